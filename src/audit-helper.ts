@@ -5,7 +5,7 @@ import type { Type } from '@nestjs/common';
 import { takeInventory } from './core/audit/run-audit.js';
 import { AuditRequestDto, ScanRequestDto } from './modules/audit/audit-request.dto.js';
 import { auditByAsking, borrowRegistry } from './modules/audit/helper/lent-sources.js';
-import { serveJobs } from './modules/audit/helper/serve-jobs.js';
+import { serveJobs, type Input } from './modules/audit/helper/serve-jobs.js';
 import { judgeAudit } from './modules/audit/judged-audit.js';
 import { requestedSbom } from './modules/sbom/requested-sbom.js';
 import { SbomRequestDto } from './modules/sbom/sbom.dto.js';
@@ -15,28 +15,29 @@ import type { JudgedFiles } from './core/policy/judge-files.js';
 
 const pipe = validationPipe();
 
-function bodyAs<Dto>(metatype: Type<Dto>, bytes: Buffer): Promise<Dto> {
-  return pipe.transform(parseJsonBody(bytes, { onEventLoop: false }), { type: 'body', metatype }) as Promise<Dto>;
+function bodyAs<Dto>(metatype: Type<Dto>, input: Input): Promise<Dto> {
+  const body = input((bytes) => parseJsonBody(bytes, { onEventLoop: false }));
+  return pipe.transform(body, { type: 'body', metatype }) as Promise<Dto>;
 }
 
 serveJobs({
   async audit(input, ask) {
-    const files = await bodyAs(AuditRequestDto, input());
+    const files = await bodyAs(AuditRequestDto, input);
     return judgeAudit({ files, skipped: files.skipped }, await auditByAsking(ask, files, files.skipped));
   },
   async scan(input, ask) {
-    const files = await bodyAs(ScanRequestDto, input());
+    const files = await bodyAs(ScanRequestDto, input);
     return judgeAudit({ files }, await auditByAsking(ask, files));
   },
   async sbom(input, ask) {
-    const body = await bodyAs(SbomRequestDto, input());
+    const body = await bodyAs(SbomRequestDto, input);
     return requestedSbom(body, await auditByAsking(ask, body, body.skipped));
   },
   inventory(input, ask) {
-    const { files, skipped } = deserialize(input()) as JudgedFiles;
+    const { files, skipped } = input<JudgedFiles>(deserialize);
     return auditByAsking(ask, files, skipped);
   },
   async check(input, ask) {
-    await takeInventory((deserialize(input()) as JudgedFiles).files, borrowRegistry(ask));
+    await takeInventory(input<JudgedFiles>(deserialize).files, borrowRegistry(ask));
   },
 });

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
@@ -104,6 +104,7 @@ test.each([
     const { pid } = service.process.child;
     return Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
   };
+  const isRunning = (id) => existsSync(`/proc/${id}`) && !/\) Z /.test(readFileSync(`/proc/${id}/stat`, 'utf8'));
   async function killHelper() {
     process.kill(helperId(), 'SIGKILL');
     await eventually(() => expect(helperId()).toBeNaN());
@@ -135,6 +136,15 @@ test.each([
     expect(helperId()).toBeNaN();
     expect((await service.admin.post('/api/audit', projects(100))).body.packageCount).toBe(100);
     expect(helperId()).not.toBeNaN();
+  });
+
+  test('ends when the service is killed', async () => {
+    const id = helperId();
+    expect(id).not.toBeNaN();
+    // This waits for standard error to close, which the helper shares.
+    await service.kill();
+    await eventually(() => expect(isRunning(id)).toBe(false));
+    await service.restart();
   });
 
   test('when it is stuck, scans of a stored upload are shed, and not recorded', async () => {

@@ -1,4 +1,4 @@
-import { ECOSYSTEMS, nameKey, type Ecosystem, type VersionScheme } from '../ecosystem.js';
+import { ECOSYSTEMS, nameKey, type Ecosystem, type PackageRef, type VersionScheme } from '../ecosystem.js';
 import { excerpt } from '../manifests/excerpt.js';
 import { checkPackageCount } from '../manifests/file-failures.js';
 import type { DeclaringFile, Dependency, ParsedManifest } from '../manifests/manifest.js';
@@ -13,12 +13,15 @@ export interface MergedManifests {
   readonly locate: LocatePackages;
 }
 
+/** Told the inventory's packages, in their order, before the rest of it is worked out. */
+export type OnPackages = (packages: readonly PackageRef[], ecosystems: readonly Ecosystem[]) => void;
+
 type Writable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
 type Copies = [Dependency, ...Dependency[]];
 
 const SCHEMES: Record<Ecosystem, VersionScheme<unknown>> = { npm: npmVersions, nuget: nugetVersions };
 
-export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>): MergedManifests {
+export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>, onPackages?: OnPackages): MergedManifests {
   const manifests = [...byPath.values()];
   const ecosystems = ECOSYSTEMS.filter((each) => manifests.some((manifest) => manifest.ecosystems.includes(each)));
   const distinct: Copies[] = [];
@@ -33,6 +36,10 @@ export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>): Mer
   checkPackageCount(distinct.length);
 
   const unresolved = distinctUnresolved(manifests, distinct.length);
+  onPackages?.(
+    distinct.map((copies) => copies[0]),
+    ecosystems,
+  );
   const notices = manifests.flatMap((manifest) => manifest.notices);
   return {
     inventory: {

@@ -13,7 +13,7 @@ import { findPaths, PATHS_PER_PACKAGE } from './dependency-paths.js';
 import { enrichPackages, type Enrichment } from './enrich-packages.js';
 import type { Inventory, InventoryPackage, LocatePackages } from './inventory.js';
 import { matchInventory, type Matches } from './match-inventory.js';
-import { mergeManifests, type MergedManifests } from './merge-manifests.js';
+import { mergeManifests, type MergedManifests, type OnPackages } from './merge-manifests.js';
 import { purlOf } from './purl.js';
 import { readTree } from './read-tree.js';
 import { withSkippedFiles, type SkippedFile } from './skipped-files.js';
@@ -64,6 +64,7 @@ export async function takeInventory(
   request: AuditRequest,
   registry: PackageRegistry,
   workLimit?: number,
+  onPackages?: OnPackages,
 ): Promise<MergedManifests> {
   const { filename, content, manifests, files, targetFramework } = request;
   const context = { registry, targetFramework, allowance: new Allowance(workLimit) };
@@ -71,13 +72,13 @@ export async function takeInventory(
     if (filename !== undefined || content !== undefined) {
       throw new Failure('invalid', 'Send either manifests, or filename and content, but not both.');
     }
-    return readTree({ ...context, tree: new FileTree(manifests, files) });
+    return readTree({ ...context, tree: new FileTree(manifests, files) }, onPackages);
   }
   if (filename === undefined) throw new Failure('invalid', 'filename is required.');
   if (content === undefined) throw new Failure('invalid', 'content is required.');
   const tree = new FileTree({ path: filename, content }, files);
   const { manifest } = tree;
-  return mergeManifests(new Map([[manifest.path, await parseManifest(manifest, { ...context, tree })]]));
+  return mergeManifests(new Map([[manifest.path, await parseManifest(manifest, { ...context, tree })]]), onPackages);
 }
 
 export async function auditInventory(

@@ -1,16 +1,18 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { setPriority } from 'node:os';
+import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { AuditSources } from '../../../core/audit/run-audit.js';
 import { Failure } from '../../../core/errors.js';
+import { receiveFromStream, release, sendToStream } from './channel.js';
 import { answerQuestion } from './lent-sources.js';
 import type { FromHelper, JobKind, ToHelper } from './messages.js';
 
 const ENTRY = fileURLToPath(new URL('../../../audit-helper.js', import.meta.url));
 const FLAGS = ['--max-old-space-size=2048', '--max-semi-space-size=32', '--expose-gc'];
+/** Has glibc keep a job's buffers for the next one, since new memory is slow to touch. */
+const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: String(32 * 2 ** 20), MALLOC_TRIM_THRESHOLD_: String(128 * 2 ** 20) };
 const NICENESS = 10;
-/** Each is copied on the event loop. */
-const SLICE_BYTES = 1024 * 1024;
 
 interface Job {
   readonly kind: JobKind;
@@ -23,15 +25,14 @@ interface Job {
 export class HelperProcess {
   ended = false;
   private readonly child: ChildProcess;
+  private readonly pipe: Writable;
   private readonly jobs = new Map<number, Job>();
   private lastJob = 0;
 
   constructor(onCrash: (cause: unknown) => void) {
-    this.child = fork(ENTRY, {
-      execArgv: FLAGS,
-      env: { SystemRoot: process.env.SystemRoot },
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    this.child = spawn(process.execPath, [...FLAGS, ENTRY], {
+      env: { ...ALLOCATOR, SystemRoot: process.env.SystemRoot },
+      stdio: ['pipe', 'ignore', 'inherit', 'pipe'],
     });
     lowerPriority(this.child);
     const crashed = (cause: unknown): void => {
@@ -39,7 +40,10 @@ export class HelperProcess {
       this.end();
     };
     this.child.on('error', crashed).on('exit', (status, signal) => crashed(signal ?? status));
-    this.child.on('message', (message: FromHelper) => this.receive(message));
+    // A pipe breaks only when the process is gone, which its exit reports with the cause.
+    this.pipe = (this.child.stdin as Writable).on('error', () => undefined);
+    const answers = (this.child.stdio[3] as Readable).on('error', () => undefined);
+    receiveFromStream<FromHelper>(answers, (message, bytes) => this.receive(message, bytes));
   }
 
   /** Uses up `input`. */
@@ -47,7 +51,9 @@ export class HelperProcess {
     const job = ++this.lastJob;
     return new Promise<Buffer>((resolve, reject) => {
       this.jobs.set(job, { kind, sources, resolve, reject });
-      this.sendInput(job, kind, input).catch(reject);
+      this.send({ type: 'job', job, kind }, input)
+        .then(() => release(input))
+        .catch(reject);
     }).finally(() => this.jobs.delete(job));
   }
 
@@ -58,28 +64,17 @@ export class HelperProcess {
     for (const { reject } of this.jobs.values()) reject(new Failure('unavailable', message));
   }
 
-  private async sendInput(job: number, kind: JobKind, input: Uint8Array): Promise<void> {
-    const { length } = input;
-    let at = 0;
-    do await this.send({ type: 'input', job, kind, length, slice: input.subarray(at, (at += SLICE_BYTES)) });
-    while (at < length && !this.ended);
-    // Moved to a young object, the memory is freed by the next minor collection, not by the next full one.
-    const buffer = input.buffer as ArrayBuffer;
-    if (length > SLICE_BYTES && buffer.byteLength === length) structuredClone(buffer, { transfer: [buffer] });
+  private send(message: ToHelper, bytes?: Uint8Array): Promise<void> {
+    return sendToStream(this.pipe, message, bytes);
   }
 
-  /** A message that cannot be delivered means that the process is gone, which its exit reports. */
-  private send(message: ToHelper): Promise<unknown> {
-    return new Promise((resolve) => this.child.send(message, resolve));
-  }
-
-  private receive(message: FromHelper): void {
+  private receive(message: FromHelper, bytes: Buffer): void {
     const job = this.jobs.get(message.job);
     if (!job) return;
     switch (message.type) {
       case 'done':
         if (job.kind !== 'check') job.sources.onPhaseEnd?.('report');
-        return job.resolve(Buffer.from(message.json.buffer, message.json.byteOffset, message.json.length));
+        return job.resolve(bytes);
       case 'refused':
         return job.reject(new Failure(message.kind, message.message, message.code));
       case 'failed':

@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { AuditAdvisories } from '../../../core/advisories/vulnerability.js';
 import type { AuditRequest } from '../../../core/audit/audit-request.js';
-import type { Inventory } from '../../../core/audit/inventory.js';
+import type { OnPackages } from '../../../core/audit/merge-manifests.js';
 import { auditInventory, takeInventory, type Audited, type AuditSources } from '../../../core/audit/run-audit.js';
 import { withSkippedFiles, type SkippedFile } from '../../../core/audit/skipped-files.js';
 import type { PackageRef } from '../../../core/ecosystem.js';
@@ -18,7 +18,7 @@ export interface Examined extends Audited, Pick<AuditAdvisories, 'exploitationLo
 export async function answerQuestion(question: Question, sources: AuditSources): Promise<unknown> {
   const { advisories, registry, onPhaseEnd } = sources;
   const packages = unpackRefs(question.packages);
-  if (question.about === 'advisories') {
+  if (question.about === 'inventory') {
     onPhaseEnd?.('read');
     const vulnerable: Advice['vulnerable'][number][] = [];
     await inSlices(packages, (slice, start) =>
@@ -30,14 +30,16 @@ export async function answerQuestion(question: Question, sources: AuditSources):
     const gaps = question.ecosystems.map((each) => [each, advisories.gaps(each, packages)] as const);
     const { status, exploitationLoaded } = advisories;
     onPhaseEnd?.('match');
-    return { status, exploitationLoaded, gaps, vulnerable } satisfies Advice;
-  }
-  if (question.about === 'lookUp') {
-    const packed = await Promise.all(await inSlices(packages, (slice) => registry.lookUp(slice).then(packLookups)));
+    const lookups = await lookUpPacked(packages, registry);
     onPhaseEnd?.('enrich');
-    return packed;
+    return { status, exploitationLoaded, gaps, vulnerable, lookups } satisfies Advice;
   }
+  if (question.about === 'lookUp') return lookUpPacked(packages, registry);
   return registry.releases?.(packages) ?? packages.map((): ReleaseLookup => ({ status: 'no-registry' }));
+}
+
+async function lookUpPacked(packages: readonly PackageRef[], registry: PackageRegistry): Promise<string[]> {
+  return Promise.all(await inSlices(packages, (slice) => registry.lookUp(slice).then(packLookups)));
 }
 
 /** Other requests are served before and after each slice. */
@@ -67,32 +69,40 @@ export async function auditByAsking(
   request: AuditRequest,
   skipped: readonly SkippedFile[] = [],
 ): Promise<Examined> {
-  const registry = borrowRegistry(ask);
-  const { inventory: read, locate } = await takeInventory(request, registry);
+  // The service looks the packages up while the helper finishes the inventory.
+  let answer: Promise<unknown> | undefined;
+  const onPackages: OnPackages = (packages, ecosystems) => {
+    answer = ask({ about: 'inventory', packages: packRefs(packages), ecosystems });
+  };
+  const { inventory: read, locate } = await takeInventory(request, borrowRegistry(ask), undefined, onPackages);
   const inventory = withSkippedFiles(read, skipped);
-  const advisories = await borrowAdvisories(ask, inventory);
-  const { licensePolicy } = request;
-  const result = await auditInventory(inventory, { advisories, registry }, { licensePolicy, locate });
-  return { inventory, result, exploitationLoaded: advisories.exploitationLoaded };
+  const sources = await sourcesFrom((answer ?? neverAsked()) as Promise<Advice>, inventory.packages);
+  const result = await auditInventory(inventory, sources, { licensePolicy: request.licensePolicy, locate });
+  return { inventory, result, exploitationLoaded: sources.advisories.exploitationLoaded };
 }
 
-async function borrowAdvisories(ask: Ask, { packages, ecosystems }: Inventory): Promise<AuditAdvisories> {
-  const advice = (await ask({ about: 'advisories', packages: packRefs(packages), ecosystems })) as Advice;
-  const gaps = new Map(advice.gaps);
+async function sourcesFrom(answer: Promise<Advice>, packages: readonly PackageRef[]): Promise<AuditSources> {
   const known = new Map<PackageRef | undefined, Advice['vulnerable'][number]>();
   const clean = [-1, [], null] as const;
   for (const pkg of packages) known.set(pkg, clean);
+  const advice = await answer;
   for (const entry of advice.vulnerable) known.set(packages[entry[0]], entry);
+  const gaps = new Map(advice.gaps);
   return {
-    status: advice.status,
-    exploitationLoaded: advice.exploitationLoaded,
-    gaps: (ecosystem) => gaps.get(ecosystem) ?? neverAsked(),
-    match: (pkg) => (known.get(pkg) ?? neverAsked())[1],
-    recommend: (pkg) => (known.get(pkg) ?? neverAsked())[2],
+    advisories: {
+      status: advice.status,
+      exploitationLoaded: advice.exploitationLoaded,
+      gaps: (ecosystem) => gaps.get(ecosystem) ?? neverAsked(),
+      match: (pkg) => (known.get(pkg) ?? neverAsked())[1],
+      recommend: (pkg) => (known.get(pkg) ?? neverAsked())[2],
+    },
+    registry: {
+      lookUp: (refs) => Promise.resolve(refs === packages ? advice.lookups.flatMap(unpackLookups) : neverAsked()),
+    },
   };
 }
 
 /** "Nothing found" would be a guess. */
 function neverAsked(): never {
-  throw new RangeError('The advisories were not asked about this.');
+  throw new RangeError('The service was not asked about this.');
 }

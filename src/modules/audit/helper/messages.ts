@@ -8,24 +8,28 @@ import type { Lookup } from '../../../core/registry/package-registry.js';
 export type JobKind = 'audit' | 'scan' | 'sbom' | 'inventory' | 'check';
 
 export type Question =
-  | { readonly about: 'advisories'; readonly packages: string; readonly ecosystems: readonly Ecosystem[] }
+  | { readonly about: 'inventory'; readonly packages: string; readonly ecosystems: readonly Ecosystem[] }
   | { readonly about: 'lookUp' | 'releases'; readonly packages: string };
 
-/** All that the advisories say of one inventory. */
+/** All that the advisories and the registries say of one inventory. */
 export interface Advice extends Pick<AuditAdvisories, 'status' | 'exploitationLoaded'> {
   readonly gaps: readonly (readonly [Ecosystem, readonly AdvisoryGap[]])[];
   readonly vulnerable: readonly (readonly [index: number, found: readonly Vulnerability[], upgrade: string | null])[];
+  /** Packed, a slice of the packages at a time. */
+  readonly lookups: readonly string[];
 }
 
+/** A job comes with its input as bytes. */
 export type ToHelper = { readonly job: number } & (
-  | { readonly type: 'input'; readonly kind: JobKind; readonly length: number; readonly slice: Uint8Array }
+  | { readonly type: 'job'; readonly kind: JobKind }
   | { readonly type: 'answer'; readonly question: number; readonly answer: unknown }
   | { readonly type: 'abandon' }
 );
 
+/** `done` comes with its result, as bytes of JSON. */
 export type FromHelper = { readonly job: number } & (
   | { readonly type: 'question'; readonly id: number; readonly question: Question }
-  | { readonly type: 'done'; readonly json: Uint8Array }
+  | { readonly type: 'done' }
   | { readonly type: 'refused'; readonly kind: FailureKind; readonly message: string; readonly code?: string }
   | { readonly type: 'failed'; readonly error: unknown }
 );

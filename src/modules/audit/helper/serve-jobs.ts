@@ -1,64 +1,78 @@
 // The helper's end of the channel.
+import { writeSync } from 'node:fs';
+import { getHeapStatistics } from 'node:v8';
 import { Failure } from '../../../core/errors.js';
+import { receiveFromDescriptor, release, sendToDescriptor } from './channel.js';
 import type { Ask } from './lent-sources.js';
 import type { FromHelper, JobKind, ToHelper } from './messages.js';
 
-export type Handlers = Record<JobKind, (input: () => Buffer, ask: Ask) => Promise<unknown>>;
+/** Lends the job's bytes to a function that decodes them, and frees them afterwards. */
+export type Input = <Decoded>(decode: (bytes: Buffer) => Decoded) => Decoded;
+export type Handlers = Record<JobKind, (input: Input, ask: Ask) => Promise<unknown>>;
 
-/** V8 would let the garbage of more input than this pile up. */
-const COLLECT_AFTER_BYTES = 40 * 1024 * 1024;
-
-interface Job {
-  input: Buffer;
-  filled: number;
-  readonly questions: ((answer: unknown) => void)[];
-}
+const MEGABYTE = 1024 * 1024;
+/** V8 would let more garbage than this pile up. Collecting sooner is slow, as it also discards compiled code. */
+const ROOM_BYTES = 300 * MEGABYTE;
+/** What a job leaves behind for each byte of its input. */
+const GARBAGE_PER_BYTE = 5;
+/** Less input than this leaves too little to be worth a collection. */
+const LEAST_UNCOLLECTED_BYTES = 8 * MEGABYTE;
 
 export function serveJobs(handlers: Handlers): void {
-  const jobs = new Map<number, Job>();
-  const send = (message: FromHelper): Promise<unknown> => new Promise((resolve) => process.send?.(message, resolve));
-  let uncollected = 0;
+  const waiting = new Map<number, ((answer: unknown) => void)[]>();
+  const send = (message: FromHelper, bytes?: Buffer): void => sendToDescriptor(3, message, bytes);
 
-  const run = async (id: number, kind: JobKind, job: Job): Promise<void> => {
+  const run = async (job: number, kind: JobKind, bytes: Buffer): Promise<void> => {
+    const questions: ((answer: unknown) => void)[] = [];
+    waiting.set(job, questions);
     const ask: Ask = (question) =>
-      new Promise((resolve) => void send({ type: 'question', job: id, id: job.questions.push(resolve) - 1, question }));
-    // Handed over once, so that it can be freed as soon as it is parsed.
-    const takeInput = (): Buffer => {
-      const { input } = job;
-      job.input = Buffer.alloc(0);
-      return input;
+      new Promise((resolve) => send({ type: 'question', job, id: questions.push(resolve) - 1, question }));
+    const input: Input = (decode) => {
+      const decoded = decode(bytes);
+      release(bytes);
+      return decoded;
     };
     try {
-      await send({
-        type: 'done',
-        job: id,
-        json: Buffer.from(JSON.stringify((await handlers[kind](takeInput, ask)) ?? null)),
-      });
+      const json = Buffer.from(JSON.stringify((await handlers[kind](input, ask)) ?? null));
+      send({ type: 'done', job }, json);
+      release(json);
     } catch (error) {
-      if (!(error instanceof Failure)) await send({ type: 'failed', job: id, error });
-      else await send({ type: 'refused', job: id, kind: error.kind, message: error.message, code: error.code });
+      if (!(error instanceof Failure)) send({ type: 'failed', job, error });
+      else send({ type: 'refused', job, kind: error.kind, message: error.message, code: error.code });
     }
-    jobs.delete(id);
-    uncollected += job.filled;
+    waiting.delete(job);
   };
-  const collect = (expected: number): void => {
-    if (uncollected === 0 || uncollected + expected < COLLECT_AFTER_BYTES) return;
+
+  let uncollected = 0;
+  const makeRoomFor = (inputBytes: number): void => {
+    if (uncollected < LEAST_UNCOLLECTED_BYTES) return;
+    const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
+    if (heap + external + GARBAGE_PER_BYTE * inputBytes < ROOM_BYTES) return;
     uncollected = 0;
     globalThis.gc?.();
   };
 
-  process.on('message', (message: ToHelper) => {
-    if (message.type === 'abandon') return void jobs.delete(message.job);
-    if (message.type === 'answer') return jobs.get(message.job)?.questions[message.question]?.(message.answer);
-    const job = jobs.get(message.job) ?? { input: Buffer.allocUnsafe(message.length), filled: 0, questions: [] };
-    jobs.set(message.job, job);
-    job.input.set(message.slice, job.filled);
-    job.filled += message.slice.length;
-    if (job.filled < message.length) return;
-    collect(message.length);
-    void run(message.job, message.kind, job).then(() => collect(message.length));
+  void receiveFromDescriptor<ToHelper>(0, (message, bytes) => {
+    if (message.type === 'abandon') return void waiting.delete(message.job);
+    if (message.type === 'answer') return waiting.get(message.job)?.[message.question]?.(message.answer);
+    const { length } = bytes;
+    makeRoomFor(length);
+    void run(message.job, message.kind, bytes).then(() => {
+      uncollected += length;
+      makeRoomFor(length);
+    });
   });
   // A signal to the whole group must leave the service time to finish its requests.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
-  process.on('disconnect', () => process.exit());
+  process.on('uncaughtException', die);
+}
+
+/** An orderly exit would wait for the pending read, and the service for that exit. */
+function die(error: NodeJS.ErrnoException): void {
+  try {
+    // A broken pipe means that the service has ended.
+    if (error.code !== 'EPIPE') writeSync(2, `${error.stack}\n`);
+  } finally {
+    process.kill(process.pid, 'SIGKILL');
+  }
 }
