@@ -5,19 +5,25 @@ import type { Type } from '@nestjs/common';
 import { takeInventory } from './core/audit/run-audit.js';
 import { AuditRequestDto, ScanRequestDto } from './modules/audit/audit-request.dto.js';
 import { auditByAsking, borrowRegistry } from './modules/audit/helper/lent-sources.js';
-import { serveJobs, type Input } from './modules/audit/helper/serve-jobs.js';
+import { serveJobs } from './modules/audit/helper/serve-jobs.js';
 import { judgeAudit } from './modules/audit/judged-audit.js';
 import { requestedSbom } from './modules/sbom/requested-sbom.js';
 import { SbomRequestDto } from './modules/sbom/sbom.dto.js';
 import { parseJsonBody } from './platform/http/json-body.js';
 import { validationPipe } from './platform/http/validation.js';
+import { releaseBytes } from './platform/load/release-bytes.js';
 import type { JudgedFiles } from './core/policy/judge-files.js';
 
 const pipe = validationPipe();
 
-function bodyAs<Dto>(metatype: Type<Dto>, input: Input): Promise<Dto> {
-  const body = input((bytes) => parseJsonBody(bytes, { onEventLoop: false }));
-  return pipe.transform(body, { type: 'body', metatype }) as Promise<Dto>;
+function bodyAs<Dto>(metatype: Type<Dto>, input: Buffer): Promise<Dto> {
+  return pipe.transform(parseJsonBody(input, { onEventLoop: false }), { type: 'body', metatype }) as Promise<Dto>;
+}
+
+function filesIn(input: Buffer): JudgedFiles {
+  const files = deserialize(input) as JudgedFiles;
+  releaseBytes(input);
+  return files;
 }
 
 serveJobs({
@@ -34,10 +40,10 @@ serveJobs({
     return requestedSbom(body, await auditByAsking(ask, body, body.skipped));
   },
   inventory(input, ask) {
-    const { files, skipped } = input<JudgedFiles>(deserialize);
+    const { files, skipped } = filesIn(input);
     return auditByAsking(ask, files, skipped);
   },
   async check(input, ask) {
-    await takeInventory(input<JudgedFiles>(deserialize).files, borrowRegistry(ask));
+    await takeInventory(filesIn(input).files, borrowRegistry(ask));
   },
 });

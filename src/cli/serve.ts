@@ -10,6 +10,8 @@ import { Log } from '../platform/logging/log.js';
 const SHUTDOWN_MS = 25_000;
 /** Left to itself, V8 lets the heap grow to four times what is in use before it collects. */
 const HEAP_GROWTH = '--heap-growing-percent=50';
+/** V8 takes an audit's objects for long-lived ones and makes them in the old generation, which then soon fills. */
+const NO_PRETENURING = '--no-allocation-site-pretenuring';
 const EXAMPLE_FILE = 'examples/audit-request.json';
 const EXAMPLE_BODY = JSON.stringify({
   filename: 'package.json',
@@ -25,7 +27,7 @@ export async function serve(): Promise<number> {
 
   const service = await startService(settings, log);
   // After the start, since a flag makes Node recompile each built-in module that it then loads.
-  setFlagsFromString(HEAP_GROWTH);
+  setFlagsFromString(`${HEAP_GROWTH} ${NO_PRETENURING}`);
   console.log(welcome(service));
 
   const cause = await Promise.race([signalled, service.broken]);

@@ -1,8 +1,11 @@
+import { isAscii } from 'node:buffer';
 import { Failure, messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { decodeText } from '../../core/manifests/decode-text.js';
 import { findExcess, hasMoreBracketsThan } from '../../core/manifests/json-scan.js';
+import { encodingOf } from '../../core/manifests/text-encoding.js';
 import { ORDINARY_BODY_BYTES } from '../load/body-admission.js';
+import { releaseBytes } from '../load/release-bytes.js';
 
 /** More than any valid request holds. Validation costs far more per value than parsing does. */
 const MAX_VALUES = 20_000;
@@ -10,10 +13,12 @@ const MAX_VALUES = 20_000;
 /** class-transformer skips these, so validation would never report them as unknown. */
 const HIDDEN_FIELDS = new Set(Object.getOwnPropertyNames(Object.prototype));
 
-/** Away from the event loop, a body may as well be parsed before its shape is checked. */
+/** Uses up `bytes`. Away from the event loop, a body may as well be parsed before its shape is checked. */
 export function parseJsonBody(bytes: Buffer, { onEventLoop } = { onEventLoop: true }): object {
   if (bytes.length === 0) return {};
-  const text = decodeText(bytes);
+  // `decodeText` is quicker, but keeps long text outside the heap, where only a full collection frees it.
+  const text = onEventLoop && encodingOf(bytes) === 'utf-8' && isAscii(bytes) ? bytes.toString() : decodeText(bytes);
+  releaseBytes(bytes);
   // JSON.parse would spend seconds and a gigabyte on 32 MB of tiny values. Ordinary bodies are spared the scan.
   if (onEventLoop && (text.length > ORDINARY_BODY_BYTES || hasMoreBracketsThan(text, MAX_VALUES))) {
     const excess = findExcess(text, { depth: LIMITS.nesting, values: MAX_VALUES });

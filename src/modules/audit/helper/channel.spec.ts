@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
-import { receiveFromDescriptor, receiveFromStream, release, sendToDescriptor, sendToStream } from './channel.js';
+import { receiveFromDescriptor, receiveFromStream, sendToDescriptor, sendToStream } from './channel.js';
 
 const plain = (message, bytes) => [message.text, [...bytes]];
 
@@ -45,11 +45,4 @@ it('drops a message that the end of a descriptor cuts short', async () => {
     ['bare', []],
     ['whole', [1, 2]],
   ]);
-});
-
-it('releases only memory that nothing else shares', () => {
-  const [own, shared] = [Buffer.alloc(1 << 20), Buffer.alloc(1 << 20)];
-  release(own);
-  release(shared.subarray(1));
-  expect([own.length, shared.length]).toEqual([0, 1 << 20]);
 });

@@ -74,10 +74,3 @@ export async function receiveFromDescriptor<Message>(descriptor: number, receive
     }
   }
 }
-
-/** Empties a buffer that has its memory to itself. The next minor collection then frees that, not the next full one. */
-export function release(bytes: Uint8Array): void {
-  const memory = bytes.buffer as ArrayBuffer;
-  if (bytes.length > Buffer.poolSize && memory.byteLength === bytes.length)
-    structuredClone(memory, { transfer: [memory] });
-}

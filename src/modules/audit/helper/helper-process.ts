@@ -4,7 +4,8 @@ import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { AuditSources } from '../../../core/audit/run-audit.js';
 import { Failure } from '../../../core/errors.js';
-import { receiveFromStream, release, sendToStream } from './channel.js';
+import { releaseBytes } from '../../../platform/load/release-bytes.js';
+import { receiveFromStream, sendToStream } from './channel.js';
 import { answerQuestion } from './lent-sources.js';
 import type { FromHelper, JobKind, ToHelper } from './messages.js';
 
@@ -52,7 +53,7 @@ export class HelperProcess {
     return new Promise<Buffer>((resolve, reject) => {
       this.jobs.set(job, { kind, sources, resolve, reject });
       this.send({ type: 'job', job, kind }, input)
-        .then(() => release(input))
+        .then(() => releaseBytes(input))
         .catch(reject);
     }).finally(() => this.jobs.delete(job));
   }

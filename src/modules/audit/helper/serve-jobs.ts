@@ -2,13 +2,12 @@
 import { writeSync } from 'node:fs';
 import { getHeapStatistics } from 'node:v8';
 import { Failure } from '../../../core/errors.js';
-import { receiveFromDescriptor, release, sendToDescriptor } from './channel.js';
+import { releaseBytes } from '../../../platform/load/release-bytes.js';
+import { receiveFromDescriptor, sendToDescriptor } from './channel.js';
 import type { Ask } from './lent-sources.js';
 import type { FromHelper, JobKind, ToHelper } from './messages.js';
 
-/** Lends the job's bytes to a function that decodes them, and frees them afterwards. */
-export type Input = <Decoded>(decode: (bytes: Buffer) => Decoded) => Decoded;
-export type Handlers = Record<JobKind, (input: Input, ask: Ask) => Promise<unknown>>;
+export type Handlers = Record<JobKind, (input: Buffer, ask: Ask) => Promise<unknown>>;
 
 const MEGABYTE = 1024 * 1024;
 /** V8 would let more garbage than this pile up. Collecting sooner is slow, as it also discards compiled code. */
@@ -27,15 +26,10 @@ export function serveJobs(handlers: Handlers): void {
     waiting.set(job, questions);
     const ask: Ask = (question) =>
       new Promise((resolve) => send({ type: 'question', job, id: questions.push(resolve) - 1, question }));
-    const input: Input = (decode) => {
-      const decoded = decode(bytes);
-      release(bytes);
-      return decoded;
-    };
     try {
-      const json = Buffer.from(JSON.stringify((await handlers[kind](input, ask)) ?? null));
+      const json = Buffer.from(JSON.stringify((await handlers[kind](bytes, ask)) ?? null));
       send({ type: 'done', job }, json);
-      release(json);
+      releaseBytes(json);
     } catch (error) {
       if (!(error instanceof Failure)) send({ type: 'failed', job, error });
       else send({ type: 'refused', job, kind: error.kind, message: error.message, code: error.code });
