@@ -9,6 +9,8 @@ const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 /** GitHub Actions and Azure Pipelines obey such marks in a job's output. */
 const CI_COMMAND = /##(?=(?:vso)?\[)|(?<=^\s{0,200})::/gi;
+/** A reader of notes and logs that is stuck must not keep the process from ending. */
+const STDERR_PATIENCE_MS = 5000;
 const COLORS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35 } as const;
 
 export type Color = keyof typeof COLORS;
@@ -99,7 +101,9 @@ export async function exitAfterOutput(status: number): Promise<never> {
   await Promise.all(writes);
   if (statusShown) showStatus('');
   if (lostOutput) say(`lockwarden: The output could not be written: ${lostOutput.message}.`);
-  const streams = [process.stdout, process.stderr].filter((stream) => stream.writableLength > 0);
-  await Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
+  const drained = (stream: NodeJS.WriteStream): Promise<unknown> | undefined =>
+    stream.writableLength > 0 ? new Promise((resolve) => stream.write('', resolve)) : undefined;
+  await drained(process.stdout);
+  await Promise.race([drained(process.stderr), new Promise((resolve) => setTimeout(resolve, STDERR_PATIENCE_MS))]);
   process.exit(lostOutput ? EXIT.unable : status);
 }

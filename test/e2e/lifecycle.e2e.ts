@@ -150,3 +150,26 @@ describe('one instance, from its first start', () => {
     expect(await Promise.all([api.process.stop(), worker.process.stop()])).toEqual([0, 0]);
   });
 });
+
+test.each([
+  ['has stopped reading', () => undefined],
+  ['then goes away', (stderr) => setTimeout(() => stderr.destroy(), 300)],
+])('the service answers, and stops when asked, although the reader of its log %s', async (_, then) => {
+  const service = await TestService.start({ LOG_LEVEL: 'info' });
+  const { child } = service.process;
+  try {
+    child.stderr.pause();
+    // More lines than the pipe and its reader hold.
+    const client = async () => {
+      for (let call = 0; call < 8; call += 1)
+        expect((await service.anonymous.get(`/api/${'x'.repeat(8000)}`)).status).toBe(404);
+    };
+    await Promise.all(Array.from({ length: 8 }, client));
+    child.kill();
+    then(child.stderr);
+    expect(await once(child, 'exit')).toEqual([0, null]);
+  } finally {
+    child.stderr.destroy();
+    await service.dispose();
+  }
+});

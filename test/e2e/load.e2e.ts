@@ -141,7 +141,6 @@ test.each([
   test('ends when the service is killed', async () => {
     const id = helperId();
     expect(id).not.toBeNaN();
-    // This waits for standard error to close, which the helper shares.
     await service.kill();
     await eventually(() => expect(isRunning(id)).toBe(false));
     await service.restart();

@@ -1,6 +1,7 @@
 import type { LoggerService } from '@nestjs/common';
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { pino, stdTimeFunctions, type Logger } from 'pino';
 import type { Settings } from '../config/settings.js';
+import { logOutput } from './log-output.js';
 
 type Fields = Record<string, unknown>;
 
@@ -16,7 +17,9 @@ export class Log {
         formatters: { level: (level) => ({ level }) },
         serializers: { err: describeError },
       },
-      destination(2),
+      logOutput(process.stderr, (lines) =>
+        this.warn({ lines }, 'Log lines were dropped, because their reader fell behind'),
+      ),
     );
   }
 

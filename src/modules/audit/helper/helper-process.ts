@@ -33,7 +33,7 @@ export class HelperProcess {
   constructor(onCrash: (cause: unknown) => void) {
     this.child = spawn(process.execPath, [...FLAGS, ENTRY], {
       env: { ...ALLOCATOR, SystemRoot: process.env.SystemRoot },
-      stdio: ['pipe', 'ignore', 'inherit', 'pipe'],
+      stdio: ['pipe', 'ignore', 'pipe', 'pipe'],
     });
     lowerPriority(this.child);
     const crashed = (cause: unknown): void => {
@@ -41,6 +41,8 @@ export class HelperProcess {
       this.end();
     };
     this.child.on('error', crashed).on('exit', (status, signal) => crashed(signal ?? status));
+    // Were it inherited, the service's own writes to standard error would turn blocking.
+    this.child.stderr?.on('data', (text: Buffer) => process.stderr.write(text));
     // A pipe breaks only when the process is gone, which its exit reports with the cause.
     this.pipe = (this.child.stdin as Writable).on('error', () => undefined);
     const answers = (this.child.stdio[3] as Readable).on('error', () => undefined);
