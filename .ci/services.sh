@@ -1,5 +1,7 @@
 # Finds or installs what the suite needs to run on real servers.
 
+unset PG_DIR
+
 apt_install() {
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
@@ -29,7 +31,7 @@ provide_compose() {
   [ -x "$COMPOSE" ] || micromamba create -q -y -p "$PWD/.cache/compose" -c conda-forge docker-compose
 }
 
-# Exports TEST_DATABASE_URL: the one given, or else that of a throwaway cluster that ends with the script.
+# Exports TEST_DATABASE_URL: the one given, or else that of a throwaway cluster, which `stop_postgres` ends.
 provide_postgres() {
   [ -z "${TEST_DATABASE_URL:-}" ] || return 0
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || apt_install postgresql
@@ -40,10 +42,15 @@ provide_postgres() {
   [ "$EUID" != 0 ] || chown postgres "$PG_DIR"
   # Like most servers, and unlike the embedded database, it sorts text by language.
   as_postgres initdb -D "$PG_DIR" -U postgres -A trust -E UTF8 --locale-provider icu --icu-locale en-US --no-sync >/dev/null
-  trap 'as_postgres pg_ctl -s -D "$PG_DIR" -m immediate stop; rm -rf "$PG_DIR"' EXIT
   as_postgres pg_ctl -s -w -D "$PG_DIR" -l "$PG_DIR/log" start \
     -o "-p $port -k $PG_DIR -c listen_addresses=127.0.0.1 -c fsync=off -c max_connections=300"
   export TEST_DATABASE_URL=postgres://postgres@127.0.0.1:$port/postgres
+}
+
+stop_postgres() {
+  [ -n "${PG_DIR:-}" ] || return 0
+  as_postgres pg_ctl -s -D "$PG_DIR" -m immediate stop
+  rm -rf "$PG_DIR"
 }
 
 # PostgreSQL refuses to run as root.

@@ -9,6 +9,8 @@ import { recordRoutes } from './record-routes.js';
 export const CLI = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 /** Those of the command's first line. */
 const NODE_FLAGS = readFileSync(CLI, 'utf8').split('\n', 1)[0].match(/--\S+/g);
+/** A test's process ends before optimised code repays its compiling. Benchmarks and scripts run without these. */
+const SHORT_LIFE_FLAGS = process.env.JEST_WORKER_ID ? ['--no-opt', '--no-maglev', '--liftoff-only'] : [];
 /** See scripts/bundle-for-tests.js. */
 export const ENTRY = process.env.TEST_SERVICE_ENTRY || CLI;
 /** All that a process of the tests inherits. Node 22 and later keep compiled code in that cache. */
@@ -20,7 +22,7 @@ export class ServiceProcess {
   stderr = '';
   url;
 
-  constructor(env, cwd = tmpdir(), [command, ...args] = [process.execPath, ...NODE_FLAGS, ENTRY]) {
+  constructor(env, cwd = tmpdir(), [command, ...args] = [process.execPath, ...NODE_FLAGS, ...SHORT_LIFE_FLAGS, ENTRY]) {
     this.child = spawn(command, [...args, 'serve'], {
       cwd,
       env: { ...INHERITED, PORT: '0', ...env, OFFLINE: 'true' },
