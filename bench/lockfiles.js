@@ -19,9 +19,12 @@ export function versionsByName({ packages }) {
 export function withOneMorePackage(lockfile) {
   const packages = { ...lockfile.packages, [MODULES + VARIED]: { version: 'VARIED' } };
   const content = JSON.stringify({ ...lockfile, packages }, null, 2);
-  const [before, after] = JSON.stringify({ filename: 'package-lock.json', content }).split('VARIED');
+  // As bytes, or the client would collect its own garbage during the timed call.
+  const [before, after] = JSON.stringify({ filename: 'package-lock.json', content })
+    .split('VARIED')
+    .map((part) => Buffer.from(part));
   let call = 0;
-  return () => Buffer.from(before + VARIED_VERSIONS[call++ % VARIED_VERSIONS.length] + after);
+  return () => Buffer.concat([before, Buffer.from(VARIED_VERSIONS[call++ % VARIED_VERSIONS.length]), after]);
 }
 
 const EDGE_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies', 'requires'];

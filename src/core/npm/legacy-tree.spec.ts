@@ -18,8 +18,13 @@ it.each([
   expect(read(text)).toEqual({ ...LOCKFILE, dependencies: undefined });
 });
 
-it('keeps the old tree when it is the only one with packages', () => {
-  const lockfile = { ...LOCKFILE, packages: { '': {} } };
+it.each([
+  ['it is the only one with packages', { packages: { '': {} } }],
+  ['the other has workspaces alone', { packages: { '': {}, web: { bin: { 'node_modules/a': 'x' } } } }],
+  ['a key merely ends in "packages"', { packages: undefined, 'x"packages': LOCKFILE.packages }],
+])('keeps the old tree when %s', (_, fields) => {
+  const { dependencies, ...head } = LOCKFILE;
+  const lockfile = { ...head, ...fields, dependencies };
   expect(read(JSON.stringify(lockfile, null, 2))).toEqual(lockfile);
 });
 
