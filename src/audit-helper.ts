@@ -11,6 +11,7 @@ import { requestedSbom } from './modules/sbom/requested-sbom.js';
 import { SbomRequestDto } from './modules/sbom/sbom.dto.js';
 import { parseJsonBody } from './platform/http/json-body.js';
 import { validationPipe } from './platform/http/validation.js';
+import { keepNewObjectsYoung } from './platform/load/pretenuring.js';
 import { releaseBytes } from './platform/load/release-bytes.js';
 import type { JudgedFiles } from './core/policy/judge-files.js';
 
@@ -26,6 +27,7 @@ function filesIn(input: Buffer): JudgedFiles {
   return files;
 }
 
+keepNewObjectsYoung();
 serveJobs({
   async audit(input, ask) {
     const files = await bodyAs(AuditRequestDto, input);

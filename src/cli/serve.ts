@@ -4,14 +4,13 @@ import { setFlagsFromString } from 'node:v8';
 import { startService, type RunningService } from '../main.js';
 import { loadEnvFile } from '../platform/config/environment.js';
 import { Settings } from '../platform/config/settings.js';
+import { keepNewObjectsYoung } from '../platform/load/pretenuring.js';
 import { Log } from '../platform/logging/log.js';
 
 /** Under the 30 seconds after which orchestrators usually kill a process. */
 const SHUTDOWN_MS = 25_000;
 /** Left to itself, V8 lets the heap grow to four times what is in use before it collects. */
 const HEAP_GROWTH = '--heap-growing-percent=50';
-/** V8 takes an audit's objects for long-lived ones and makes them in the old generation, which then soon fills. */
-const NO_PRETENURING = '--no-allocation-site-pretenuring';
 const EXAMPLE_FILE = 'examples/audit-request.json';
 const EXAMPLE_BODY = JSON.stringify({
   filename: 'package.json',
@@ -27,7 +26,8 @@ export async function serve(): Promise<number> {
 
   const service = await startService(settings, log);
   // After the start, since a flag makes Node recompile each built-in module that it then loads.
-  setFlagsFromString(`${HEAP_GROWTH} ${NO_PRETENURING}`);
+  setFlagsFromString(HEAP_GROWTH);
+  keepNewObjectsYoung();
   console.log(welcome(service));
 
   const cause = await Promise.race([signalled, service.broken]);

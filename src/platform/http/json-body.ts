@@ -17,7 +17,7 @@ const HIDDEN_FIELDS = new Set(Object.getOwnPropertyNames(Object.prototype));
 export function parseJsonBody(bytes: Buffer, { onEventLoop } = { onEventLoop: true }): object {
   if (bytes.length === 0) return {};
   // `decodeText` is quicker, but keeps long text outside the heap, where only a full collection frees it.
-  const text = onEventLoop && encodingOf(bytes) === 'utf-8' && isAscii(bytes) ? bytes.toString() : decodeText(bytes);
+  const text = encodingOf(bytes) === 'utf-8' && isAscii(bytes) ? bytes.toString() : decodeText(bytes);
   releaseBytes(bytes);
   // JSON.parse would spend seconds and a gigabyte on 32 MB of tiny values. Ordinary bodies are spared the scan.
   if (onEventLoop && (text.length > ORDINARY_BODY_BYTES || hasMoreBracketsThan(text, MAX_VALUES))) {

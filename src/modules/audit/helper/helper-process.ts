@@ -10,7 +10,14 @@ import { answerQuestion } from './lent-sources.js';
 import type { FromHelper, JobKind, ToHelper } from './messages.js';
 
 const ENTRY = fileURLToPath(new URL('../../../audit-helper.js', import.meta.url));
-const FLAGS = ['--max-old-space-size=2048', '--max-semi-space-size=32', '--expose-gc'];
+/** Most of a job fits in the young generation, and the helper collects the rest between jobs. */
+const FLAGS = [
+  '--min-semi-space-size=64',
+  '--max-semi-space-size=64',
+  '--initial-old-space-size=300',
+  '--max-old-space-size=2048',
+  '--expose-gc',
+];
 /** Has glibc keep a job's buffers for the next one, since new memory is slow to touch. */
 const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: String(32 * 2 ** 20), MALLOC_TRIM_THRESHOLD_: String(128 * 2 ** 20) };
 const NICENESS = 10;

@@ -11,7 +11,7 @@ export type Handlers = Record<JobKind, (input: Buffer, ask: Ask) => Promise<unkn
 
 const MEGABYTE = 1024 * 1024;
 /** V8 would let more garbage than this pile up. Collecting sooner is slow, as it also discards compiled code. */
-const ROOM_BYTES = 300 * MEGABYTE;
+const ROOM_BYTES = 270 * MEGABYTE;
 /** What a job leaves behind for each byte of its input. */
 const GARBAGE_PER_BYTE = 5;
 /** Less input than this leaves too little to be worth a collection. */
