@@ -16,7 +16,6 @@ beforeAll(async () => {
   service = await TestService.start();
   admin = service.admin;
   first = await admin.post(KEYS, wanted(), { 'idempotency-key': 'first' });
-  // One statement, since each costs a restart on the embedded database.
   stored = await service.sql(
     `with organization as (insert into organization (id, created_at, name) values ($1, now(), 'Other')),
           key as (insert into api_key (id, created_at, organization_id, name, hash, scopes)

@@ -104,7 +104,7 @@ it('rescans once after downtime, and prunes old scans but for the last', async (
   await service.sql(`
     update scan set created_at = created_at - interval '400 days' where project_id = '${old.id}';
     update project set next_scan_at = next_scan_at - interval '241 hours' where id = '${scheduled.id}'`);
-  if (service.env.DATABASE_URL) await service.restart();
+  await service.restart();
 
   await eventually(async () => expect((await old.scans()).map(({ id }) => id)).toEqual([ids[3], ids[1]]));
   await eventually(async () =>

@@ -94,17 +94,15 @@ export class TestService {
     return this.process.stop('SIGKILL');
   }
 
-  /** Runs SQL behind the service's back. The embedded database takes one process, so there this costs a restart. */
+  /** Runs SQL behind the service's back, whether or not it runs. */
   async sql(text, values) {
     if (this.env.DATABASE_URL) return query({ connectionString: this.env.DATABASE_URL }, text, values);
-    await this.process.stop();
-    const { EmbeddedDatabase } = await import('../../dist/src/platform/database/embedded/embedded-database.js');
-    const database = await EmbeddedDatabase.open(this.env.DATA_DIR);
+    const { reachEmbedded } = await import('../../dist/src/platform/database/embedded/reach-embedded.js');
+    const database = await reachEmbedded(this.env.DATA_DIR);
     try {
       return await query(database.clientConfig, text, values);
     } finally {
       await database.close();
-      await this.restart();
     }
   }
 
