@@ -3,7 +3,7 @@
 import { Failure } from '../core/errors.js';
 import { EXIT } from './command.js';
 import { dispatch } from './dispatch.js';
-import { exitAfterOutput, say } from './terminal.js';
+import { exitAfterNotes, exitAfterOutput, say } from './terminal.js';
 
 function fail(error: unknown): number {
   const cause = error instanceof Failure ? error.message : error instanceof Error ? error.stack : String(error);
@@ -12,5 +12,5 @@ function fail(error: unknown): number {
 }
 
 // Node's own status for a crash is 1, which would read as a finding.
-process.on('uncaughtException', (error) => process.exit(fail(error)));
+process.on('uncaughtException', (error) => exitAfterNotes(fail(error)));
 await exitAfterOutput(await dispatch(process.argv.slice(2)).catch(fail));

@@ -10,7 +10,7 @@ const UNSAFE_IN_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u20
 /** GitHub Actions and Azure Pipelines obey such marks in a job's output. */
 const CI_COMMAND = /##(?=(?:vso)?\[)|(?<=^\s{0,200})::/gi;
 /** A reader of notes and logs that is stuck must not keep the process from ending. */
-const STDERR_PATIENCE_MS = 5000;
+const STDERR_PATIENCE_MS = 2000;
 const COLORS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35 } as const;
 
 export type Color = keyof typeof COLORS;
@@ -97,13 +97,22 @@ export function say(text: string): void {
 }
 
 /** Exiting at once would cut off what a slow pipe has not yet taken. */
-export async function exitAfterOutput(status: number): Promise<never> {
+export async function exitAfterOutput(status: number): Promise<void> {
   await Promise.all(writes);
   if (statusShown) showStatus('');
   if (lostOutput) say(`lockwarden: The output could not be written: ${lostOutput.message}.`);
-  const drained = (stream: NodeJS.WriteStream): Promise<unknown> | undefined =>
-    stream.writableLength > 0 ? new Promise((resolve) => stream.write('', resolve)) : undefined;
-  await drained(process.stdout);
-  await Promise.race([drained(process.stderr), new Promise((resolve) => setTimeout(resolve, STDERR_PATIENCE_MS))]);
-  process.exit(lostOutput ? EXIT.unable : status);
+  if (process.stdout.writableLength > 0) await new Promise((resolve) => process.stdout.write('', resolve));
+  exitAfterNotes(lostOutput ? EXIT.unable : status);
+}
+
+let finalStatus: number | undefined;
+
+/** At once, unless the reader of stderr is behind. */
+export function exitAfterNotes(status: number): void {
+  // The first status stands, so that a command which goes on after a crash cannot end with 0.
+  finalStatus ??= status;
+  const exit = (): never => process.exit(finalStatus);
+  if (process.stderr.writableLength === 0) exit();
+  setTimeout(exit, STDERR_PATIENCE_MS);
+  process.stderr.write('', exit);
 }

@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import pg from 'pg';
 import { ServiceProcess } from '../support/service-process.js';
 import { eventually, TestService } from '../support/service.js';
@@ -172,4 +174,15 @@ test.each([
     child.stderr.destroy();
     await service.dispose();
   }
+});
+
+test('an exit waits for a reader of stderr that is behind, and keeps its first status', async () => {
+  const terminal = new URL('../../dist/src/cli/terminal.js', import.meta.url);
+  const script = `import { exitAfterNotes } from ${JSON.stringify(terminal)};
+    process.stderr.write('x'.repeat(1e6));
+    exitAfterNotes(2);
+    exitAfterNotes(0);`;
+  const child = spawn(process.execPath, ['--input-type=module', '-e', script]);
+  const [notes, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  expect([notes.length, status]).toEqual([1e6, 2]);
 });

@@ -28,9 +28,7 @@ export class AuditHelper implements OnApplicationShutdown {
     this.running += 1;
     clearTimeout(this.idle);
     try {
-      if (!this.process || this.process.ended) {
-        this.process = new HelperProcess((cause) => this.log.error({ cause: String(cause) }, 'The audit helper died'));
-      }
+      if (!this.process || this.process.ended) this.process = new HelperProcess(this.log);
       return await this.process.run(kind, input, sources());
     } finally {
       share.keep(0);

@@ -1,10 +1,12 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { setPriority } from 'node:os';
+import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { AuditSources } from '../../../core/audit/run-audit.js';
 import { Failure } from '../../../core/errors.js';
 import { releaseBytes } from '../../../platform/load/release-bytes.js';
+import type { Log } from '../../../platform/logging/log.js';
 import { receiveFromStream, sendToStream } from './channel.js';
 import { answerQuestion } from './lent-sources.js';
 import type { FromHelper, JobKind, ToHelper } from './messages.js';
@@ -37,21 +39,24 @@ export class HelperProcess {
   private readonly jobs = new Map<number, Job>();
   private lastJob = 0;
 
-  constructor(onCrash: (cause: unknown) => void) {
+  constructor(log: Log) {
     this.child = spawn(process.execPath, [...FLAGS, ENTRY], {
       env: { ...ALLOCATOR, SystemRoot: process.env.SystemRoot },
       stdio: ['pipe', 'ignore', 'pipe', 'pipe'],
     });
     lowerPriority(this.child);
     const crashed = (cause: unknown): void => {
-      if (!this.ended) onCrash(cause);
+      if (!this.ended) log.error({ cause: String(cause) }, 'The audit helper died');
       this.end();
     };
     this.child.on('error', crashed).on('exit', (status, signal) => crashed(signal ?? status));
+    if (!this.child.stdin || !this.child.stderr) {
+      throw new Failure('unavailable', 'The process for large audits could not be started; try again.');
+    }
     // Were it inherited, the service's own writes to standard error would turn blocking.
-    this.child.stderr?.on('data', (text: Buffer) => process.stderr.write(text));
+    createInterface(this.child.stderr).on('line', (line) => line && log.error({ line }, 'The audit helper reports'));
     // A pipe breaks only when the process is gone, which its exit reports with the cause.
-    this.pipe = (this.child.stdin as Writable).on('error', () => undefined);
+    this.pipe = this.child.stdin.on('error', () => undefined);
     const answers = (this.child.stdio[3] as Readable).on('error', () => undefined);
     receiveFromStream<FromHelper>(answers, (message, bytes) => this.receive(message, bytes));
   }
