@@ -71,14 +71,22 @@ export async function auditByAsking(
 ): Promise<Examined> {
   // The service looks the packages up while the helper finishes the inventory.
   let answer: Promise<unknown> | undefined;
+  let asked: readonly PackageRef[] = [];
   const onPackages: OnPackages = (packages, ecosystems) => {
+    asked = packages;
     answer = ask({ about: 'inventory', packages: packRefs(packages), ecosystems });
   };
   const { inventory: read, locate } = await takeInventory(request, borrowRegistry(ask), undefined, onPackages);
   const inventory = withSkippedFiles(read, skipped);
-  const sources = await sourcesFrom((answer ?? neverAsked()) as Promise<Advice>, inventory.packages);
+  // The answer goes by position, so in another order a package would get another's findings, or none.
+  if (!answer || !inventory.packages.every((pkg, index) => isSame(pkg, asked[index]))) neverAsked();
+  const sources = await sourcesFrom(answer as Promise<Advice>, inventory.packages);
   const result = await auditInventory(inventory, sources, { licensePolicy: request.licensePolicy, locate });
   return { inventory, result, exploitationLoaded: sources.advisories.exploitationLoaded };
+}
+
+function isSame(pkg: PackageRef, other: PackageRef | undefined): boolean {
+  return pkg.name === other?.name && pkg.version === other.version && pkg.ecosystem === other.ecosystem;
 }
 
 async function sourcesFrom(answer: Promise<Advice>, packages: readonly PackageRef[]): Promise<AuditSources> {
