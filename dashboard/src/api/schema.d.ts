@@ -1643,6 +1643,9 @@ export interface components {
             /** @description The vulnerability's id in the result. */
             id: string;
             /** @enum {string} */
+            ecosystem?: "npm" | "nuget";
+            package?: string;
+            /** @enum {string} */
             state: "open" | "confirmed" | "false_positive" | "accepted_risk";
             reason: string;
             /** Format: date-time */

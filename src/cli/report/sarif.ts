@@ -1,4 +1,5 @@
 import { scanSarif } from '../../core/sarif/scan-sarif.js';
+import { lookupOf } from '../../core/triage/triage.js';
 import { VERSION } from '../../platform/config/version.js';
 import type { Report } from './summary.js';
 
@@ -8,12 +9,11 @@ export function sarifOf({ outcome, prefix }: Report): object {
     ...report,
     sources: report.sources.map((source) => ({ ...source, path: prefix + source.path })),
   }));
-  const suppressed = new Map(outcome.suppressed?.map((each) => [each.id, each]));
   return scanSarif({
     result: { ...outcome, reports, warnings: [...outcome.warnings, ...(outcome.policy?.warnings ?? [])] },
     toolVersion: VERSION,
     // Folders that are scanned apart must not close each other's alerts.
     category: `lockwarden/${prefix}`.slice(0, -1),
-    triage: ({ id }) => suppressed.get(id),
+    triage: lookupOf(outcome.suppressed ?? []),
   });
 }

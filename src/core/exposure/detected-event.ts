@@ -18,7 +18,7 @@ export function detectedEvent(
   opened: readonly Finding[],
   triage: TriageLookup,
 ): ServiceEvent | undefined {
-  const refs = refsOf(opened.filter(({ vulnerability }) => !suppresses(triage(vulnerability))));
+  const refs = refsOf(opened.filter((finding) => !suppresses(triage(finding.vulnerability, finding))));
   if (refs.length === 0) return undefined;
   const count = (wanted: Severity): number => refs.filter(({ severity }) => severity === wanted).length;
   return {

@@ -2,7 +2,7 @@ import type { Vulnerability } from '../advisories/vulnerability.js';
 import type { AuditResult, PackageReport } from '../audit/audit-result.js';
 import type { PolicyResult } from '../policy/policy-result.js';
 import type { Finding } from '../policy/sift-findings.js';
-import type { Suppression } from '../triage/triage.js';
+import { lookupOf, packageOf, type Suppression } from '../triage/triage.js';
 
 /** An audit with what was decided about it. */
 export interface Outcome extends AuditResult {
@@ -28,10 +28,10 @@ export function excusesIn(
   policyFolder = '',
 ): (finding: Finding) => string | undefined {
   const keyOf = (label: string, { id }: Pick<Vulnerability, 'id'>): string => `${label} ${id}`;
-  const triaged = new Map(suppressed?.map(({ id, reason }) => [id, reason]));
+  const triaged = lookupOf(suppressed ?? []);
   const ignored = new Map(policy?.ignored.map((each) => [keyOf(`${each.package}@${each.version}`, each), each.reason]));
   return ({ report, vulnerability }) =>
-    triaged.get(vulnerability.id) ??
+    triaged(vulnerability, packageOf(report))?.reason ??
     (report.sources.every(({ path }) => isWithin(policyFolder, path))
       ? ignored.get(keyOf(labelOf(report), vulnerability))
       : undefined);

@@ -41,7 +41,7 @@ export function siftFindings(
       .flatMap((each) => byId.get(each.toLowerCase()) ?? [])
       .find((each) => each.package === undefined || nameKey(ecosystem, each.package) === nameKey(ecosystem, id));
     if (ignore) return { by: 'ignore', reason: ignore.reason, ...(ignore.expires && { expires: ignore.expires }) };
-    const decision = triage?.(vulnerability);
+    const decision = triage?.(vulnerability, { ecosystem, name: id });
     if (decision && suppresses(decision)) {
       return { by: 'triage', reason: decision.reason, ...(decision.expiresAt && { expires: decision.expiresAt }) };
     }

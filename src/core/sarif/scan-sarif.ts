@@ -1,7 +1,7 @@
 import type { Severity, Vulnerability } from '../advisories/vulnerability.js';
 import type { AuditResult, PackageReport } from '../audit/audit-result.js';
 import { nameKey } from '../ecosystem.js';
-import type { TriageLookup } from '../triage/triage.js';
+import { packageOf, type TriageLookup } from '../triage/triage.js';
 import {
   sarifLog,
   type SarifFinding,
@@ -27,7 +27,11 @@ const SEVERITIES: Record<Severity, SarifSeverity> = {
 export function scanSarif({ result, toolVersion, category, triage }: ScanSarifInput): object {
   const vulnerabilities = result.reports.flatMap((report) =>
     report.enrichedVulnerabilities.flatMap((each) =>
-      inEachSource(report, { rule: ruleOf(each), message: describe(report, each), triage: triage?.(each) }),
+      inEachSource(report, {
+        rule: ruleOf(each),
+        message: describe(report, each),
+        triage: triage?.(each, packageOf(report)),
+      }),
     ),
   );
   const { complete, grade, score } = result;

@@ -19,24 +19,38 @@ const METHODS = [
   ['AV:', 'CVSSv2'],
 ] as const;
 
-/** One entry per advisory, with every package that it affects. */
+interface Entry {
+  readonly vulnerability: Vulnerability;
+  readonly analysis: JsonObject | undefined;
+  readonly affects: JsonObject[];
+  readonly upgrades: string[];
+}
+
+/** One entry per advisory and triage decision, with every package that they apply to. */
 export function cycloneDxVulnerabilities(items: readonly BillItem[], triage?: TriageLookup): JsonObject[] {
-  const byId = new Map<string, { vulnerability: Vulnerability; affects: JsonObject[]; upgrades: string[] }>();
-  for (const { purl, name, version, vulnerabilities } of items) {
-    for (const vulnerability of vulnerabilities) {
+  const byId = new Map<string, Map<string, Entry>>();
+  for (const item of items) {
+    const { purl, name, version } = item;
+    for (const vulnerability of item.vulnerabilities) {
       const { id, fixedVersion } = vulnerability;
-      const entry = byId.get(id) ?? { vulnerability, affects: [], upgrades: [] };
-      byId.set(id, entry);
+      const analysis = analysisOf(triage?.(vulnerability, item));
+      const key = JSON.stringify(analysis ?? null);
+      const entries = byId.get(id) ?? new Map<string, Entry>();
+      const entry = entries.get(key) ?? { vulnerability, analysis, affects: [], upgrades: [] };
+      byId.set(id, entries.set(key, entry));
       entry.affects.push({ ref: purl, versions: [{ version, status: 'affected' }] });
       if (fixedVersion) entry.upgrades.push(`Upgrade ${name} ${version} to ${fixedVersion}.`);
     }
   }
-  return [...byId.values()].map(({ vulnerability, affects, upgrades }) => ({
-    ...describe(vulnerability),
-    recommendation: upgrades.join(' ') || undefined,
-    analysis: analysisOf(triage?.(vulnerability)),
-    affects,
-  }));
+  return [...byId].flatMap(([id, entries]) =>
+    [...entries.values()].map(({ vulnerability, analysis, affects, upgrades }, index) => ({
+      'bom-ref': index === 0 ? `vulnerability:${id}` : `vulnerability:${id}:${index + 1}`,
+      ...describe(vulnerability),
+      recommendation: upgrades.join(' ') || undefined,
+      analysis,
+      affects,
+    })),
+  );
 }
 
 function analysisOf(triage: Triage | undefined): JsonObject | undefined {
@@ -49,7 +63,6 @@ function describe(vulnerability: Vulnerability): JsonObject {
   const { id, aliases, severity, cvss, cwes, summary, malicious, knownExploited, epss } = vulnerability;
   const method = cvss && (METHODS.find(([prefix]) => cvss.vector.startsWith(prefix))?.[1] ?? 'other');
   return {
-    'bom-ref': `vulnerability:${id}`,
     id,
     source: sourceOf(id),
     references: aliases.map((alias) => ({ id: alias, source: sourceOf(alias) })),

@@ -26,7 +26,8 @@ export class Decisions {
     return this.oldestFirst[Math.max(...positions)];
   }
 
-  lookupFor(projectId: string, now: number): TriageLookup {
+  /** Without a project, only the organization's decisions hold. */
+  lookupFor(projectId: string | null, now: number): TriageLookup {
     return (vulnerability) => {
       const holding = [this.latest(projectId, vulnerability), this.latest(null, vulnerability)].find(
         (decision) => decision && (decision.expiresAt === null || Date.parse(decision.expiresAt) > now),

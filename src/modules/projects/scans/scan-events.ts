@@ -7,7 +7,7 @@ import {
   type ServiceEvent,
 } from '../../../core/events/events.js';
 import type { PolicyResult } from '../../../core/policy/policy-result.js';
-import { suppresses, type TriageLookup } from '../../../core/triage/triage.js';
+import { packageOf, suppresses, type TriageLookup } from '../../../core/triage/triage.js';
 
 const DIGEST_ENTRIES = 10;
 
@@ -29,8 +29,9 @@ export function eventsOf({ ref, result, policy, triage, ...names }: CompletedSca
     lowCount: low,
   } = result;
   const data = { ...names, grade, score, vulnerabilities: { critical, high, medium, low } };
-  const found = result.reports.flatMap((report) => report.enrichedVulnerabilities);
-  const suppressed = found.filter((each) => suppresses(triage(each))).length;
+  const suppressed = result.reports.flatMap((report) =>
+    report.enrichedVulnerabilities.filter((each) => suppresses(triage(each, packageOf(report)))),
+  ).length;
   const digest = { worst: worstOf(result, triage), complete, suppressed, ref };
   const events: ServiceEvent[] = [{ event: 'scan.completed', data, digest }];
   if (policy && !policy.passed) {
@@ -43,7 +44,7 @@ export function eventsOf({ ref, result, policy, triage, ...names }: CompletedSca
 function worstOf({ reports }: AuditResult, triage: TriageLookup): EventFinding[] {
   return reports
     .flatMap((report) => report.enrichedVulnerabilities.map((found) => ({ report, found })))
-    .filter(({ found }) => !suppresses(triage(found)))
+    .filter(({ report, found }) => !suppresses(triage(found, packageOf(report))))
     .sort(
       ({ found: a }, { found: b }) =>
         Number(b.malicious) - Number(a.malicious) ||

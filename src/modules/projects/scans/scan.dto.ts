@@ -1,6 +1,7 @@
 import { ApiProperty, ApiPropertyOptional, PickType } from '@nestjs/swagger';
 import type { AuditResult, Grade } from '../../../core/audit/audit-result.js';
 import { SBOM_FORMATS, type SbomFormat } from '../../../core/sbom/write-sbom.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../../core/ecosystem.js';
 import { TRIAGE_STATES, type Suppression, type TriageState } from '../../../core/triage/triage.js';
 import { ChoiceField, TextField } from '../../../platform/http/fields.js';
 import { PageQuery } from '../../../platform/http/paging.js';
@@ -62,6 +63,8 @@ export class ScanDto {
 
 export class SuppressionDto implements Suppression {
   @ApiProperty({ description: "The vulnerability's id in the result." }) id!: string;
+  @ApiPropertyOptional({ type: String, enum: ECOSYSTEMS }) ecosystem?: Ecosystem;
+  @ApiPropertyOptional() package?: string;
   @ApiProperty({ type: String, enum: TRIAGE_STATES }) state!: TriageState;
   @ApiProperty() reason!: string;
   @ApiProperty({ ...TEXT, format: 'date-time' }) expiresAt!: string | null;
