@@ -1,6 +1,7 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { LIMITS } from '../../core/limits.js';
+import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { AuditRequestDto, ScanRequestDto } from './audit-request.dto.js';
 import { Auditor } from './auditor.js';
@@ -23,8 +24,8 @@ export class AuditController {
     rawBody: true,
     rateLimit: 'audit',
   })
-  audit(@Body() body: AuditRequestDto): Promise<JudgedAudit> {
-    return this.auditor.audit(body, { includePrivate: true }, body.skipped);
+  audit(@Caller() { organizationId }: Principal, @Body() body: AuditRequestDto): Promise<JudgedAudit> {
+    return this.auditor.audit(body, { organizationId }, body.skipped);
   }
 
   @Post('scan')
@@ -38,6 +39,6 @@ export class AuditController {
     rateLimit: 'scan',
   })
   scan(@Body() body: ScanRequestDto): Promise<JudgedAudit> {
-    return this.auditor.audit(body, { includePrivate: false });
+    return this.auditor.audit(body, { organizationId: null });
   }
 }

@@ -17,8 +17,9 @@ import { judgeAudit, type JudgedAudit } from './judged-audit.js';
 /** What about fifty plain project files take. */
 const WORK_ON_EVENT_LOOP = 60_000_000;
 
-interface Access {
-  readonly includePrivate: boolean;
+export interface Access {
+  /** Null for a caller without a key. */
+  readonly organizationId: string | null;
 }
 
 /** The audit pipeline, on this process's advisories and registries. */
@@ -47,7 +48,7 @@ export class Auditor {
           'inventory',
           serialize({ files, skipped }),
           () => this.sources(access),
-          !access.includePrivate,
+          access.organizationId === null,
         );
         return JSON.parse(decodeText(json)) as Examined;
       },
@@ -63,8 +64,8 @@ export class Auditor {
   }
 
   /** A route's answer to an unparsed body, as JSON. */
-  answerInHelper(route: JobKind, body: Buffer): Promise<Buffer> {
-    return this.helper.run(route, body, () => this.sources({ includePrivate: route !== 'scan' }), route === 'scan');
+  answerInHelper(route: JobKind, body: Buffer, access: Access): Promise<Buffer> {
+    return this.helper.run(route, body, () => this.sources(access), access.organizationId === null);
   }
 
   private sources(access: Access): AuditSources {

@@ -1,6 +1,7 @@
 import { applyDecorators, Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiParam, ApiTags } from '@nestjs/swagger';
 import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { PackageLookupDto, PackageLookupQuery } from './package-lookup.dto.js';
 import { PackageLookup } from './package-lookup.service.js';
@@ -28,21 +29,23 @@ export class PackageLookupController {
   @Get(':name')
   @LookupEndpoint('Describe one package before it is added')
   describe(
+    @Caller() { organizationId }: Principal,
     @Param('ecosystem') ecosystem: string,
     @Param('name') name: string,
     @Query() query: PackageLookupQuery,
   ): Promise<PackageLookupDto> {
-    return this.lookup.describe(ecosystem, name, query.version);
+    return this.lookup.describe(organizationId, ecosystem, name, query.version);
   }
 
   @Get(':scope/:name')
   @LookupEndpoint('Describe a scoped npm package, written with a plain slash')
   describeScoped(
+    @Caller() { organizationId }: Principal,
     @Param('ecosystem') ecosystem: string,
     @Param('scope') scope: string,
     @Param('name') name: string,
     @Query() query: PackageLookupQuery,
   ): Promise<PackageLookupDto> {
-    return this.lookup.describe(ecosystem, `${scope}/${name}`, query.version);
+    return this.lookup.describe(organizationId, ecosystem, `${scope}/${name}`, query.version);
   }
 }

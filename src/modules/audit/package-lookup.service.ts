@@ -21,9 +21,14 @@ export class PackageLookup {
     private readonly catalog: AdvisoryCatalog,
   ) {}
 
-  async describe(ecosystemText: string, name: string, requested: string | undefined): Promise<PackageLookupDto> {
+  async describe(
+    organizationId: string,
+    ecosystemText: string,
+    name: string,
+    requested: string | undefined,
+  ): Promise<PackageLookupDto> {
     const ecosystem = validate(ecosystemText, name, requested);
-    const registry = this.registries.forAudit({ includePrivate: true });
+    const registry = this.registries.forAudit({ organizationId });
     const ask = async (version: string): Promise<Lookup> =>
       (await registry.lookUp([{ ecosystem, name, version }]))[0] ?? { status: 'no-registry' };
 

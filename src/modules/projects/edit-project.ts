@@ -24,10 +24,10 @@ export class EditProject {
   ) {}
 
   /** The slow part, which comes before the transaction. A file that cannot be read never replaces one that can. */
-  async prepare({ manifest, ...fields }: ChangeProjectDto): Promise<Edit> {
+  async prepare(organizationId: string, { manifest, ...fields }: ChangeProjectDto): Promise<Edit> {
     if (fields.repository) await this.checkUrl(fields.repository.url);
     if (!manifest) return { ...fields, upload: manifest };
-    await this.auditor.checkReadable(manifest, { includePrivate: true });
+    await this.auditor.checkReadable(manifest, { organizationId });
     const summary = {
       filename: manifest.filename ?? null,
       fileCount: (manifest.manifests?.length ?? 1) + (manifest.files?.length ?? 0),

@@ -28,7 +28,7 @@ export class Projects {
     const { caller } = creation;
     if (caller.projectIds) throw new Failure('forbidden', 'A key that is narrowed to projects cannot create others.');
     const { answer } = await this.idempotency.once<ProjectDto, Edit>(creation, {
-      prepare: () => this.editor.prepare(wanted),
+      prepare: () => this.editor.prepare(caller.organizationId, wanted),
       create: async (em, edit) => {
         const project = em.create(Project, { organizationId: caller.organizationId, name: wanted.name });
         await this.editor.apply(em, project, edit);
@@ -61,7 +61,7 @@ export class Projects {
   async change(caller: Principal, id: string, wanted: ChangeProjectDto): Promise<ProjectDto> {
     const em = this.database.forOrganization(caller.organizationId);
     await findProject(em, caller, id);
-    const edit = await this.editor.prepare(wanted);
+    const edit = await this.editor.prepare(caller.organizationId, wanted);
     return em.transactional(async (transaction) => {
       const project = await lockProject(transaction, id);
       await this.editor.apply(transaction, project, edit);

@@ -4,7 +4,7 @@ import { Settings } from '../../platform/config/settings.js';
 import { Log } from '../../platform/logging/log.js';
 import { Metrics } from '../../platform/metrics/metrics.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
-import { type AuditAccess, CACHE_OUTCOMES, RegistryHub } from '../../upstream/registries/registry-hub.js';
+import { CACHE_OUTCOMES, RegistryHub } from '../../upstream/registries/registry-hub.js';
 import { StoredRegistryCache } from './stored-registry-cache.js';
 
 /** The configured registries, behind this process's cache and the stored one. */
@@ -35,8 +35,8 @@ export class Registries implements OnApplicationShutdown {
   }
 
   /** Take a new one for each audit: it carries that audit's deadline. */
-  forAudit({ includePrivate }: Pick<AuditAccess, 'includePrivate'>): PackageRegistry {
-    return this.hub.forAudit({ includePrivate, deadlineMs: this.settings.registryDeadlineMs });
+  forAudit({ organizationId }: { readonly organizationId: string | null }): PackageRegistry {
+    return this.hub.forAudit({ includePrivate: organizationId !== null, deadlineMs: this.settings.registryDeadlineMs });
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -2,6 +2,7 @@ import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { LIMITS } from '../../core/limits.js';
 import type { JsonObject } from '../../core/manifests/read-json.js';
+import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { ReturnsSbom } from '../../platform/http/standard-documents.js';
 import { Auditor } from '../audit/auditor.js';
@@ -24,8 +25,8 @@ export class SbomController {
     rateLimit: 'sbom',
   })
   @ReturnsSbom()
-  async write(@Body() body: SbomRequestDto): Promise<JsonObject> {
-    const audited = await this.auditor.auditWithInventory(body, { includePrivate: true }, body.skipped);
+  async write(@Caller() { organizationId }: Principal, @Body() body: SbomRequestDto): Promise<JsonObject> {
+    const audited = await this.auditor.auditWithInventory(body, { organizationId }, body.skipped);
     return requestedSbom(body, audited);
   }
 }

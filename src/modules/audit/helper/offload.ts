@@ -8,6 +8,7 @@ import {
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { of, type Observable } from 'rxjs';
+import { callerOf } from '../../../platform/access/principal.js';
 import { parseJsonBody } from '../../../platform/http/json-body.js';
 import { ORDINARY_BODY_BYTES } from '../../../platform/load/body-admission.js';
 import { Auditor } from '../auditor.js';
@@ -32,7 +33,8 @@ export function Offloaded(kind: 'audit' | 'scan' | 'sbom'): MethodDecorator {
         request.body = parseJsonBody(bytes);
         return next.handle();
       }
-      const json = await this.auditor.answerInHelper(kind, bytes);
+      const organizationId = kind === 'scan' ? null : callerOf(context).organizationId;
+      const json = await this.auditor.answerInHelper(kind, bytes, { organizationId });
       context.switchToHttp().getResponse<Response>().type('json');
       return of(new StreamableFile(json));
     }

@@ -35,7 +35,7 @@ export class ExamineProject {
     };
     const audited = await this.auditor.auditWithInventory(
       { ...source.files, ...options },
-      { includePrivate: true },
+      { organizationId: project.organizationId },
       source.skipped,
     );
     const { inventory, exploitationLoaded } = audited;
