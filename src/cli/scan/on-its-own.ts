@@ -9,8 +9,11 @@ import type { TreeRequest } from './read-target.js';
 export async function auditOnItsOwn(files: TreeRequest): Promise<Outcome> {
   const { result, exploitationLoaded } = await auditLocally(files, files.skipped);
   if (!findPolicyFile([...files.manifests, ...(files.files ?? [])])) return result;
-  const { judgeFiles } = await import('../../core/policy/judge-files.js');
-  return { ...result, policy: judgeFiles({ files }, result, { now: Date.now(), exploitationLoaded }) };
+  const { judgeFiles, withPolicyGaps } = await import('../../core/policy/judge-files.js');
+  return {
+    ...withPolicyGaps({ files }, result),
+    policy: judgeFiles({ files }, result, { now: Date.now(), exploitationLoaded }),
+  };
 }
 
 /** What `POST /api/sbom` answers. */

@@ -36,6 +36,9 @@ export interface PackageSource {
   readonly line?: number;
 }
 
+export const LICENSE_GAPS = ['registry-unavailable', 'no-registry'] as const;
+export type LicenseGap = (typeof LICENSE_GAPS)[number];
+
 export interface PackageReport {
   readonly id: string;
   readonly installedVersion: string;
@@ -50,6 +53,8 @@ export interface PackageReport {
   /** The publisher's message when the installed version is deprecated. */
   readonly deprecated: string | null;
   readonly sources: readonly PackageSource[];
+  /** Present when the licence is unknown because the registry failed or was late, or because none is set. */
+  readonly licenseGap?: LicenseGap;
   /** Present when the runtime of every target supplies a newer copy. Its findings still count. */
   readonly frameworkProvided?: true;
   /** Present when a copy ships inside another package, which is then the one to upgrade. */
@@ -86,7 +91,7 @@ export interface AuditResult {
   readonly licenseIssues: readonly LicenseIssue[];
   readonly grade: Grade;
   readonly score: number;
-  /** False when vulnerabilities may be missing. */
+  /** False when vulnerabilities may be missing, or a licence rule lacks a registry's answer. */
   readonly complete: boolean;
   readonly warnings: readonly Warning[];
   readonly unresolved: readonly Unresolved[];

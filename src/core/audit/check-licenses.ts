@@ -3,27 +3,59 @@ import { listSome } from '../manifests/excerpt.js';
 import type { LicensePolicy } from './audit-request.js';
 import { UNKNOWN, type LicenseIssue, type PackageReport, type Warning } from './audit-result.js';
 
+export const LICENSES_UNCHECKED = 'licenses-unchecked';
+
 export interface LicenseCheck {
   readonly issues: readonly LicenseIssue[];
   readonly warnings: readonly Warning[];
+  /** False when a registry's failure left a package unjudged. */
+  readonly complete: boolean;
 }
 
+export const isLicenseUnanswered = ({ licenseGap }: PackageReport): boolean => licenseGap === 'registry-unavailable';
+
 export function checkLicenses(reports: readonly PackageReport[], policy: LicensePolicy | undefined): LicenseCheck {
-  if (!policy) return { issues: [], warnings: [] };
+  if (!policy || (policy.mode === 'blocklist' && policy.licenses.length === 0)) {
+    return { issues: [], warnings: [], complete: true };
+  }
   const judge = licenseJudge(policy);
   const issues: LicenseIssue[] = [];
-  const unknown: string[] = [];
-  for (const { id, installedVersion, license } of reports) {
-    if (license === UNKNOWN) unknown.push(id);
-    const reason = judge(license === UNKNOWN ? null : license);
+  for (const report of reports) {
+    const { id, installedVersion, license } = report;
+    const reason = isLicenseUnanswered(report) ? undefined : judge(license === UNKNOWN ? null : license);
     if (reason !== undefined) issues.push({ id, installedVersion, license, reason });
   }
-  const warnings = policyWarnings(policy);
-  if (unknown.length === 0) return { issues, warnings };
+  const unchecked = uncheckedLicenses(reports);
+  const unknown = unknownLicenses(
+    reports,
+    policy.mode === 'allowlist' ? 'count as issues' : 'pass the blocklist unchecked',
+  );
+  return { issues, warnings: [...policyWarnings(policy), ...unchecked, ...unknown], complete: unchecked.length === 0 };
+}
 
-  const outcome = policy.mode === 'allowlist' ? 'count as issues' : 'pass the blocklist unchecked';
-  const message = `Packages with no known licence ${outcome}: ${listSome(unknown)}. Look them up, or set a registry that has them.`;
-  return { issues, warnings: [...warnings, { code: 'unknown-licenses', message }] };
+const namesOf = (reports: readonly PackageReport[]): string => listSome(reports.map(({ id }) => id));
+
+/** The warning that makes an audit incomplete, if a licence rule applies to these packages. */
+export function uncheckedLicenses(reports: readonly PackageReport[]): Warning[] {
+  const unanswered = reports.filter(isLicenseUnanswered);
+  if (unanswered.length === 0) return [];
+  const message = `The registry failed or was late, so the licence rules could not judge ${namesOf(unanswered)}. Scan again, since the answers that came are kept. If it lasts, check the registry's address and token, or raise REGISTRY_DEADLINE_MS.`;
+  return [{ code: LICENSES_UNCHECKED, message }];
+}
+
+/** Tells of the licences that asking again would not bring. */
+export function unknownLicenses(reports: readonly PackageReport[], outcome: string): Warning[] {
+  const unknown = reports.filter((report) => report.license === UNKNOWN && !isLicenseUnanswered(report));
+  if (unknown.length === 0) return [];
+  const unasked = unknown.filter(({ licenseGap }) => licenseGap === 'no-registry');
+  const undeclared = unknown.filter(({ licenseGap }) => licenseGap === undefined);
+  const message = [
+    `Packages with no known licence ${outcome}.`,
+    unasked.length > 0 &&
+      `No registry is set for ${namesOf(unasked)}: set NPM_REGISTRY_URL, NUGET_INDEX_URL or PRIVATE_REGISTRIES.`,
+    undeclared.length > 0 && `The registry has no licence for ${namesOf(undeclared)}: look them up yourself.`,
+  ];
+  return [{ code: 'unknown-licenses', message: message.filter(Boolean).join(' ') }];
 }
 
 /** A mistyped entry in a blocklist blocks nothing. */

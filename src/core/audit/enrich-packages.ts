@@ -1,6 +1,6 @@
 import { listSome } from '../manifests/excerpt.js';
-import type { PackageRegistry } from '../registry/package-registry.js';
-import type { Warning } from './audit-result.js';
+import type { Lookup, PackageRegistry } from '../registry/package-registry.js';
+import type { LicenseGap, Warning } from './audit-result.js';
 import type { InventoryPackage } from './inventory.js';
 
 /** Null where nothing could say. */
@@ -8,6 +8,7 @@ export interface PackageDetails {
   readonly latestVersion: string | null;
   readonly license: string | null;
   readonly deprecated: string | null;
+  readonly licenseGap?: LicenseGap;
 }
 
 export interface Enrichment {
@@ -15,6 +16,11 @@ export interface Enrichment {
   readonly details: readonly PackageDetails[];
   readonly warnings: readonly Warning[];
 }
+
+const GAPS: Partial<Record<Lookup['status'], LicenseGap>> = {
+  unavailable: 'registry-unavailable',
+  'no-registry': 'no-registry',
+};
 
 export async function enrichPackages(
   packages: readonly InventoryPackage[],
@@ -34,7 +40,10 @@ export async function enrichPackages(
     } else if (pkg.origin === 'registry' && (lookup?.status === 'not-found' || facts?.versionExists === false)) {
       unpublished.push(`${pkg.name}@${pkg.version}`);
     }
-    if (!facts) return { latestVersion: null, license: pkg.license, deprecated: null };
+    if (!facts) {
+      const licenseGap = pkg.license === null && lookup ? GAPS[lookup.status] : undefined;
+      return { latestVersion: null, license: pkg.license, deprecated: null, licenseGap };
+    }
     // A tarball's own licence outranks that of its namesake in the registry.
     const license = pkg.origin === 'tarball' ? (pkg.license ?? facts.license) : (facts.license ?? pkg.license);
     return license === facts.license ? facts : { ...facts, license };

@@ -95,7 +95,7 @@ export async function auditInventory(
   const typosquatWarnings = typosquatsAmong(inventory.packages, typosquats);
 
   const { vulnerabilities, malware } = tally(matches);
-  const complete = !matches.notices.some(({ incomplete }) => incomplete);
+  const complete = licenses.complete && !matches.notices.some(({ incomplete }) => incomplete);
   const score = scoreOf({
     vulnerabilities,
     malware,
@@ -172,6 +172,8 @@ function reportsOf(
       deprecated: details[index]?.deprecated ?? null,
       sources: pkg.sources,
     };
+    const licenseGap = details[index]?.licenseGap;
+    if (licenseGap) Object.assign(report, { licenseGap });
     if (pkg.frameworkProvided) Object.assign(report, { frameworkProvided: true });
     if (pkg.bundled) Object.assign(report, { bundled: true });
     return Object.assign(report, advice.get(index));

@@ -4,8 +4,7 @@ import type { PackageReport } from '../audit/audit-result.js';
 import { nameKey } from '../ecosystem.js';
 import { Failure } from '../errors.js';
 import type { Violation } from '../policy/policy-result.js';
-import type { Finding } from '../policy/sift-findings.js';
-import { excusesIn, findingsOf, labelOf, type Outcome } from './outcome.js';
+import { excusesIn, findingsOf, labelOf, type Finding, type Outcome } from './outcome.js';
 
 /** Findings by manifest, package and each of their ids. */
 class Places {

@@ -1,8 +1,7 @@
 import { SEVERITIES, type Severity } from '../advisories/vulnerability.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
-import type { Finding } from '../policy/sift-findings.js';
 import type { Baseline } from './baseline.js';
-import { excusesIn, findingsOf, labelOf, type Outcome } from './outcome.js';
+import { excusesIn, findingsOf, labelOf, type Finding, type Outcome } from './outcome.js';
 
 const DEFAULT_SEVERITY = 'High';
 const PER_VULNERABILITY: readonly PolicyRule[] = ['maxSeverity', 'failOnMalware', 'failOnKnownExploited'];

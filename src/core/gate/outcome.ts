@@ -1,13 +1,17 @@
 import type { Vulnerability } from '../advisories/vulnerability.js';
 import type { AuditResult, PackageReport } from '../audit/audit-result.js';
 import type { PolicyResult } from '../policy/policy-result.js';
-import type { Finding } from '../policy/sift-findings.js';
 import { lookupOf, packageOf, type Suppression } from '../triage/triage.js';
 
 /** An audit with what was decided about it. */
 export interface Outcome extends AuditResult {
   readonly policy?: PolicyResult;
   readonly suppressed?: readonly Suppression[];
+}
+
+export interface Finding {
+  readonly report: PackageReport;
+  readonly vulnerability: Vulnerability;
 }
 
 export const labelOf = ({ id, installedVersion }: Pick<PackageReport, 'id' | 'installedVersion'>): string =>

@@ -1,6 +1,8 @@
 import { audit, lockfile, vulnerability } from '../../../test/support/core-audit.js';
 import { evaluatePolicy } from './evaluate-policy.js';
 import { findPolicyFile } from './find-policy-file.js';
+import { deductionsOf, FINDING_RULES, judgeFindings } from './finding-rules.js';
+import { appliedPolicy, judgeFiles, withPolicyGaps } from './judge-files.js';
 
 const CONTEXT = { now: Date.parse('2027-06-30T23:59:59.999Z'), exploitationLoaded: { kev: true, epss: true } };
 const LOCK = lockfile(
@@ -20,13 +22,26 @@ async function judgeText(content, options = {}, context = {}, lock = LOCK) {
   return evaluatePolicy({ path: '.service.yml', content }, result, { ...CONTEXT, ...context });
 }
 const judge = (rules, ...rest) => judgeText(`policy: { ${rules} }`, ...rest);
+const policyFiles = (rules) => ({ files: { files: [{ path: '.service.yml', content: `policy: { ${rules} }` }] } });
+const judgeOnly = (rules, ...rest) => judge(`maxSeverity: none, ${rules}`, ...rest);
 const faults = ({ violations }) => violations.map((each) => [each.rule, each.package].join(' ').trim());
 
 it.each([
-  ['', []],
+  ['', ['maxSeverity a']],
+  ['ignore: [{ id: GHSA-b, reason: r }]', ['maxSeverity a']],
+  ['blockedLicenses: [AGPL-3.0-only]', ['maxSeverity a']],
+  ['maxSeverity: None', []],
   ['maxSeverity: critical', []],
+  ['ignore: [{ id: cve-1, package: a, reason: r }]', []],
+  ['ignore: [{ id: CVE-1, package: b, reason: r }]', ['maxSeverity a']],
   ['maxSeverity: HIGH', ['maxSeverity a']],
   ['maxSeverity: medium', ['maxSeverity a', 'maxSeverity b']],
+])('judges severity under { %s }', async (rules, expected) => {
+  const policy = await judge(rules);
+  expect([faults(policy), policy.passed]).toEqual([expected, expected.length === 0]);
+});
+
+it.each([
   ['maxVulnerabilities: 3', []],
   ['maxVulnerabilities: 0', ['maxVulnerabilities']],
   ['maxVulnerabilities: 2, ignoreDev: true', []],
@@ -39,15 +54,13 @@ it.each([
   ['failOnOutdatedMajor: true', ['failOnOutdatedMajor a']],
   ['failOnKnownExploited: true', ['failOnKnownExploited a']],
   ['failOnKnownExploited: false', []],
-  ['maxSeverity: high, ignore: [{ id: cve-1, package: a, reason: r }]', []],
-  ['maxSeverity: high, ignore: [{ id: CVE-1, package: b, reason: r }]', ['maxSeverity a']],
 ])('judges { %s }', async (rules, expected) => {
-  const policy = await judge(rules);
+  const policy = await judgeOnly(rules);
   expect([faults(policy), policy.passed]).toEqual([expected, expected.length === 0]);
 });
 
 it('honours an ignore through its last day, and then says that it expired', async () => {
-  const rules = 'maxSeverity: high, ignore: [{ id: CVE-1, reason: Unused, expires: 2027-06-30 }]';
+  const rules = 'maxSeverity: high, ignore: [{ id: CVE-1, reason: Unused, expires: 30 June 2027 }]';
   const ignored = [
     { id: 'GHSA-a', package: 'a', version: '1.0.0', by: 'ignore', reason: 'Unused', expires: '2027-06-30' },
   ];
@@ -73,15 +86,95 @@ it('hides neither malware nor a typosquat behind ignoreDev', async () => {
   expect(faults(policy)).toEqual(['maxSeverity exprses', 'minSecurityScore', 'failOnTyposquat exprses']);
 });
 
-it('says that an empty file judges no finding', async () => {
-  expect(await judgeText('')).toMatchObject({ passed: true, warnings: [{ code: 'empty-policy' }] });
+it('says that an empty file leaves the defaults in force', async () => {
+  expect(await judgeText('')).toMatchObject({ passed: false, warnings: [{ code: 'empty-policy' }] });
+});
+
+it('says in fields what each violation is about', async () => {
+  const licensePolicy = { mode: 'blocklist', licenses: ['GPL-3.0-only'] };
+  const { violations } = await judge('ignoreDev: true, failOnOutdatedMajor: true', { licensePolicy });
+  const about = { ecosystem: 'npm', version: '1.0.0' };
+  expect(violations).toMatchObject([
+    { ...about, rule: 'maxSeverity', package: 'a', vulnerabilityId: 'GHSA-a', byDefault: true },
+    { ...about, rule: 'failOnOutdatedMajor', package: 'a' },
+    { ...about, rule: 'licensePolicy', package: 'tool' },
+  ]);
+});
+
+it('judges stored findings as it judges the audit that they came from', async () => {
+  const licensePolicy = { mode: 'allowlist', licenses: ['MIT'] };
+  const result = await audit('package-lock.json', LOCK, { advisories, lookups, licensePolicy });
+  const files = policyFiles('ignoreDev: true, minSecurityScore: 99, maxVulnerabilities: 1, allowedLicenses: [ISC]');
+  const findings = result.reports.flatMap(({ id, installedVersion, ecosystem, dev, enrichedVulnerabilities }) =>
+    enrichedVulnerabilities.map((each) => ({
+      ecosystem,
+      name: id,
+      version: installedVersion,
+      dev,
+      vulnerability: each,
+    })),
+  );
+  const policy = appliedPolicy(files);
+  expect(deductionsOf(policy, result)).toEqual({ typosquats: 0, licenseIssues: 1 });
+  const again = judgeFindings(policy, findings, deductionsOf(policy, result), CONTEXT);
+  expect(faults({ violations: again })).toEqual(['maxSeverity a', 'maxVulnerabilities', 'minSecurityScore']);
+  expect(again).toEqual(
+    judgeFiles(files, result, CONTEXT).violations.filter(({ rule }) => FINDING_RULES.includes(rule)),
+  );
+  expect([appliedPolicy(policyFiles('nonsense: 1')), appliedPolicy({ files: {} })]).toEqual([undefined, undefined]);
+});
+
+describe('a licence that no registry told', () => {
+  const auditWith = (status, licensePolicy) =>
+    audit('package-lock.json', LOCK, {
+      lookups: { ...lookups, 'a@1.0.0': { status, reason: 'timeout' }, 'b@1.0.0': found('1.0.0') },
+      licensePolicy,
+    });
+  const stateOf = ({ complete, grade, warnings }) => [
+    complete,
+    grade,
+    warnings.some(({ code }) => code === 'licenses-unchecked'),
+  ];
+
+  it.each([
+    ['unavailable', 'blockedLicenses: [GPL-3.0-only]', ['blockedLicenses tool', 'failOnIncomplete'], false],
+    ['unavailable', 'allowedLicenses: [MIT]', ['allowedLicenses tool', 'failOnIncomplete'], false],
+    ['unavailable', 'allowedLicenses: [MIT], ignoreDev: true', ['failOnIncomplete'], false],
+    ['unavailable', 'allowedLicenses: [MIT], failOnIncomplete: false', ['allowedLicenses tool'], false],
+    ['unavailable', 'blockedLicenses: []', [], true],
+    ['not-found', 'allowedLicenses: [MIT], ignoreDev: true', ['allowedLicenses a'], true],
+    ['no-registry', 'allowedLicenses: [MIT], ignoreDev: true', ['allowedLicenses a'], true],
+    ['no-registry', 'blockedLicenses: [AGPL-3.0-only]', [], true],
+  ])('with the answer %s, under { %s }', async (status, rules, expected, complete) => {
+    const result = withPolicyGaps(policyFiles(rules), await auditWith(status));
+    expect(stateOf(result)).toEqual([complete, complete ? 'A' : 'I', !complete]);
+    expect(faults(judgeFiles(policyFiles(rules), result, CONTEXT))).toEqual(expected);
+  });
+
+  it.each([
+    ['blocklist', ['GPL-3.0-only']],
+    ['allowlist', ['MIT']],
+  ])("leaves a request's %s undecided for that package alone", async (mode, licenses) => {
+    const result = await auditWith('unavailable', { mode, licenses });
+    expect([stateOf(result), result.licenseIssues.map(({ id }) => id)]).toEqual([[false, 'I', true], ['tool']]);
+    const policy = judgeFiles(policyFiles('minSecurityScore: 90'), result, CONTEXT);
+    expect(faults(policy)).toEqual(['licensePolicy tool', 'failOnIncomplete']);
+  });
+
+  it.each([
+    ['no-registry', 'No registry is set for a'],
+    ['not-found', 'The registry has no licence for a'],
+  ])('names the cause %s', async (status, cause) => {
+    const { warnings } = await auditWith(status, { mode: 'blocklist', licenses: ['ISC'] });
+    expect(warnings).toContainEqual({ code: 'unknown-licenses', message: expect.stringContaining(cause) });
+  });
 });
 
 describe('missing data', () => {
   it('fails an incomplete scan unless told not to', async () => {
     const gaps = [{ code: 'stale-data', message: 'Sync.' }];
-    expect(faults(await judgeText('# nothing yet\n', { gaps }))).toEqual(['failOnIncomplete']);
-    expect(faults(await judge('failOnIncomplete: false', { gaps }))).toEqual([]);
+    expect(faults(await judgeText('# nothing yet\n', { gaps, advisories: {} }))).toEqual(['failOnIncomplete']);
+    expect(faults(await judge('failOnIncomplete: false', { gaps, advisories: {} }))).toEqual([]);
   });
 
   it('fails the rule that needs a KEV feed which never loaded', async () => {
@@ -91,16 +184,16 @@ describe('missing data', () => {
   });
 
   it.each([
-    ['unavailable', ['blockedLicenses', 'failOnOutdatedMajor'], undefined],
+    ['unavailable', ['failOnOutdatedMajor', 'failOnIncomplete'], undefined],
     ['not-found', [], ['unknown-licenses', 'unknown-latest-versions']],
   ])('tells what a registry answer of %s leaves unchecked', async (status, violations, warnings) => {
     const options = { lookups: { ...lookups, 'a@1.0.0': { status, reason: 'timeout' } } };
-    const policy = await judge('blockedLicenses: [AGPL-3.0-only], failOnOutdatedMajor: true', options);
+    const policy = await judgeOnly('blockedLicenses: [AGPL-3.0-only], failOnOutdatedMajor: true', options);
     expect([faults(policy), policy.warnings?.map(({ code }) => code)]).toEqual([violations, warnings]);
   });
 
   it('fails the outdated rule where no registry is set', async () => {
-    expect(faults(await judge('failOnOutdatedMajor: true', { lookups: {} }))).toEqual(['failOnOutdatedMajor']);
+    expect(faults(await judgeOnly('failOnOutdatedMajor: true', { lookups: {} }))).toEqual(['failOnOutdatedMajor']);
   });
 });
 
@@ -143,9 +236,10 @@ it.each([
 });
 
 it.each([
-  ['maxVulnerabilities: 10', ['failOnMalware b']],
+  ['maxSeverity: none', ['failOnMalware b']],
   ['maxSeverity: critical', ['maxSeverity b']],
-  ['failOnMalware: false', []],
+  ['failOnMalware: false', ['maxSeverity b']],
+  ['maxSeverity: none, failOnMalware: false', []],
   ['ignore: [{ id: MAL-1, reason: A test fixture }]', []],
 ])('judges malware under { %s }', async (rules, expected) => {
   const malware = { 'b@1.0.0': [vulnerability('MAL-1', 'Critical', { malicious: true })] };

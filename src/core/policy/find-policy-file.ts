@@ -7,6 +7,8 @@ export interface PolicyFile extends SourceFile {
   /** Other policy files that say something else: those as near to the root, and those deeper. */
   readonly rivals?: readonly string[];
   readonly unused?: readonly string[];
+  /** Why its content is missing. */
+  readonly unreadBecause?: string;
 }
 
 /** The `.service.yml` nearest to the root; of equally near ones, the first by path. An installed package's never counts. */

@@ -1,9 +1,13 @@
 import type { AuditRequest, SourceFile } from '../audit/audit-request.js';
 import type { AuditResult } from '../audit/audit-result.js';
+import { isLicenseUnanswered } from '../audit/check-licenses.js';
 import type { SkippedFile } from '../audit/skipped-files.js';
-import { evaluatePolicy, type PolicyContext } from './evaluate-policy.js';
-import { findPolicyFile } from './find-policy-file.js';
+import { Failure } from '../errors.js';
+import { evaluatePolicy, policyIn, type PolicyContext } from './evaluate-policy.js';
+import { findPolicyFile, type PolicyFile } from './find-policy-file.js';
+import { withLicenseGaps } from './package-rules.js';
 import type { PolicyResult } from './policy-result.js';
+import type { Policy } from './read-policy.js';
 
 export interface JudgedFiles {
   readonly files: AuditRequest;
@@ -13,15 +17,26 @@ export interface JudgedFiles {
 }
 
 /** Judges a result by the policy among its files; undefined without one. A policy that was skipped fails. */
-export function judgeFiles(
-  { files, skipped = [], storedPolicy }: JudgedFiles,
-  result: AuditResult,
-  context: PolicyContext,
-): PolicyResult | undefined {
+export function judgeFiles(files: JudgedFiles, result: AuditResult, context: PolicyContext): PolicyResult | undefined {
+  const file = policyFileOf(files);
+  return file && evaluatePolicy(file, result, context);
+}
+
+/** The policy that `judgeFiles` applies; undefined when there is no file, or an invalid one. */
+export function appliedPolicy(files: JudgedFiles): Policy | undefined {
+  const file = policyFileOf(files);
+  const policy = file && policyIn(file);
+  return policy instanceof Failure ? undefined : policy;
+}
+
+/** The result to show and store: it is incomplete if a licence rule of the policy lacks a registry's answer. */
+export function withPolicyGaps(files: JudgedFiles, result: AuditResult): AuditResult {
+  const policy = result.reports.some(isLicenseUnanswered) ? appliedPolicy(files) : undefined;
+  return policy ? withLicenseGaps(policy, result) : result;
+}
+
+function policyFileOf({ files, skipped = [], storedPolicy }: JudgedFiles): PolicyFile | undefined {
   const unread = skipped.map((each) => ({ ...each, content: '' }));
   const file = findPolicyFile([...(files.files ?? []), ...(files.manifests ?? []), ...unread]) ?? storedPolicy;
-  const missed = unread.find((each) => each.path === file?.path);
-  if (!missed) return file && evaluatePolicy(file, result, context);
-  const message = `${missed.path} could not be read, because ${missed.reason}.`;
-  return { passed: false, violations: [{ rule: 'invalidPolicy', message }], ignored: [] };
+  return file && { ...file, unreadBecause: unread.find(({ path }) => path === file.path)?.reason };
 }

@@ -1,8 +1,10 @@
-// The rules that rest on what a registry says of a package.
-import { UNKNOWN, type PackageReport, type Warning } from '../audit/audit-result.js';
-import { licenseJudge } from '../licenses/license-policy.js';
+// The rules that rest on a package's name, and on what a registry says of it.
+import { UNKNOWN, type AuditResult, type PackageReport, type Warning } from '../audit/audit-result.js';
+import { checkLicenses, LICENSES_UNCHECKED, uncheckedLicenses, unknownLicenses } from '../audit/check-licenses.js';
+import type { PackageRef } from '../ecosystem.js';
+import { gradeOf } from '../grading/grade.js';
 import { listSome } from '../manifests/excerpt.js';
-import type { PolicyRule, Violation } from './policy-result.js';
+import { violationBy, type PolicyRule, type Violation } from './policy-result.js';
 import type { Policy } from './read-policy.js';
 
 export interface Verdict {
@@ -10,34 +12,77 @@ export interface Verdict {
   readonly warnings: readonly Warning[];
 }
 
-export function violationBy(report: PackageReport, rule: PolicyRule, fault: string): Violation {
-  return { rule, message: `${report.id}@${report.installedVersion} ${fault}.`, package: report.id };
-}
+type Named = Pick<PackageReport, 'id' | 'installedVersion'>;
+
+export const refOf = ({ ecosystem, id, installedVersion }: PackageReport): PackageRef => ({
+  ecosystem,
+  name: id,
+  version: installedVersion,
+});
 
 const namesOf = (reports: readonly PackageReport[]): string => listSome(reports.map(({ id }) => id));
 
-export function judgeLicenses(reports: readonly PackageReport[], policy: Policy, registryFailed: boolean): Verdict {
-  const offenders = (rule: 'allowedLicenses' | 'blockedLicenses'): Violation[] => {
-    const licenses = policy[rule];
-    if (!licenses) return [];
-    const judge = licenseJudge({ mode: rule === 'allowedLicenses' ? 'allowlist' : 'blocklist', licenses });
-    return reports.flatMap((report) => {
-      const reason = judge(report.license === UNKNOWN ? null : report.license);
-      return reason === undefined ? [] : violationBy(report, rule, `breaks the licence policy: ${reason}`);
-    });
-  };
-  const violations = [...offenders('allowedLicenses'), ...offenders('blockedLicenses')];
-  const unknown = policy.blockedLicenses?.length ? reports.filter(({ license }) => license === UNKNOWN) : [];
-  if (unknown.length === 0) return { violations, warnings: [] };
+export function packagesInScope({ ignoreDev }: Policy, { reports }: AuditResult): readonly PackageReport[] {
+  return ignoreDev ? reports.filter(({ dev }) => dev !== true) : reports;
+}
 
-  // A package with a latest version was answered for, and declares no licence.
-  const unanswered = registryFailed ? unknown.filter(({ latestVersion }) => latestVersion === UNKNOWN) : [];
-  if (unanswered.length > 0) {
-    const message = `The registry gave no answer, so the licences of ${namesOf(unanswered)} could not be checked. Audit again shortly.`;
-    return { violations: [...violations, { rule: 'blockedLicenses', message }], warnings: [] };
-  }
-  const message = `Packages with no known licence pass blockedLicenses unchecked: ${namesOf(unknown)}. Use allowedLicenses to refuse them.`;
-  return { violations, warnings: [{ code: 'unknown-licenses', message }] };
+/** Issues and typosquat warnings name no ecosystem, which their packages' reports do. */
+function violationsFor<Entry extends Named>(
+  entries: readonly Entry[],
+  reports: readonly PackageReport[],
+  rule: PolicyRule,
+  faultOf: (entry: Entry) => string,
+): Violation[] {
+  if (entries.length === 0) return [];
+  const keyOf = ({ id, installedVersion }: Named): string => `${id}@${installedVersion}`;
+  const ecosystems = new Map(reports.map((report) => [keyOf(report), report.ecosystem]));
+  return entries.map((entry) => ({
+    rule,
+    message: `${keyOf(entry)} ${faultOf(entry)}.`,
+    package: entry.id,
+    ecosystem: ecosystems.get(keyOf(entry)),
+    version: entry.installedVersion,
+  }));
+}
+
+const breach = ({ reason }: { reason: string }): string => `breaks the licence policy: ${reason}`;
+
+/** Those of a request's or a project's `licensePolicy`, which no `.service.yml` lifts. */
+export function licensePolicyViolations({ licenseIssues, reports }: AuditResult): Violation[] {
+  return violationsFor(licenseIssues, reports, 'licensePolicy', breach);
+}
+
+/** A typosquat is suspected malware, so `ignoreDev` does not hide it. */
+export function typosquatViolations({ typosquatWarnings, reports }: AuditResult): Violation[] {
+  return violationsFor(
+    typosquatWarnings,
+    reports,
+    'failOnTyposquat',
+    ({ similarTo }) => `may be a typosquat of ${similarTo}`,
+  );
+}
+
+export function judgeLicenses(
+  reports: readonly PackageReport[],
+  { allowedLicenses, blockedLicenses }: Policy,
+): Verdict {
+  const offenders = (rule: PolicyRule, mode: 'allowlist' | 'blocklist', licenses?: readonly string[]): Violation[] =>
+    violationsFor(checkLicenses(reports, licenses && { mode, licenses }).issues, reports, rule, breach);
+  return {
+    violations: [
+      ...offenders('allowedLicenses', 'allowlist', allowedLicenses),
+      ...offenders('blockedLicenses', 'blocklist', blockedLicenses),
+    ],
+    warnings: blockedLicenses?.length ? unknownLicenses(reports, 'pass blockedLicenses unchecked') : [],
+  };
+}
+
+export function withLicenseGaps(policy: Policy, result: AuditResult): AuditResult {
+  const needsLicenses = policy.allowedLicenses !== undefined || !!policy.blockedLicenses?.length;
+  if (!needsLicenses || result.warnings.some(({ code }) => code === LICENSES_UNCHECKED)) return result;
+  const gaps = uncheckedLicenses(packagesInScope(policy, result));
+  if (gaps.length === 0) return result;
+  return { ...result, complete: false, grade: gradeOf(result.score, false), warnings: [...result.warnings, ...gaps] };
 }
 
 /** `answered` tells whether a package without a latest version is one that a working registry does not have. */
@@ -56,7 +101,7 @@ export function judgeOutdated(
     const behind = Number.parseInt(latestVersion, 10) - Number.parseInt(installedVersion, 10);
     if (behind > 1) {
       const doubt = direct ? '' : ', and the files sent cannot tell whether it is a direct dependency';
-      violations.push(violationBy(report, rule, `is ${behind} major versions behind ${latestVersion}${doubt}`));
+      violations.push(violationBy(refOf(report), rule, `is ${behind} major versions behind ${latestVersion}${doubt}`));
     }
   }
   if (unanswered.length > 0) {

@@ -1,4 +1,5 @@
 import type { Warning } from '../audit/audit-result.js';
+import type { Ecosystem, PackageRef } from '../ecosystem.js';
 
 export const POLICY_RULES = [
   'maxSeverity',
@@ -11,6 +12,7 @@ export const POLICY_RULES = [
   'failOnKnownExploited',
   'failOnIncomplete',
   'failOnMalware',
+  'licensePolicy',
   'invalidPolicy',
 ] as const;
 export type PolicyRule = (typeof POLICY_RULES)[number];
@@ -20,8 +22,17 @@ export const IGNORE_SOURCES = ['ignore', 'triage', 'ignoreDev'] as const;
 export interface Violation {
   readonly rule: PolicyRule;
   readonly message: string;
-  /** The package's name, where one is at fault. */
+  /** The package's name, where one is at fault. Scans that version 0.1 stored have none of the fields after it. */
   readonly package?: string;
+  readonly ecosystem?: Ecosystem;
+  readonly version?: string;
+  readonly vulnerabilityId?: string;
+  /** Present on `maxSeverity` when the policy does not set it. */
+  readonly byDefault?: true;
+}
+
+export function violationBy({ ecosystem, name, version }: PackageRef, rule: PolicyRule, fault: string): Violation {
+  return { rule, message: `${name}@${version} ${fault}.`, package: name, ecosystem, version };
 }
 
 /** A vulnerability that no rule counted. */

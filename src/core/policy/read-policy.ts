@@ -6,17 +6,18 @@ import { repairText } from '../manifests/decode-text.js';
 import { excerpt } from '../manifests/excerpt.js';
 import { isJsonObject } from '../manifests/read-json.js';
 import { readYaml } from '../manifests/read-yaml.js';
+import { readExpiry } from './expiry.js';
 
 export interface Ignore {
   readonly id: string;
   readonly package?: string;
   readonly reason: string;
-  /** The last day, in UTC, on which it holds. */
+  /** The last day, in UTC, on which it holds, or the time at which it ends. Both are in ISO 8601. */
   readonly expires?: string;
 }
 
 export interface Policy {
-  readonly maxSeverity?: Severity;
+  readonly maxSeverity?: Severity | 'none';
   readonly maxVulnerabilities?: number;
   readonly minSecurityScore?: number;
   readonly blockedLicenses?: readonly string[];
@@ -35,12 +36,13 @@ const MAX_LICENSES = 1000;
 /** Every vulnerability that an ignore covers repeats its reason. */
 const MAX_TEXT_LENGTH = 2000;
 const NULL = /^(?:|~|null)$/i;
-const SEVERITY_NAMES = new Map<string, Severity>([
+const SEVERITY_NAMES = new Map<string, Severity | 'none'>([
   ['critical', 'Critical'],
   ['high', 'High'],
   ['moderate', 'Moderate'],
   ['medium', 'Moderate'],
   ['low', 'Low'],
+  ['none', 'none'],
 ]);
 
 /** A value of the file, which knows where it stands. */
@@ -84,7 +86,7 @@ export function readPolicy({ path, content }: SourceFile): Policy {
 }
 
 const RULES: Readers<Policy> = {
-  maxSeverity: scalar('low, moderate, high or critical', (word) => SEVERITY_NAMES.get(word.toLowerCase())),
+  maxSeverity: scalar('low, moderate, high, critical or none', (word) => SEVERITY_NAMES.get(word.toLowerCase())),
   maxVulnerabilities: scalar('a whole number, 0 or more', (word) => (/^\d+$/.test(word) ? Number(word) : undefined)),
   minSecurityScore: scalar('a number from 0 to 100', (word) =>
     /^\d+(?:\.\d+)?$/.test(word) && Number(word) <= 100 ? Number(word) : undefined,
@@ -101,16 +103,11 @@ const RULES: Readers<Policy> = {
 };
 
 function ignore(entry: Entry): Ignore {
-  const expires = scalar('a date such as 2027-06-30', (word) => (isDate(word) ? word : undefined));
+  const expires = scalar('a date that can be read only one way, such as 2027-06-30', readExpiry);
   const { id, reason, ...rest } = mapping<Ignore>(entry, { id: text, package: text, reason: text, expires });
   if (id === undefined) throw entry.fault('an ignore needs an id');
   if (reason === undefined) throw entry.fault(`the ignore of ${excerpt(id)} needs a reason`);
   return { id, reason, ...rest };
-}
-
-/** `Date` reads 30 February as a day in March. */
-function isDate(word: string): boolean {
-  return /^\d{4}-\d\d-\d\d$/.test(word) && new Date(word).toJSON()?.startsWith(word) === true;
 }
 
 function licenses(entry: Entry): string[] {

@@ -1,9 +1,11 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import {
   GRADES,
+  LICENSE_GAPS,
   UNRESOLVED_REASONS,
   type AuditResult,
   type Grade,
+  type LicenseGap,
   type LicenseIssue,
   type PackageReport,
   type PackageSource,
@@ -50,6 +52,9 @@ class PackageReportDto extends InstalledPackageDto implements PackageReport {
   @ApiProperty({ type: String, nullable: true, description: "The publisher's message." }) deprecated!: string | null;
   @ApiProperty({ type: [PackageSourceDto] }) sources!: readonly PackageSource[];
 
+  @ApiPropertyOptional({ type: String, enum: LICENSE_GAPS, description: 'Why no registry told the unknown licence.' })
+  licenseGap?: LicenseGap;
+
   @ApiPropertyOptional({ type: Boolean, description: 'The runtime supplies a newer copy. Findings still count.' })
   frameworkProvided?: true;
 
@@ -93,7 +98,7 @@ export class AuditResultDto implements AuditResult {
   @ApiProperty({ type: [LicenseIssueDto] }) licenseIssues!: readonly LicenseIssue[];
   @ApiProperty({ enum: GRADES, description: '`I` is an incomplete result that would get A.' }) grade!: Grade;
   @ApiProperty({ minimum: 0, maximum: 100 }) score!: number;
-  @ApiProperty({ description: 'False when vulnerabilities may be missing; `warnings` says why.' }) complete!: boolean;
+  @ApiProperty({ description: 'False when findings may be missing; `warnings` says why.' }) complete!: boolean;
   @ApiProperty({ type: [WarningDto] }) warnings!: readonly Warning[];
   @ApiProperty({ type: [UnresolvedDto] }) unresolved!: readonly Unresolved[];
   @ApiProperty() advisories!: AdvisoryStatusDto;

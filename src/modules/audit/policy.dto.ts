@@ -1,5 +1,6 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import type { Warning } from '../../core/audit/audit-result.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
 import {
   IGNORE_SOURCES,
   POLICY_RULES,
@@ -14,6 +15,11 @@ class ViolationDto implements Violation {
   @ApiProperty({ type: String, enum: POLICY_RULES }) rule!: PolicyRule;
   @ApiProperty() message!: string;
   @ApiPropertyOptional({ description: "The package's name, where one is at fault." }) package?: string;
+  @ApiPropertyOptional({ type: String, enum: ECOSYSTEMS }) ecosystem?: Ecosystem;
+  @ApiPropertyOptional() version?: string;
+  @ApiPropertyOptional({ description: 'Where one vulnerability is at fault.' }) vulnerabilityId?: string;
+  @ApiPropertyOptional({ type: Boolean, description: 'True on `maxSeverity` when the policy does not set it.' })
+  byDefault?: true;
 }
 
 class IgnoredVulnerabilityDto implements IgnoredVulnerability {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../../core/audit/audit-result.js';
 import type { Inventory } from '../../../core/audit/inventory.js';
 import { gradeOf } from '../../../core/grading/grade.js';
-import { judgeFiles } from '../../../core/policy/judge-files.js';
+import { judgeFiles, withPolicyGaps } from '../../../core/policy/judge-files.js';
 import type { PolicyResult } from '../../../core/policy/policy-result.js';
 import type { TriageLookup } from '../../../core/triage/triage.js';
 import { Auditor } from '../../audit/auditor.js';
@@ -39,7 +39,7 @@ export class ExamineProject {
       source.skipped,
     );
     const { inventory, exploitationLoaded } = audited;
-    const result = withWarningsOf(source, audited.result);
+    const result = withPolicyGaps(source, withWarningsOf(source, audited.result));
     return {
       ref: source.ref,
       commit: source.commit,
