@@ -1,3 +1,4 @@
+import { ALIASED_FLAWS, FIRST_FLAW, SECOND_FLAW } from '../support/aliased-flaws.js';
 import { osvRecord, startOsvFake, writeOsvExport, zipOf } from '../support/osv-export.js';
 import { eventually, TestService } from '../support/service.js';
 import { onServer, scratchFolder } from '../support/storage.js';
@@ -119,6 +120,16 @@ describe('a service that follows a feed', () => {
     await service.restart({ OSV_URL: await writeOsvExport(scratchFolder(), [SECOND]), ADVISORY_SYNC_SECONDS: '3600' });
     await eventually(async () => expect(await findings(service)).toEqual(['GHSA-second']));
     expect((await statusOf(service)).count).toBe(2);
+  });
+
+  it('looks up each of two flaws that alias one another by its own ids', async () => {
+    await osv.publish([FIRST, ...ALIASED_FLAWS.map((record) => revised(record, {}))], {});
+    await eventually(async () => expect(await findings(service, 'lodash')).toHaveLength(2));
+    for (const [id, cve] of [FIRST_FLAW, SECOND_FLAW]) {
+      for (const asked of [id, cve.toLowerCase()]) {
+        expect((await service.admin.get(`/api/vulnerabilities/${asked}`)).body).toMatchObject({ id, aliases: [cve] });
+      }
+    }
   });
 });
 

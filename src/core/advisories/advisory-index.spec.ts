@@ -54,7 +54,7 @@ it('tells NuGet versions apart by their fourth part', () => {
   expect(['1.0.0.9', '1.0.0.10'].map((version) => ids(index.match('pkg', version)))).toEqual([['A'], []]);
 });
 
-it('merges a chain of aliases under the oldest id, with the worst severity and a fix for all', () => {
+it('merges a chain of aliases from several databases under the oldest id, with the worst severity and a fix for all', () => {
   const records = [
     { id: 'C', aliases: ['CVE-1'], label: 'LOW', fixed: '1.1.0', published: '2020-01-01T00:00:00Z' },
     { id: 'B', aliases: ['CVE-2'], label: 'CRITICAL', fixed: '1.3.0', published: '2021-01-01T00:00:00Z' },

@@ -1,8 +1,8 @@
 import { type Ecosystem, nameKey } from '../ecosystem.js';
 import { type Advisory, isPackedFormOf, packAdvisory, unpackAdvisory } from './advisory.js';
+import type { Match } from './exploitation.js';
 import { PackageAdvisories } from './package-advisories.js';
 import { SCHEMES } from './version-intervals.js';
-import type { Vulnerability } from './vulnerability.js';
 
 /** Nearly every package has one advisory, and an array for each would cost more than the name does. */
 type Shelf = string | readonly string[];
@@ -50,7 +50,7 @@ export class AdvisoryIndex {
   }
 
   /** Throws when a package that has advisories comes with an invalid version: "none" would be a guess. */
-  match(name: string, versionText: string): readonly Vulnerability[] {
+  match(name: string, versionText: string): readonly Match[] {
     const advisories = this.advisoriesOf(name);
     if (!advisories) return NONE;
     const version = SCHEMES[this.ecosystem].parse(versionText);
@@ -71,7 +71,7 @@ export class AdvisoryIndex {
     return partial.filter((id) => !reported.has(id));
   }
 
-  malwareNamed(name: string): readonly Vulnerability[] {
+  malwareNamed(name: string): readonly Match[] {
     return this.advisoriesOf(name)?.malware() ?? NONE;
   }
 

@@ -22,6 +22,8 @@ export interface Advisory {
   readonly cvss: Vulnerability['cvss'];
   readonly cwes: readonly string[];
   readonly affected: readonly AffectedPackage[];
+  /** Of several aliases, the CVEs whose own page the record links to. OSV copies aliases between records, but not links. */
+  readonly citedCves?: readonly string[];
 }
 
 /** What only a reader of one advisory needs. It is stored, but kept out of memory. */
@@ -41,18 +43,22 @@ type Packed = [
   cvss: Advisory['cvss'],
   cwes: Advisory['cwes'],
   affected: Advisory['affected'],
+  citedCves?: Advisory['citedCves'],
 ];
 
 /** One short string: several times smaller in memory than the object. This form is stored, so only ever append to it. */
 export function packAdvisory(advisory: Advisory): string {
-  const { id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected } = advisory;
+  const { id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected, citedCves } = advisory;
   const packed: Packed = [id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected];
+  if (citedCves) packed.push(citedCves);
   return JSON.stringify(packed);
 }
 
 export function unpackAdvisory(text: string): Advisory {
-  const [id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected] = JSON.parse(text) as Packed;
-  return { id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected };
+  const [id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected, citedCves] = JSON.parse(
+    text,
+  ) as Packed;
+  return { id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected, citedCves };
 }
 
 export function isPackedFormOf(id: string, packed: string): boolean {

@@ -11,7 +11,7 @@ import { SEVERITIES } from './vulnerability.js';
 export const OSV_ECOSYSTEMS: Readonly<Record<Ecosystem, string>> = { npm: 'npm', nuget: 'NuGet' };
 
 /** Raise this when a record would be read differently: stored advisories are then imported again. */
-export const READER_VERSION = 2;
+export const READER_VERSION = 3;
 
 interface Revision {
   readonly id: string;
@@ -30,6 +30,7 @@ const DAY_MS = 86_400_000;
 const MAX_SUMMARY_LENGTH = 300;
 const ID = /^[a-z\d][\w.:-]{0,127}$/i;
 const PACKAGE_NAME = /^[^\p{Cc}\p{Cs}]{1,512}$/u;
+const CVE_PAGE = /^https?:\/\/nvd\.nist\.gov\/vuln\/detail\/(CVE-[\d-]+)/;
 const MALWARE_CWE = 'CWE-506';
 // Some of GitHub's older malware advisories lack the CWE, and are known only by these fixed titles.
 const MALWARE_TITLE = /^(malicious (package|code) in|(embedded )?malware in) \S+$|^\S+ is malware$/i;
@@ -62,18 +63,28 @@ export function readOsvRecord(value: unknown, ecosystem: Ecosystem): OsvReading 
   const cwes = cwesOf([record, ...entries]);
   const malicious = id.startsWith('MAL-') || cwes.includes(MALWARE_CWE) || MALWARE_TITLE.test(summary);
   const { severity, cvss } = ratingOf(record, entries);
+  const aliases = [...new Set(textsOf(record.aliases))].filter((alias) => alias !== id && isAdvisoryId(alias));
+  const details = detailsOf(record, published);
   const advisory: Advisory = {
     id,
     publishedDay: Math.floor((published ?? 0) / DAY_MS),
     severity: malicious ? 'Critical' : severity,
     malicious,
     summary,
-    aliases: [...new Set(textsOf(record.aliases))].filter((alias) => alias !== id && isAdvisoryId(alias)),
+    aliases,
     cvss,
     cwes,
     affected: affectedOf(entries, ecosystem),
+    citedCves: citedCvesOf(aliases, details),
   };
-  return { id, modified, status: 'live', advisory, details: detailsOf(record, published) };
+  return { id, modified, status: 'live', advisory, details };
+}
+
+function citedCvesOf(aliases: readonly string[], { references }: AdvisoryDetails): string[] | undefined {
+  if (aliases.length < 2) return undefined;
+  const linked = new Set(references.map(({ url }) => CVE_PAGE.exec(url)?.[1]));
+  const cited = aliases.filter((alias) => linked.has(alias));
+  return cited.length > 0 ? cited : undefined;
 }
 
 function affectedOf(entries: readonly Fields[], ecosystem: Ecosystem): AffectedPackage[] {

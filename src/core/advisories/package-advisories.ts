@@ -1,18 +1,14 @@
 import type { Advisory } from './advisory.js';
+import type { Match } from './exploitation.js';
+import { byId, type Flaw as FlawOf, type FlawRecord, flawsOf } from './flaws.js';
 import { holds, type ParsedInterval, parseInterval, type Scheme, type Version } from './version-intervals.js';
-import { SEVERITIES, type Vulnerability } from './vulnerability.js';
+import { SEVERITIES } from './vulnerability.js';
 
-interface Member {
-  readonly advisory: Advisory;
+interface Member extends FlawRecord {
   readonly intervals: readonly ParsedInterval[];
 }
 
-/** Records that alias one another, oldest first, so that a record published later does not rename the flaw. */
-interface Flaw {
-  readonly members: readonly Member[];
-  readonly ids: readonly string[];
-}
-
+type Flaw = FlawOf<Member>;
 type Fix = ParsedInterval & { to: Version };
 
 /** All advisories of one package, parsed and grouped for matching. */
@@ -30,32 +26,32 @@ export class PackageAdvisories {
   ) {
     const members = advisories.map((advisory) => {
       const intervals = advisory.affected.find(([affected]) => affected === name)?.[1] ?? [];
-      return { advisory, intervals: intervals.map((interval) => parseInterval(scheme, interval)) };
+      return { advisory, scheme, intervals: intervals.map((interval) => parseInterval(scheme, interval)) };
     });
     this.partialIds = advisories
       .filter(({ affected }) => affected.some(([each, , partial]) => partial && each === name))
       .map(({ id }) => id)
       .sort();
-    this.flaws = groupByAliases(members);
+    this.flaws = flawsOf(members);
   }
 
   /** Worst first, then by id. */
-  match(version: Version): Vulnerability[] {
-    const found: Vulnerability[] = [];
+  match(version: Version): Match[] {
+    const found: Match[] = [];
     for (const flaw of this.flaws) {
       const [primary, ...others] = flaw.members.filter((member) => this.affects(member, version));
       if (!primary) continue;
       const matched = [primary, ...others].map(({ advisory }) => advisory);
-      found.push(describe(primary.advisory, matched, flaw.ids, this.fixOf(flaw, version)));
+      found.push(describe(primary.advisory, matched, flaw, this.fixOf(flaw, version)));
     }
     return found.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || byId(a, b));
   }
 
   /** Whichever versions it is in, so no fix is named. */
-  malware(): Vulnerability[] {
-    const found = this.flaws.flatMap(({ members, ids }) => {
-      const records = members.map(({ advisory }) => advisory).filter(({ malicious }) => malicious);
-      return records[0] ? describe(records[0], records, ids, '') : [];
+  malware(): Match[] {
+    const found = this.flaws.flatMap((flaw) => {
+      const records = flaw.members.map(({ advisory }) => advisory).filter(({ malicious }) => malicious);
+      return records[0] ? describe(records[0], records, flaw, '') : [];
     });
     return found.sort(byId);
   }
@@ -103,13 +99,13 @@ export class PackageAdvisories {
   }
 }
 
-/** One vulnerability from the records that alias one another. */
+/** One vulnerability from the records of a flaw. */
 export function describe(
   primary: Advisory,
   matched: Advisory[],
-  ids: readonly string[],
+  { ids, sharedCves }: FlawOf,
   fixedVersion: string,
-): Vulnerability {
+): Match {
   const { id, summary } = primary;
   const severity = SEVERITIES.find((level) => matched.some((advisory) => advisory.severity === level));
   return {
@@ -125,37 +121,6 @@ export function describe(
     malicious: matched.some(({ malicious }) => malicious),
     knownExploited: null,
     epss: null,
+    ...(sharedCves.length > 0 && { sharedCves }),
   };
-}
-
-/** `aliases` is symmetric and transitive: a flaw is everything that can be reached through shared ids. */
-function groupByAliases(members: readonly Member[]): Flaw[] {
-  const idsOf = ({ advisory }: Member): string[] => [advisory.id, ...advisory.aliases];
-  const holders = new Map<string, Member[]>();
-  for (const member of members) {
-    for (const id of idsOf(member)) holders.set(id, [...(holders.get(id) ?? []), member]);
-  }
-  const flaws: Flaw[] = [];
-  const placed = new Set<Member>();
-  for (const start of members) {
-    if (placed.has(start)) continue;
-    const ids = new Set(idsOf(start));
-    const group: Member[] = [];
-    // A Set's iterator also visits what is added on the way.
-    for (const id of ids) {
-      for (const member of holders.get(id) ?? []) {
-        if (placed.has(member)) continue;
-        placed.add(member);
-        group.push(member);
-        for (const alias of idsOf(member)) ids.add(alias);
-      }
-    }
-    group.sort(({ advisory: a }, { advisory: b }) => a.publishedDay - b.publishedDay || byId(a, b));
-    flaws.push({ members: group, ids: [...ids].sort() });
-  }
-  return flaws;
-}
-
-function byId(a: { id: string }, b: { id: string }): number {
-  return a.id < b.id ? -1 : Number(a.id > b.id);
 }

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { unpackAdvisory, type Advisory, type AdvisoryDetails } from '../../core/advisories/advisory.js';
+import { unpackAdvisory, type AdvisoryDetails } from '../../core/advisories/advisory.js';
 import { withExploitation } from '../../core/advisories/exploitation.js';
+import { type FlawRecord, flawsOf } from '../../core/advisories/flaws.js';
 import { describe } from '../../core/advisories/package-advisories.js';
 import { starterAdvisories } from '../../core/advisories/starter-index.js';
+import { SCHEMES } from '../../core/advisories/version-intervals.js';
 import type { Vulnerability } from '../../core/advisories/vulnerability.js';
 import { ECOSYSTEMS } from '../../core/ecosystem.js';
 import { Database } from '../../platform/database/database.js';
@@ -11,6 +13,10 @@ import { revisionsNamed } from './advisory-lookup.queries.js';
 import { ExploitationCatalog } from './exploitation-catalog.js';
 
 export type DescribedAdvisory = Vulnerability & AdvisoryDetails;
+
+interface LibraryRecord extends FlawRecord {
+  readonly details: string | null;
+}
 
 const NO_DETAILS: AdvisoryDetails = { publishedAt: null, details: '', references: [] };
 
@@ -28,27 +34,38 @@ export class AdvisoryLibrary {
     private readonly exploitation: ExploitationCatalog,
   ) {}
 
-  /** By id or alias. Records that go by the id count as one. `fixedVersion` is empty, as no version is asked about. */
+  /** The flaw that an id or alias names. `fixedVersion` is empty, as no version is asked about. */
   async find(id: string): Promise<DescribedAdvisory | undefined> {
     const spellings = spellingsOf(id);
-    const { generation, snapshot } = this.catalog.edition();
-    const stored = await revisionsNamed(this.database.system(), spellings, generation);
-    const records = stored.map(({ packed, details }) => ({ advisory: unpackAdvisory(packed), details }));
-    if (records.length === 0 && snapshot.status.source === 'starter') {
-      const named = ECOSYSTEMS.flatMap(starterAdvisories).filter((each) => isNamed(each, spellings));
-      records.push(...named.map((advisory) => ({ advisory, details: null })));
-    }
-
-    const primary = records.find(({ advisory }) => spellings.includes(advisory.id)) ?? records[0];
-    if (!primary) return undefined;
-    const advisories = records.map(({ advisory }) => advisory);
-    const ids = [...new Set(advisories.flatMap((each) => [each.id, ...each.aliases]))].sort();
-    const [found] = withExploitation([describe(primary.advisory, advisories, ids, '')], this.exploitation.current);
+    const isAsked = (each: string): boolean => spellings.includes(each);
+    const flaws = flawsOf(await this.recordsAround(spellings));
+    const flaw = flaws.find(({ ids }) => ids.some(isAsked)) ?? flaws.find(({ sharedCves }) => sharedCves.some(isAsked));
+    const primary = flaw?.members.find(({ advisory }) => isAsked(advisory.id)) ?? flaw?.members[0];
+    if (!flaw || !primary) return undefined;
+    const advisories = flaw.members.map(({ advisory }) => advisory);
+    const [found] = withExploitation([describe(primary.advisory, advisories, flaw, '')], this.exploitation.current);
     const details = primary.details ? (JSON.parse(primary.details) as AdvisoryDetails) : NO_DETAILS;
     return found && { ...found, ...details };
   }
-}
 
-function isNamed({ id, aliases }: Advisory, spellings: readonly string[]): boolean {
-  return [id, ...aliases].some((each) => spellings.includes(each));
+  /** Every record that aliases lead to from these ids: it takes them all to tell which flaw an id names. */
+  private async recordsAround(spellings: readonly string[]): Promise<LibraryRecord[]> {
+    const { generation, snapshot } = this.catalog.edition();
+    const ids = new Set(spellings);
+    let records: LibraryRecord[] = [];
+    for (let asked = 0; asked < ids.size;) {
+      asked = ids.size;
+      const stored = await revisionsNamed(this.database.system(), [...ids], generation);
+      records = stored.map(({ ecosystem, packed, details }) => ({
+        advisory: unpackAdvisory(packed),
+        scheme: SCHEMES[ecosystem],
+        details,
+      }));
+      for (const { advisory } of records) for (const each of [advisory.id, ...advisory.aliases]) ids.add(each);
+    }
+    if (records.length > 0 || snapshot.status.source !== 'starter') return records;
+    return ECOSYSTEMS.flatMap((ecosystem) =>
+      starterAdvisories(ecosystem).map((advisory) => ({ advisory, scheme: SCHEMES[ecosystem], details: null })),
+    );
+  }
 }

@@ -1,13 +1,14 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Ecosystem } from '../../core/ecosystem.js';
 
 /** The live revisions, as of a generation, that have one of these as their id or an alias. */
 export function revisionsNamed(
   em: EntityManager,
   ids: readonly string[],
   generation: number,
-): Promise<{ packed: string; details: string | null }[]> {
+): Promise<{ ecosystem: Ecosystem; packed: string; details: string | null }[]> {
   return em.execute(
-    `select packed, details from advisory_revision as revision
+    `select ecosystem, packed, details from advisory_revision as revision
      where (advisory_id in (?) or (aliases <> '{}' and aliases && array[?])) and packed is not null and generation <= ?
        and not exists (
          select from advisory_revision as later
