@@ -2,9 +2,11 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { Failure, messageOf } from '../../core/errors.js';
+import { syncFolder } from '../disk/sync-to-disk.js';
 
 const FORMAT = 1;
 const OPENING = '{"lockwardenBackup":';
@@ -60,7 +62,9 @@ export async function writeBackup(
     const gzip = createGzip({ level: 3, chunkSize: 2 ** 18 });
     await pipeline(encode(batches), gzip, store, { signal }).finally(() => file.close());
     refuseToOverwrite();
-    await rename(partial, path).catch(cannotWrite);
+    await rename(partial, path)
+      .then(() => syncFolder(dirname(path)))
+      .catch(cannotWrite);
   } finally {
     await rm(partial, { force: true });
   }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../../core/errors.js';
 import type { Settings } from '../config/settings.js';
+import { syncFolder } from '../disk/sync-to-disk.js';
 
 const FILE = 'secret.key';
 const WRAPPED = 'adopted secret';
@@ -20,6 +21,7 @@ export class InstanceSecret {
     const [path, secret] = [join(settings.dataDir, FILE), randomBytes(32).toString('base64url')];
     writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
     renameSync(`${path}.new`, path);
+    syncFolder(settings.dataDir);
     return new InstanceSecret(secret);
   }
 

@@ -1,8 +1,12 @@
 import { PGlite } from '@electric-sql/pglite';
 import { messageOf } from '../../../core/errors.js';
+import { DurableFileSystem } from './durable-file-system.js';
 import { columnsOf, errorText, message, MessageReader, typeOf } from './wire.js';
 
 const SETTINGS = [
+  // This overrides the -F among PGlite's own parameters.
+  'fsync=on',
+  'wal_sync_method=fsync',
   // The operating system caches the files too, and WebAssembly never gives memory back.
   'shared_buffers=32MB',
   'maintenance_work_mem=32MB',
@@ -36,7 +40,7 @@ export class Backend {
     // PGlite's own errors say only that it failed; PostgreSQL's log says why.
     const explain = (error: unknown): string => lastWords ?? messageOf(error);
     const pglite = await PGlite.create({
-      dataDir: folder,
+      fs: new DurableFileSystem(folder),
       startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
       // initdb starts several servers, whose memory is freed late. Small buffers lower that peak.
       initDbStartParams: ['-c', 'shared_buffers=8MB'],

@@ -3,6 +3,7 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type pg from 'pg';
 import { Failure, messageOf } from '../../../core/errors.js';
+import { createFolder, syncFolder, syncTree } from '../../disk/sync-to-disk.js';
 import { HAS_CONTROL_SOCKET, listenForCommands } from './control-socket.js';
 import { DatabaseThread } from './database-thread.js';
 import { lockDirectory } from './directory-lock.js';
@@ -37,10 +38,12 @@ export class EmbeddedDatabase {
     const root = resolve(dataDir);
     let unlock: (() => void) | undefined;
     try {
-      await mkdir(root, { recursive: true, mode: 0o700 });
+      createFolder(root);
       unlock = await lockDirectory(root);
       const options = { folder: join(root, 'postgres'), idleTransactionLimitMs };
       if (!existsSync(options.folder)) await initialise(options);
+      // On every start, since the last one may have been killed between a rename and its sync.
+      syncFolder(root);
       // Without this file PGlite would build a new cluster on top of the old one.
       if (!existsSync(join(options.folder, 'PG_VERSION'))) {
         throw new Error('postgres/PG_VERSION is missing, so restore a backup, or move postgres/ away to start afresh');
@@ -86,5 +89,7 @@ async function initialise(options: ThreadOptions): Promise<void> {
   await mkdir(aside, { mode: 0o700 });
   const thread = await DatabaseThread.start({ ...options, folder: aside });
   await thread.stop();
+  // PGlite unpacks the new cluster's files itself, so PostgreSQL has not synced them.
+  syncTree(aside);
   await rename(aside, options.folder);
 }
