@@ -13,7 +13,7 @@ const listed = async (client) => (await client.get(`${KEYS}?limit=500`)).body.it
 const me = (key) => service.withKey(key).get('/api/auth/me');
 
 beforeAll(async () => {
-  service = await TestService.start();
+  service = await TestService.start({ PGOPTIONS: '-c timezone=Asia/Tokyo' });
   admin = service.admin;
   first = await admin.post(KEYS, wanted(), { 'idempotency-key': 'first' });
   stored = await service.sql(
@@ -52,6 +52,14 @@ test('a key works until it expires', async () => {
   );
 });
 
+test("the latest expiry is kept and inherited, even where the database's zone makes it the year 10000", async () => {
+  const expiresAt = '9999-12-31T23:59:59.999Z';
+  const { id, key } = await create({ scopes: ['org.admin'], expiresAt });
+  const child = await service.withKey(key).post(KEYS, wanted({ scopes: ['org.admin'] }));
+  expect(child.body).toMatchObject({ expiresAt });
+  expect(await listed(admin)).toContainEqual(expect.objectContaining({ id, expiresAt }));
+});
+
 test('a revocation holds at once', async () => {
   const { id, key } = await create();
   expect((await me(key)).status).toBe(200);
@@ -83,6 +91,11 @@ test.each([
   [{ scopes: [] }, 'at least 1 entry'],
   [{ scopes: 'audit.run' }, 'must be a list'],
   [{ scopes: ['root'] }, 'must be one of'],
+  [{ expiresAt: '9999-12-31T23:59:59-23:59' }, 'must not be after 9999-12-31'],
+  [{ expiresAt: '9999-12-31T23:59:59-0001' }, 'must not be after 9999-12-31'],
+  [{ expiresAt: '0000-01-01T00:00:00+23:59' }, 'must be an ISO 8601 date'],
+  [{ expiresAt: '+010000-01-01T00:00:00Z' }, 'must be an ISO 8601 date'],
+  [{ expiresAt: '2999-01-01T12.5Z' }, 'must be an ISO 8601 date'],
   [{ scopes: [['audit.run']] }, 'must be one of'],
   [{ expiresAt: '2001-01-01' }, 'in the future'],
   [{ expiresAt: '2999-02-30' }, 'ISO 8601'],
@@ -134,6 +147,21 @@ describe('Idempotency-Key', () => {
   test('another body is a conflict, and an overlong key is refused', async () => {
     expect((await admin.post(KEYS, wanted({ name: 'cd' }), { 'idempotency-key': 'first' })).status).toBe(409);
     expect((await admin.post(KEYS, wanted(), { 'idempotency-key': 'k'.repeat(256) })).status).toBe(400);
+  });
+
+  test.each(['projectIds', 'targetIds'])('a key narrowed by %s replays only what it may see', async (list) => {
+    const [own, foreign] = [randomUUID(), randomUUID()];
+    const narrowedTo = async (...ids) =>
+      service.withKey((await create({ scopes: ['org.admin', 'audit.run'], [list]: ids })).key);
+    const send = (client, key = list) => client.post(KEYS, wanted(), { 'idempotency-key': key });
+    const narrow = await narrowedTo(own);
+    const refusal = { status: 409, body: { error: expect.stringContaining('already used') } };
+    expect(await send(narrow, 'first')).toMatchObject(refusal);
+
+    const { id } = (await send(narrow)).body;
+    expect(await send(await narrowedTo(foreign))).toMatchObject(refusal);
+    for (const client of [narrow, await narrowedTo(own, foreign), admin])
+      expect(await send(client)).toMatchObject({ status: 201, body: { id } });
   });
 
   test('concurrent repeats make one key', async () => {

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { DnsServer } from '../support/dns-server.js';
 import { fillOrganization, SECRET } from '../support/isolation-fixtures.js';
-import { createOrganization, withRole } from '../support/people.js';
+import { createOrganization, newEmail, PASSWORD, withRole } from '../support/people.js';
 import { TestService } from '../support/service.js';
 
 const VIEWER = ['projects.read', 'pentest.read'];
@@ -61,7 +61,8 @@ beforeAll(async () => {
       Object.entries(operations).map(([verb, { 'x-access': access, parameters = [] }]) => {
         const method = verb.toUpperCase();
         const query = parameters.filter((parameter) => parameter.in === 'query');
-        return { name: `${method} ${path}`, method, path, access, query };
+        const isIdempotent = parameters.some(({ name }) => name === 'Idempotency-Key');
+        return { name: `${method} ${path}`, method, path, access, query, isIdempotent };
       }),
     )
     .filter(({ access }) => access !== 'public');
@@ -159,6 +160,25 @@ test("every write refuses a session's cookie without its CSRF token", async () =
   delete owner.headers['x-csrf-token'];
   const writes = routes.filter((route) => !isRead(route));
   expect(await notForbidden(owner, writes)).toEqual([]);
+});
+
+test("a narrowed key gets no replay of another caller's request, on any route", async () => {
+  const bodies = {
+    'POST /api/api-keys': { name: 'replayed', scopes: ['audit.run'] },
+    'POST /api/members': { email: newEmail(), role: 'viewer', password: PASSWORD },
+    'POST /api/projects': { name: 'replayed' },
+    'POST /api/webhooks': { url: 'https://hooks.example.test/replayed', type: 'generic', events: ['scan.completed'] },
+  };
+  const faults = [];
+  for (const route of routes.filter((each) => each.isIdempotent && !refusesKeys(each))) {
+    const body = bodies[route.name] ?? fixtures.bodies[route.name];
+    const send = (client) => client.post(urlOf(route), body, { 'idempotency-key': route.name });
+    const first = await send(service.admin);
+    if (first.status >= 400 && first.status !== 409) faults.push(`${route.name} needs a body: ${first.text}`);
+    const { status, text } = await send(outsiders['a key narrowed to another project']);
+    if (![403, 404, 409].includes(status)) faults.push(`${route.name}: ${status} ${text}`);
+  }
+  expect(faults).toEqual([]);
 });
 
 test('the same requests reach the records when their owner sends them', async () => {

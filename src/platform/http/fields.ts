@@ -129,11 +129,16 @@ export function BooleanField(options: FieldOptions & { query?: true } = {}): Pro
 }
 
 const DATE_OR_ZONED_TIME = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:?\d\d))?$/;
+/** A later time has a year of five digits, which neither RFC 3339 nor the database's driver can write. */
+const LATEST_TIME = '9999-12-31T23:59:59.999Z';
 
 /** An ISO 8601 date or time that lies ahead, given to the handler as a Date. */
 export function FutureTimeField(options: FieldOptions = {}): PropertyDecorator {
   const isTime = (value: unknown): value is string =>
-    typeof value === 'string' && DATE_OR_ZONED_TIME.test(value) && isISO8601(value, { strict: true });
+    typeof value === 'string' &&
+    DATE_OR_ZONED_TIME.test(value) &&
+    isISO8601(value, { strict: true }) &&
+    !Number.isNaN(Date.parse(value));
   const check = (name: string, validate: (value: unknown) => boolean, rule: ValidationOptions): PropertyDecorator =>
     ValidateBy({ name, validator: { validate } }, rule);
   return field(options, { type: String, format: 'date-time' }, (rule) => [
@@ -141,6 +146,7 @@ export function FutureTimeField(options: FieldOptions = {}): PropertyDecorator {
     Transform(({ value }): unknown => (isTime(value) ? new Date(value) : value)),
     check('time', (value) => value instanceof Date, rule('must be an ISO 8601 date, or a time with its zone')),
     check('future', (value) => Number(value) > Date.now(), rule('must be in the future')),
+    check('latest', (value) => Number(value) <= Date.parse(LATEST_TIME), rule(`must not be after ${LATEST_TIME}`)),
   ]);
 }
 

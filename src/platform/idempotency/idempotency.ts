@@ -19,6 +19,11 @@ export interface CreationSteps<Answer, Prepared> {
   readonly create: (em: EntityManager, prepared: Prepared) => Answer | Promise<Answer>;
   /** Optional fields of the answer that are shown once: they are neither stored nor replayed. */
   readonly secrets?: readonly (keyof Answer & string)[];
+  /**
+   * Keys are shared by an organization, so the first answer may be another caller's. A route that checks the caller's
+   * access to what the request names before it calls `once` needs no more; any other says here who may see an answer.
+   */
+  readonly maySee?: (answer: Answer) => boolean;
 }
 
 export interface Created<Answer> {
@@ -37,7 +42,7 @@ export class Idempotency {
 
   async once<Answer extends object, Prepared = undefined>(
     { caller: { organizationId }, key, content }: CreationRequest,
-    { prepare, create, secrets = [] }: CreationSteps<Answer, Prepared>,
+    { prepare, create, secrets = [], maySee = () => true }: CreationSteps<Answer, Prepared>,
   ): Promise<Created<Answer>> {
     const em = this.database.forOrganization(organizationId);
     if (key === undefined) {
@@ -46,13 +51,13 @@ export class Idempotency {
     }
 
     const fingerprint = this.secret.digest('idempotency', JSON.stringify(content, sortKeys));
-    const earlier = await replayOf<Answer>(em, key, fingerprint);
+    const earlier = await replayOf<Answer>(em, key, fingerprint, maySee);
     if (earlier) return earlier;
 
     const prepared = (await prepare?.()) as Prepared;
     return em.transactional(async (transaction) => {
       await lockUntilCommit(transaction, `idempotency ${organizationId} ${key}`);
-      const winner = await replayOf<Answer>(transaction, key, fingerprint);
+      const winner = await replayOf<Answer>(transaction, key, fingerprint, maySee);
       if (winner) return winner;
       const answer = await create(transaction, prepared);
       const kept = Object.entries(answer).filter(([name]) => !secrets.some((secret) => secret === name));
@@ -74,13 +79,15 @@ async function replayOf<Answer>(
   em: EntityManager,
   key: string,
   fingerprint: string,
+  maySee: (answer: Answer) => boolean,
 ): Promise<Created<Answer> | undefined> {
   const record = await em.findOne(IdempotencyRecord, { key });
   if (!record) return undefined;
-  if (record.fingerprint !== fingerprint) {
+  const answer = JSON.parse(record.answer) as Answer;
+  if (record.fingerprint !== fingerprint || !maySee(answer)) {
     throw new Failure('conflict', 'This idempotency key was already used for a different request.');
   }
-  return { answer: JSON.parse(record.answer) as Answer, replayed: true };
+  return { answer, replayed: true };
 }
 
 function sortKeys(_: string, value: unknown): unknown {

@@ -9,7 +9,8 @@ export interface KeyRow {
   readonly scopes: Scope[];
   readonly projectIds: string[] | null;
   readonly targetIds: string[] | null;
-  readonly expiresAt: string | null;
+  /** In milliseconds. As text in the server's time zone, the last hours of 9999 would have an unreadable year. */
+  readonly expiresAt: number | null;
   readonly lastUsedAt: string | null;
 }
 
@@ -18,7 +19,7 @@ export function findUnrevokedKeys(em: EntityManager, hashes: readonly string[]):
   return em.execute<KeyRow[]>(
     `select id, hash, organization_id as "organizationId", name, scopes,
             project_ids as "projectIds", target_ids as "targetIds",
-            to_json(expires_at) as "expiresAt", to_json(last_used_at) as "lastUsedAt"
+            (extract(epoch from expires_at) * 1000)::float8 as "expiresAt", to_json(last_used_at) as "lastUsedAt"
        from api_key where hash in (?) and revoked_at is null`,
     [hashes],
   );

@@ -26,6 +26,7 @@ export class ApiKeys {
     const targetIds = narrowed('target', caller.targetIds, wanted.targetIds);
     const { answer } = await this.idempotency.once<CreatedApiKeyDto>(creation, {
       secrets: ['key'],
+      maySee: (key) => isWithin(caller.projectIds, key.projectIds) && isWithin(caller.targetIds, key.targetIds),
       create: (em) => {
         const { key, hash, prefix } = generateKey();
         const record = em.create(ApiKey, {
@@ -73,6 +74,11 @@ function visibleTo({ projectIds, targetIds }: Principal): FilterQuery<ApiKey> {
     ...(projectIds && { projectIds: { $contained: [...projectIds] } }),
     ...(targetIds && { targetIds: { $contained: [...targetIds] } }),
   };
+}
+
+/** The rule of `visibleTo`, for one list of a key that is at hand. */
+function isWithin(own: readonly string[] | null, ids: readonly string[] | null): boolean {
+  return !own || (ids !== null && ids.every((id) => own.includes(id)));
 }
 
 function narrowed(what: string, own: readonly string[] | null, wanted: string[] | undefined): string[] | null {
