@@ -13,6 +13,7 @@ import { PentestSchedules } from './0012-pentest-schedules.js';
 import { AdvisoryReservations } from './0013-advisory-reservation.js';
 import { RateLimits } from './0014-rate-limits.js';
 import { AdoptedSecrets } from './0015-adopted-secret.js';
+import { PasswordSetAt } from './0016-password-set-at.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -31,4 +32,5 @@ export const MIGRATIONS = [
   { name: '0013-advisory-reservation', class: AdvisoryReservations },
   { name: '0014-rate-limits', class: RateLimits },
   { name: '0015-adopted-secret', class: AdoptedSecrets },
+  { name: '0016-password-set-at', class: PasswordSetAt },
 ];

@@ -1,3 +1,4 @@
+import { runCli } from '../support/cli.js';
 import { newEmail, PASSWORD, signIn, withRole } from '../support/people.js';
 import { ADMIN, TestService } from '../support/service.js';
 
@@ -109,5 +110,94 @@ describe('the throttle', () => {
     expect((await login(email, PASSWORD, from(2))).status).toBe(429);
     await service.sql("update password_attempt set created_at = created_at - interval '15 minutes'");
     expect((await login(email, PASSWORD, from(1))).status).toBe(200);
+  });
+});
+
+describe('while others guess', () => {
+  const NEW = 'a new password for the tests';
+  const deviceOf = ({ headers }) =>
+    headers
+      .getSetCookie()
+      .find((each) => each.startsWith('lockwarden_device_'))
+      .split(';')[0];
+  const statusOf = async (email, password, cookie = '') => (await login(email, password, { cookie })).status;
+  const guess = (count, email, cookie = '') => statusesOf(times(count).map(() => login(email, 'a guess', { cookie })));
+
+  /** Locks the account and the one address that everyone has here, as behind a proxy that is not trusted. */
+  async function lock(email) {
+    await service.sql('delete from password_attempt');
+    await guess(1, email);
+    await service.sql(`insert into password_attempt (id, created_at, account, address)
+      select gen_random_uuid(), created_at, case when n < 20 then account else 'another' end, address
+        from password_attempt, generate_series(1, 60) n`);
+    expect(await statusOf(email, PASSWORD)).toBe(429);
+  }
+
+  let session, email, id, device;
+  beforeEach(async () => {
+    await service.sql('delete from password_attempt');
+    session = await withRole(service, 'viewer');
+    ({ email, id } = session.user);
+    device = deviceOf(await login(email, PASSWORD));
+  });
+
+  test('a browser that has signed in before gets in, also after signing out and after another person used it', async () => {
+    const shared = `${deviceOf(await login(ADMIN.email, ADMIN.password, { cookie: device }))}; ${device}`;
+    const { headers } = await session.post('/api/auth/logout');
+    expect(headers.get('set-cookie')).not.toContain('lockwarden_device');
+    await lock(email);
+    expect([await statusOf(email, PASSWORD, shared), await statusOf(ADMIN.email, ADMIN.password, shared)]).toEqual([
+      200, 200,
+    ]);
+    expect((await service.anonymous.get(ME, { cookie: shared })).status).toBe(401);
+  });
+
+  test("a changed cookie and another account's are worth nothing, and tell nothing", async () => {
+    const [name, value] = device.split('=');
+    const foreign = deviceOf(await login(ADMIN.email, ADMIN.password));
+    await lock(email);
+    const cookies = [foreign, `${name}=${foreign.split('=')[1]}`, `${name}=${value.replace('.', '.x')}`, `${name}=..`];
+    const tries = [
+      ...cookies.map((cookie) => login(email, PASSWORD, { cookie })),
+      login(newEmail(), PASSWORD, { cookie: device }),
+    ];
+    expect(await statusesOf(tries)).toEqual(times(5, 429));
+  });
+
+  test('a known browser has a limit of its own, which locks no other', async () => {
+    const second = deviceOf(await login(email, PASSWORD));
+    expect(await guess(11, email, device)).toEqual([...times(10, 401), 429]);
+    const statuses = await Promise.all([device, second, ''].map((cookie) => statusOf(email, PASSWORD, cookie)));
+    expect(statuses).toEqual([429, 200, 200]);
+  });
+
+  test('browsers from before a new password still get in, but share one limit', async () => {
+    const second = deviceOf(await login(email, PASSWORD));
+    await service.admin.patch(`/api/members/${id}`, { password: NEW });
+    await lock(email);
+    expect(await statusOf(email, NEW, device)).toBe(200);
+    expect(await guess(10, email, device)).toEqual(times(10, 401));
+    expect(await guess(1, email, second)).toEqual([429]);
+  });
+
+  test("a session's guesses at the current password are limited", async () => {
+    const change = () => session.post('/api/auth/password', { currentPassword: 'a guess', newPassword: NEW });
+    expect(await statusesOf(times(11).map(change))).toEqual([...times(10, 403), 429]);
+  });
+
+  test.each([
+    ['the member', () => session.post('/api/auth/password', { currentPassword: PASSWORD, newPassword: NEW })],
+    ['an owner', () => service.admin.patch(`/api/members/${id}`, { password: NEW })],
+    [
+      'the operator',
+      () => runCli(['admin', 'reset-password', email, '--password-stdin'], { env: service.env, input: NEW }),
+    ],
+  ])('a new password from %s lifts the lock for that account alone', async (_, setPassword) => {
+    await lock(email);
+    await setPassword();
+    expect(await statusOf(email, NEW)).toBe(200);
+    const [known, unknown] = await Promise.all([email, newEmail()].map((each) => login(each, 'a guess')));
+    expect([known.status, known.text]).toEqual([429, unknown.text]);
+    expect(await statusOf(ADMIN.email, ADMIN.password)).toBe(429);
   });
 });

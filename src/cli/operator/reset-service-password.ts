@@ -1,15 +1,11 @@
 import { resetPassword } from '../../modules/auth/people/reset-password.js';
-import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
-import { sealedSecretIn } from '../../platform/secrets/secret-of-data.js';
 import { serviceSettings, withServiceDatabase } from './service-database.js';
 
 /** Resolves to a sentence that says what was done. */
 export function resetServicePassword(given: string | undefined, password: string): Promise<string> {
   const settings = serviceSettings();
   return withServiceDatabase(settings, { create: false }, async ({ database, name }) => {
-    const sealed = await sealedSecretIn(database.system());
-    const secret = sealed ? InstanceSecret.find(settings)?.unwrap(sealed) : undefined;
-    const email = await resetPassword(database, secret, given, password);
+    const email = await resetPassword(database, given, password);
     return `Set a new password for ${email} in ${name}, and ended that account's sessions.`;
   });
 }

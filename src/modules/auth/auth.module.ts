@@ -8,6 +8,7 @@ import { MembersController } from './people/members.controller.js';
 import { Members } from './people/members.service.js';
 import { OrganizationsController } from './people/organizations.controller.js';
 import { RequestAuthenticator } from './request-authenticator.js';
+import { DeviceCookie } from './sessions/device-cookie.js';
 import { IdentityController } from './sessions/identity.controller.js';
 import { PasswordCheck } from './sessions/password-check.js';
 import { SessionCookie } from './sessions/session-cookie.js';
@@ -22,6 +23,7 @@ import { Sessions } from './sessions/sessions.service.js';
     Members,
     Sessions,
     SessionCookie,
+    DeviceCookie,
     PasswordCheck,
     FirstStart,
     { provide: Authenticator, useClass: RequestAuthenticator },

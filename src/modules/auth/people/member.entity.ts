@@ -13,6 +13,10 @@ export class Member extends TenantEntity {
   @Property({ type: 'text' })
   passwordHash!: string;
 
+  /** Wrong passwords from before this time do not lock the account. */
+  @Property({ type: 'timestamptz' })
+  passwordSetAt: Date & Opt = new Date();
+
   @Property({ type: 'text' })
   role!: Role;
 

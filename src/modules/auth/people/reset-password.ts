@@ -1,8 +1,6 @@
 import { LockMode } from '@mikro-orm/postgresql';
 import { Failure } from '../../../core/errors.js';
 import type { Database } from '../../../platform/database/database.js';
-import type { InstanceSecret } from '../../../platform/secrets/instance-secret.js';
-import { accountDigest, PasswordAttempt } from '../sessions/password-attempt.entity.js';
 import { replacePassword } from '../sessions/sessions.service.js';
 import { Member } from './member.entity.js';
 import { hashPassword } from './password.js';
@@ -13,12 +11,7 @@ const COMMAND = { kind: 'command', id: 'reset-password', name: 'Command line' } 
  * For an operator with access to the database. It also ends the account's sessions and lifts its sign-in throttle.
  * Without an email it is the instance administrator's. Gives the account's email.
  */
-export async function resetPassword(
-  database: Database,
-  secret: InstanceSecret | undefined,
-  given: string | undefined,
-  password: string,
-): Promise<string> {
+export async function resetPassword(database: Database, given: string | undefined, password: string): Promise<string> {
   const email = given?.trim().toLowerCase();
   const passwordHash = await hashPassword(password);
   return database.system().transactional(async (em) => {
@@ -29,7 +22,6 @@ export async function resetPassword(
       throw new Failure('not-found', email === undefined ? none : `No account has the email "${email}".`);
     }
     await replacePassword(em, { ...COMMAND, organizationId: member.organizationId }, member, passwordHash);
-    if (secret) await em.nativeDelete(PasswordAttempt, { account: accountDigest(secret, member.email) });
     return member.email;
   });
 }

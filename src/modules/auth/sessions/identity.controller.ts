@@ -9,12 +9,13 @@ import { Endpoint } from '../../../platform/http/endpoint.js';
 import { Organization } from '../../../platform/tenancy/organization.entity.js';
 import { viewOfMember } from '../people/member.dto.js';
 import { Member } from '../people/member.entity.js';
+import { DeviceCookie } from './device-cookie.js';
 import { ChangePasswordDto, IdentityDto, LoginDto, SessionDto } from './identity.dto.js';
 import { PasswordCheck } from './password-check.js';
 import { SessionCookie } from './session-cookie.js';
 import { Sessions, WRONG_LOGIN } from './sessions.service.js';
 
-const THROTTLED = { 429: 'Too many wrong passwords for this account or from this address.' };
+const THROTTLED = { 429: 'Too many wrong passwords for this account, or from this address or browser.' };
 
 @ApiTags('Access')
 @Controller('api/auth')
@@ -24,6 +25,7 @@ export class IdentityController {
     private readonly sessions: Sessions,
     private readonly passwords: PasswordCheck,
     private readonly cookie: SessionCookie,
+    private readonly devices: DeviceCookie,
   ) {}
 
   @Post('login')
@@ -36,11 +38,12 @@ export class IdentityController {
   async login(@Req() request: Request, @Body() { email, password }: LoginDto): Promise<IdentityDto> {
     // Another site's form cannot send this type, so it cannot sign a visitor in to an account of its choosing.
     if (!request.is('application/json')) throw new Failure('invalid', 'Content-Type must be application/json.');
-    const member = await this.passwords.memberWith(email, password, request.ip);
+    const member = await this.passwords.atSignIn(request, email, password);
     if (!member) throw new Failure('unauthorized', WRONG_LOGIN);
     const token = await this.sessions.start(member);
     await this.sessions.end(this.cookie.read(request));
     this.cookie.set(request, token);
+    this.devices.set(request, member);
     return this.identityOf(member, token);
   }
 
@@ -82,10 +85,11 @@ export class IdentityController {
     @Caller() caller: Principal,
     @Body() { currentPassword, newPassword }: ChangePasswordDto,
   ): Promise<IdentityDto> {
-    const member = await this.passwords.memberWith(caller.name, currentPassword, request.ip);
-    if (member?.id !== caller.id) throw new Failure('forbidden', 'currentPassword is wrong.');
+    const member = await this.passwords.inSession(this.cookie.read(request) ?? '', caller.id, currentPassword);
+    if (!member) throw new Failure('forbidden', 'currentPassword is wrong.');
     const token = await this.sessions.changePassword(caller, member, newPassword);
     this.cookie.set(request, token);
+    this.devices.set(request, member);
     return this.identityOf(member, token);
   }
 

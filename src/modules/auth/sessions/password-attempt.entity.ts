@@ -1,6 +1,5 @@
 import { Entity, Property } from '@mikro-orm/decorators/legacy';
 import { RecordEntity } from '../../../platform/database/record.entity.js';
-import type { InstanceSecret } from '../../../platform/secrets/instance-secret.js';
 
 /** A password that was wrong, or is being checked. */
 @Entity()
@@ -9,10 +8,7 @@ export class PasswordAttempt extends RecordEntity {
   @Property({ type: 'text', index: true })
   account!: string;
 
+  /** The caller's address. For a known browser or a session, this and `account` both hold its name instead. */
   @Property({ type: 'text', index: true })
   address!: string;
-}
-
-export function accountDigest(secret: InstanceSecret, email: string): string {
-  return secret.digest('password attempt', email);
 }

@@ -70,6 +70,7 @@ export async function replacePassword(
   passwordHash: string,
 ): Promise<void> {
   member.passwordHash = passwordHash;
+  member.passwordSetAt = new Date();
   await em.nativeDelete(Session, { memberId: member.id });
   recordActivity(em, caller, 'password.changed', { id: member.id, name: member.email });
 }
