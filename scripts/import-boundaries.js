@@ -3,7 +3,7 @@
 /** Each module, and the other modules that it may import. */
 const MODULE_EDGES = {
   advisories: [],
-  audit: ['advisories', 'registries'],
+  audit: ['advisories', 'registries', 'vulnerabilities'],
   auth: [],
   health: ['advisories'],
   metrics: ['advisories'],

@@ -4,7 +4,7 @@ import { deserialize } from 'node:v8';
 import type { Type } from '@nestjs/common';
 import { takeInventory } from './core/audit/run-audit.js';
 import { AuditRequestDto, ScanRequestDto } from './modules/audit/audit-request.dto.js';
-import { auditByAsking, borrowRegistry } from './modules/audit/helper/lent-sources.js';
+import { auditByAsking, borrowRegistry, borrowTriage } from './modules/audit/helper/lent-sources.js';
 import { serveJobs } from './modules/audit/helper/serve-jobs.js';
 import { judgeAudit } from './modules/audit/judged-audit.js';
 import { requestedSbom } from './modules/sbom/requested-sbom.js';
@@ -31,7 +31,11 @@ keepNewObjectsYoung();
 serveJobs({
   async audit(input, ask) {
     const files = await bodyAs(AuditRequestDto, input);
-    return judgeAudit({ files, skipped: files.skipped }, await auditByAsking(ask, files, files.skipped));
+    return judgeAudit(
+      { files, skipped: files.skipped },
+      await auditByAsking(ask, files, files.skipped),
+      borrowTriage(ask),
+    );
   },
   async scan(input, ask) {
     const files = await bodyAs(ScanRequestDto, input);

@@ -14,6 +14,7 @@ const RECORDS = [
   osvRecord({ id: 'GHSA-high', name: 'risky', fixed: '2.0.0', summary: NASTY }),
   osvRecord({ id: 'GHSA-low', name: 'meh', fixed: '1.1.0', label: 'LOW' }),
   osvRecord({ id: 'GHSA-critical', name: 'worst', label: 'CRITICAL' }),
+  osvRecord({ id: 'GHSA-settled', name: 'settled' }),
   osvRecord({ id: 'GHSA-nuget', ecosystem: 'nuget', name: 'Acme.Old', fixed: '2.0.0' }),
 ];
 const LOCK = 'package-lock.json';
@@ -59,6 +60,21 @@ it.each([
   ['an excluded folder', LOOSE, ['--exclude', 'to*/'], 0, 'Left out by --exclude: tool'],
   ['a broken manifest beside a good one', { ...CLEAN, [`a/${LOCK}`]: '{' }, [], 2, `a/${LOCK}`],
   ['no manifest', { [`node_modules/a/${LOCK}`]: lock() }, ['--allow-incomplete'], 2, 'holds no npm or .NET manifest'],
+  ['an empty policy', { ...RISKY, '.service.yml': '' }, [], 1, 'fails the gate'],
+  [
+    'a policy without a severity',
+    { ...RISKY, ...policy('ignore: [{ id: CVE-1, reason: r }]') },
+    [],
+    1,
+    'fails the gate',
+  ],
+  [
+    '--fail-on in place of the default',
+    { ...RISKY, ...policy('ignoreDev: true') },
+    ['--fail-on=critical'],
+    0,
+    'Passed',
+  ],
   ['a lenient policy', { ...RISKY, ...policy('maxSeverity: critical') }, [], 0, 'lets through 1 vulnerability'],
   ['--fail-on beside a policy', { ...RISKY, ...policy('maxSeverity: critical') }, ['--fail-on=high'], 1, 'Failed'],
   [
@@ -143,7 +159,72 @@ it("stores scans under git's or the CI's ref, and honours the project's triage",
   const fork = { GITHUB_REF: 'refs/pull/7/merge', GITHUB_HEAD_REF: 'master' };
   const { status, stdout, stderr } = await run(root, ['scan', '--project', 'a & b', '-f', 'sarif'], fork);
   expect([status, stderr]).toEqual([0, expect.stringContaining('Stored as refs/pull/7/merge')]);
-  expect(JSON.parse(stdout).runs[0].results.flatMap((each) => each.suppressions ?? [])).toHaveLength(1);
+  expect(JSON.parse(stdout).runs[0].results).toMatchObject([{ ruleId: 'GHSA-low' }]);
+  expect((await scan(root)).status).toBe(1);
+});
+
+it("honours the organization's triage without a project, in a large request too, and never without a key", async () => {
+  const files = { [LOCK]: lock('settled'), ...policy('maxSeverity: low') };
+  expect((await scan(tree(files))).status).toBe(1);
+  await service.admin.put('/api/vulnerabilities/GHSA-settled/triage', { state: 'false_positive', reason: 'Unused' });
+  const { status, stdout } = await scan(tree({ [LOCK]: files[LOCK] }), '-f', 'sarif');
+  expect([status, JSON.parse(stdout).runs[0].results]).toEqual([0, []]);
+
+  const request = (padding) => ({
+    filename: LOCK,
+    content: files[LOCK] + ' '.repeat(padding),
+    files: [{ path: '.service.yml', content: files['.service.yml'] }],
+  });
+  for (const padding of [0, 4_000_000]) {
+    expect((await service.admin.post('/api/audit', request(padding))).body).toMatchObject({
+      policy: { passed: true, ignored: [{ by: 'triage' }] },
+      suppressed: [{ id: 'GHSA-settled', package: 'settled', reason: 'Unused' }],
+    });
+  }
+  const { body } = await service.anonymous.post('/api/scan', request(0));
+  expect([body.policy.passed, body.suppressed]).toEqual([false, undefined]);
+});
+
+it("leaves what the policy ignores out of its own SARIF and of the stored scan's", async () => {
+  const root = tree({ ...RISKY, ...policy('ignore: [{ id: GHSA-high, reason: unused }]') });
+  const { scan: stored } = await json(root, '--project', 'ignoring');
+  const served = await service.admin.get(`/api/projects/${stored.projectId}/scans/${stored.id}?format=sarif`);
+  for (const sarif of [served.body, JSON.parse((await scan(root, '-f', 'sarif')).stdout)]) {
+    expect(sarif.runs[0].results).toMatchObject([{ ruleId: 'GHSA-low' }]);
+  }
+});
+
+it("fails on a project's licensePolicy", async () => {
+  await service.admin.post('/api/projects', {
+    name: 'licensed',
+    licensePolicy: { mode: 'allowlist', licenses: ['ISC'] },
+  });
+  const { status, stdout } = await scan(tree(CLEAN), '--project', 'licensed');
+  expect([status, stdout]).toEqual([1, expect.stringContaining('1 violation of licensePolicy')]);
+  expect((await json(tree({ ...CLEAN, ...policy('maxSeverity: none') }), '--project', 'licensed')).policy.passed).toBe(
+    false,
+  );
+});
+
+it('leaves a licence rule undecided while the registry fails', async () => {
+  const registry = await startLoopbackServer((_, response) => response.writeHead(500).end());
+  const alone = {
+    LOCKWARDEN_URL: '',
+    OSV_URL: join(scratch, 'osv'),
+    NPM_REGISTRY_URL: registry.url,
+    REGISTRY_DEADLINE_MS: '300',
+  };
+  const root = tree({ ...CLEAN, ...policy('allowedLicenses: [MIT]') });
+  const { status, stdout } = await run(root, ['scan', '-f', 'json'], alone);
+  const allowed = await run(root, ['scan', '--allow-incomplete'], alone);
+  await registry.close();
+  expect([status, allowed.status]).toEqual([2, 0]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    complete: false,
+    grade: 'I',
+    warnings: expect.arrayContaining([expect.objectContaining({ code: 'licenses-unchecked' })]),
+    policy: { passed: false, violations: [{ rule: 'failOnIncomplete' }] },
+  });
 });
 
 it("takes a subfolder's policy and MSBuild files from above, and places SARIF in the checkout", async () => {

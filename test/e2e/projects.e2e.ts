@@ -302,7 +302,7 @@ describe('a project', () => {
     const { scan, policy } = (await project.scan()).body;
     expect(policy).toMatchObject({ passed: true, ignored: [{ id: 'GHSA-npm', by: 'triage' }] });
     const sarif = (await service.admin.get(`${project.path}/scans/${scan.id}?format=sarif`)).body;
-    expect(sarif.runs[0].results).toMatchObject([{ ruleId: 'GHSA-npm', suppressions: [{}] }]);
+    expect(sarif.runs[0].results).toEqual([]);
     const sbom = (await service.admin.get(`${project.path}/sbom`)).body;
     expect([cycloneDxFaults(sbom), sbom.vulnerabilities[0].analysis.state]).toEqual([[], 'false_positive']);
     expect((await service.admin.get(`${project.path}/sbom?format=spdx`)).body.spdxVersion).toBe('SPDX-2.3');

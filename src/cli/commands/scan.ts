@@ -32,7 +32,7 @@ Exit status: 0 passed; 1 the gate failed on something found;
     'fail-on': {
       value: 'severity',
       choices: Object.keys(SEVERITY_NAMES) as (keyof typeof SEVERITY_NAMES)[],
-      help: 'high where there is no .service.yml',
+      help: 'high, unless a .service.yml sets maxSeverity',
     },
     'allow-incomplete': { help: 'Exit with 0 when the only thing wrong is an incomplete scan' },
     baseline: { value: 'file', help: 'Fail only on what this earlier JSON report lacks' },

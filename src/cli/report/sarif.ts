@@ -1,10 +1,9 @@
 import { scanSarif } from '../../core/sarif/scan-sarif.js';
-import { lookupOf } from '../../core/triage/triage.js';
 import { VERSION } from '../../platform/config/version.js';
 import type { Report } from './summary.js';
 
 /** Code hosts look for a result's file from the root of the checkout. */
-export function sarifOf({ outcome, prefix }: Report): object {
+export function sarifOf({ outcome, gate, prefix }: Report): object {
   const reports = outcome.reports.map((report) => ({
     ...report,
     sources: report.sources.map((source) => ({ ...source, path: prefix + source.path })),
@@ -14,6 +13,8 @@ export function sarifOf({ outcome, prefix }: Report): object {
     toolVersion: VERSION,
     // Folders that are scanned apart must not close each other's alerts.
     category: `lockwarden/${prefix}`.slice(0, -1),
-    triage: lookupOf(outcome.suppressed ?? []),
+    ignored: gate.findings
+      .filter(({ standing }) => standing === 'ignored')
+      .map(({ report, vulnerability: { id } }) => ({ id, package: report.id, version: report.installedVersion })),
   });
 }

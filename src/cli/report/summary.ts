@@ -1,9 +1,10 @@
 // What the table and the Markdown say, in the order in which they say it.
 import { SEVERITIES } from '../../core/advisories/vulnerability.js';
 import type { PackageReport } from '../../core/audit/audit-result.js';
-import { isAtLeast, type Gate, type GatedFinding } from '../../core/gate/decide-gate.js';
+import { type Gate, type GatedFinding } from '../../core/gate/decide-gate.js';
 import { labelOf, type Outcome } from '../../core/gate/outcome.js';
 import { listSome } from '../../core/manifests/excerpt.js';
+import { isAtLeast } from '../../core/policy/finding-rules.js';
 
 export interface Report {
   readonly outcome: Outcome;
@@ -82,6 +83,8 @@ export function marksOf({ vulnerability, standing, excuse }: GatedFinding): stri
 /** What follows the vulnerabilities. */
 export function sectionsOf({ outcome, gate }: Report): Section[] {
   const { typosquatWarnings, licenseIssues, warnings, unresolved, policy, complete } = outcome;
+  // Those of licensePolicy are the licence issues.
+  const others = gate.violations.filter(({ rule }) => rule !== 'licensePolicy');
   const unchecked = [
     ...[...warnings, ...(policy?.warnings ?? [])].map(({ message }) => message),
     ...unresolved.map(({ id, requested, reason }) => `${`${id} ${requested}`.trim()}: ${reason.replaceAll('-', ' ')}`),
@@ -89,7 +92,7 @@ export function sectionsOf({ outcome, gate }: Report): Section[] {
   return [
     { title: 'Possible typosquats', lines: typosquatWarnings.map((each) => `${labelOf(each)}: ${each.reason}`) },
     { title: 'Licence issues', lines: licenseIssues.map((each) => `${labelOf(each)}: ${each.reason}`) },
-    { title: 'Policy violations', lines: gate.violations.map(({ rule, message }) => `${rule}: ${message}`) },
+    { title: 'Policy violations', lines: others.map(({ rule, message }) => `${rule}: ${message}`) },
     { title: complete && unresolved.length === 0 ? 'Notes' : 'Not checked', lines: unchecked },
   ].filter(({ lines }) => lines.length > 0);
 }
@@ -104,6 +107,8 @@ export function totalsOf(outcome: Outcome): string {
 
 export const HEADLINES = { passed: 'Passed', failed: 'Failed', undecided: 'Not passed' } as const;
 
+const rulesOf = (violations: Gate['violations']): string => [...new Set(violations.map(({ rule }) => rule))].join(', ');
+
 /** Why the gate concluded as it did, and what it let through. */
 export function reasonsOf({ outcome, gate }: Report): string[] {
   const { findings, failOn, violations, knownViolations, doubts, conclusion } = gate;
@@ -115,7 +120,7 @@ export function reasonsOf({ outcome, gate }: Report): string[] {
   const limit = rules.filter(Boolean).join(', or ');
   return [
     failing.length > 0 && `${some(failing)} ${limit}.`,
-    violations.length > 0 && `${counted(violations.length, 'violation')} of the policy's other rules.`,
+    violations.length > 0 && `${counted(violations.length, 'violation')} of ${rulesOf(violations)}.`,
     ...doubts,
     conclusion === 'passed' && `Nothing ${known.length + knownViolations > 0 ? 'new' : 'found'} is ${limit}.`,
     known.length > 0 && `The baseline covers ${some(known)}.`,
@@ -125,6 +130,6 @@ export function reasonsOf({ outcome, gate }: Report): string[] {
       grave.length > 0 &&
       conclusion === 'passed' &&
       `The policy lets through ${some(grave)} of high or critical severity.`,
-    conclusion === 'passed' && !outcome.complete && 'The scan is incomplete, so vulnerabilities may be missing.',
+    conclusion === 'passed' && !outcome.complete && 'The scan is incomplete, so findings may be missing.',
   ].filter((reason) => typeof reason === 'string');
 }

@@ -1,10 +1,10 @@
-import { SEVERITIES } from '../advisories/vulnerability.js';
+import { SEVERITIES, type Vulnerability } from '../advisories/vulnerability.js';
 import type { SourceFile } from '../audit/audit-request.js';
-import type { PackageReport } from '../audit/audit-result.js';
+import { UNKNOWN, type PackageReport } from '../audit/audit-result.js';
 import { nameKey } from '../ecosystem.js';
 import { Failure } from '../errors.js';
-import type { Violation } from '../policy/policy-result.js';
-import { excusesIn, findingsOf, labelOf, type Finding, type Outcome } from './outcome.js';
+import type { PolicyRule, Violation } from '../policy/policy-result.js';
+import { excusesIn, findingsOf, labelOf, violationsOf, type Finding, type Outcome } from './outcome.js';
 
 /** Findings by manifest, package and each of their ids. */
 class Places {
@@ -19,8 +19,19 @@ class Places {
   }
 
   like(finding: Finding, path: string): Finding[] {
-    return [...new Set(keysOf(finding, path).flatMap((key) => this.byKey.get(key) ?? []))];
+    const sharingAnId = new Set(keysOf(finding, path).flatMap((key) => this.byKey.get(key) ?? []));
+    return [...sharingAnId].filter(({ vulnerability }) => isSameFlaw(finding.vulnerability, vulnerability));
   }
+}
+
+/**
+ * Of two that share an id. Advisories list one another as aliases even where their flaws differ, and version 0.1 saved
+ * such a pair as one entry, with the first one's id and the last one's fix. That entry names only the first.
+ */
+function isSameFlaw(now: Vulnerability, then: Vulnerability): boolean {
+  if (now.id === then.id) return true;
+  const wasSplitOff = then.aliases.includes(now.id) && !now.aliases.includes(then.id);
+  return now.fixedVersion === then.fixedVersion && !wasSplitOff;
 }
 
 function keysOf({ report: { ecosystem, id }, vulnerability }: Finding, path: string): string[] {
@@ -41,9 +52,29 @@ function isNoWorse({ vulnerability: now, report }: Finding, { vulnerability: the
   );
 }
 
-/** A violation's message begins with the `name@version` at fault. */
-const keyOfViolation = ({ rule, message, package: name }: Violation): string =>
-  name === undefined ? rule : `${rule} ${message.split(' ', 1).join()}`;
+const LICENSE_RULES: readonly PolicyRule[] = ['allowedLicenses', 'blockedLicenses', 'licensePolicy'];
+
+/** Makes the function that tells what makes a violation of this outcome the same in another. */
+function violationKeys({ reports }: Outcome): (violation: Violation) => string[] {
+  const byName = new Map<string | undefined, PackageReport[]>();
+  for (const report of reports) if (!byName.get(report.id)?.push(report)) byName.set(report.id, [report]);
+  return (violation) => {
+    const { rule, package: name } = violation;
+    if (name === undefined) return [rule];
+    return packagesAtFault(violation, byName.get(name) ?? []).map((report) => {
+      // Having accepted an unknown licence is not having accepted what it turns out to be.
+      const isUnknown = LICENSE_RULES.includes(rule) && report.license === UNKNOWN;
+      return [rule, report.ecosystem, labelOf(report), isUnknown].join(' ');
+    });
+  };
+}
+
+/** Version 0.1 saved a package's name alone. Where the scan has several of that name, only the message tells which. */
+function packagesAtFault({ ecosystem, version, message }: Violation, named: PackageReport[]): PackageReport[] {
+  if (version !== undefined)
+    return named.filter((each) => each.ecosystem === ecosystem && each.installedVersion === version);
+  return named.length === 1 ? named : named.filter((each) => message.startsWith(`${labelOf(each)} `));
+}
 
 const issuesOf = ({ typosquatWarnings, licenseIssues }: Outcome): string[] => [
   ...typosquatWarnings.map((each) => `typosquat ${labelOf(each)}`),
@@ -60,7 +91,7 @@ export class Baseline {
     // What was ignored then is left out, so that a baseline does not outlive an ignore's expiry.
     const excuseOf = excusesIn(earlier);
     this.places = new Places(findingsOf(earlier).filter((finding) => excuseOf(finding) === undefined));
-    this.violations = new Set(earlier.policy?.violations.map(keyOfViolation));
+    this.violations = new Set(violationsOf(earlier).flatMap(violationKeys(earlier)));
     this.issues = new Set(issuesOf(earlier));
   }
 
@@ -90,8 +121,13 @@ export class Baseline {
     );
   }
 
-  violated(violation: Violation): boolean {
-    return this.violations.has(keyOfViolation(violation));
+  /** Makes the function that tells whether the baseline has a violation of this outcome. */
+  violatedIn(outcome: Outcome): (violation: Violation) => boolean {
+    const keysFor = violationKeys(outcome);
+    return (violation) => {
+      const keys = keysFor(violation);
+      return keys.length > 0 && keys.every((key) => this.violations.has(key));
+    };
   }
 
   hasEveryIssueOf(outcome: Outcome): boolean {

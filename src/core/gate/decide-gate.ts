@@ -1,9 +1,9 @@
-import { SEVERITIES, type Severity } from '../advisories/vulnerability.js';
+import type { Severity } from '../advisories/vulnerability.js';
+import { DEFAULT_MAX_SEVERITY, isAtLeast } from '../policy/finding-rules.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
 import type { Baseline } from './baseline.js';
-import { excusesIn, findingsOf, labelOf, type Finding, type Outcome } from './outcome.js';
+import { excusesIn, findingsOf, violationsOf, type Finding, type Outcome } from './outcome.js';
 
-const DEFAULT_SEVERITY = 'High';
 const PER_VULNERABILITY: readonly PolicyRule[] = ['maxSeverity', 'failOnMalware', 'failOnKnownExploited'];
 const TOTALS: readonly PolicyRule[] = ['maxVulnerabilities', 'minSecurityScore'];
 
@@ -26,7 +26,7 @@ export interface Gate {
   readonly conclusion: 'passed' | 'failed' | 'undecided';
   readonly failOn: Severity | null;
   readonly findings: readonly GatedFinding[];
-  /** The policy's, less those that the baseline covers and those that a failing finding stands for. */
+  /** Those of the policy and of `licensePolicy`, less those that the baseline covers and those that a failing finding stands for. */
   readonly violations: readonly Violation[];
   /** How many more of those the baseline covers. */
   readonly knownViolations: number;
@@ -34,15 +34,11 @@ export interface Gate {
   readonly doubts: readonly string[];
 }
 
-export function isAtLeast(severity: Severity, threshold: Severity): boolean {
-  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
-}
-
 export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   const { policy } = outcome;
   const { baseline, policyFolder } = options;
   const policyRules = policy !== undefined && policyFolder === undefined;
-  const failOn = options.failOn ?? (policyRules ? null : DEFAULT_SEVERITY);
+  const failOn = options.failOn ?? (policyRules ? null : DEFAULT_MAX_SEVERITY);
 
   const all = findingsOf(outcome);
   const excuseOf = excusesIn(outcome, policyFolder);
@@ -53,19 +49,21 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   );
 
   const subjectsOf = subjectFinder(all);
+  const wasViolated = baseline?.violatedIn(outcome);
   const violations: Violation[] = [];
   const doubts: string[] = [];
   let knownViolations = 0;
-  for (const violation of policy?.violations ?? []) {
+  for (const violation of violationsOf(outcome)) {
     const { rule } = violation;
     const isTotal = TOTALS.includes(rule);
-    if (rule === 'failOnIncomplete') continue;
+    // A severity that was asked for replaces the default one, as it does without a policy.
+    if (rule === 'failOnIncomplete' || (violation.byDefault && options.failOn)) continue;
     if (violation.package === undefined && !isTotal) doubts.push(violation.message);
     else if (PER_VULNERABILITY.includes(rule)) {
       const subjects = subjectsOf(violation);
       if (subjects.length === 0) violations.push(violation);
       for (const finding of subjects) if (!known.has(finding)) failing.add(finding);
-    } else if (baseline?.violated(violation) && (!isTotal || (fresh.size === 0 && baseline.hasEveryIssueOf(outcome)))) {
+    } else if (wasViolated?.(violation) && (!isTotal || (fresh.size === 0 && baseline?.hasEveryIssueOf(outcome)))) {
       knownViolations++;
     } else violations.push(violation);
   }
@@ -73,7 +71,7 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   const waived =
     policyRules && !policy.violations.some(({ rule }) => ['failOnIncomplete', 'invalidPolicy'].includes(rule));
   if (!outcome.complete && !options.allowIncomplete && !waived) {
-    doubts.push('The scan is incomplete, so vulnerabilities may be missing. --allow-incomplete accepts that.');
+    doubts.push('The scan is incomplete, so findings may be missing. --allow-incomplete accepts that.');
   }
 
   const findings = all.map((finding): GatedFinding => {
@@ -86,15 +84,14 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   return { conclusion, failOn, findings, violations, knownViolations, doubts };
 }
 
-/** The findings that a violation's message names: it begins with `name@version`, and holds the id as a word. */
+/** The findings that a violation is about. */
 function subjectFinder(findings: readonly Finding[]): (violation: Violation) => Finding[] {
-  const byName = new Map<string, Finding[]>();
+  const keyOf = (...parts: (string | undefined)[]): string => parts.join('\0');
+  const byKey = new Map<string, Finding[]>();
   for (const finding of findings) {
-    const name = `${labelOf(finding.report)} ${finding.vulnerability.id}`;
-    if (!byName.get(name)?.push(finding)) byName.set(name, [finding]);
+    const { ecosystem, id, installedVersion } = finding.report;
+    const key = keyOf(ecosystem, id, installedVersion, finding.vulnerability.id);
+    if (!byKey.get(key)?.push(finding)) byKey.set(key, [finding]);
   }
-  return ({ message }) => {
-    const [label, ...words] = message.split(/[ ,()]+/);
-    return words.flatMap((word) => byName.get(`${label} ${word}`) ?? []);
-  };
+  return (each) => byKey.get(keyOf(each.ecosystem, each.package, each.version, each.vulnerabilityId)) ?? [];
 }

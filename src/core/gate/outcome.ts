@@ -1,6 +1,7 @@
 import type { Vulnerability } from '../advisories/vulnerability.js';
 import type { AuditResult, PackageReport } from '../audit/audit-result.js';
-import type { PolicyResult } from '../policy/policy-result.js';
+import { licensePolicyViolations } from '../policy/package-rules.js';
+import type { PolicyResult, Violation } from '../policy/policy-result.js';
 import { lookupOf, packageOf, type Suppression } from '../triage/triage.js';
 
 /** An audit with what was decided about it. */
@@ -21,6 +22,12 @@ export function findingsOf({ reports }: AuditResult): Finding[] {
   return reports.flatMap((report) =>
     report.enrichedVulnerabilities.map((vulnerability) => ({ report, vulnerability })),
   );
+}
+
+/** A `licensePolicy` is broken with or without a policy file. */
+export function violationsOf(outcome: Outcome): Violation[] {
+  const ofFile = outcome.policy?.violations.filter(({ rule }) => rule !== 'licensePolicy') ?? [];
+  return [...ofFile, ...licensePolicyViolations(outcome)];
 }
 
 /** Whether the policy's folder, which is empty for the root, holds the path. */

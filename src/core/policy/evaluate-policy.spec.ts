@@ -3,6 +3,7 @@ import { evaluatePolicy } from './evaluate-policy.js';
 import { findPolicyFile } from './find-policy-file.js';
 import { deductionsOf, FINDING_RULES, judgeFindings } from './finding-rules.js';
 import { appliedPolicy, judgeFiles, withPolicyGaps } from './judge-files.js';
+import { stillIgnored } from './sift-findings.js';
 
 const CONTEXT = { now: Date.parse('2027-06-30T23:59:59.999Z'), exploitationLoaded: { kev: true, epss: true } };
 const LOCK = lockfile(
@@ -76,6 +77,17 @@ it.each([
 ])('with the triage %s, passing is %s', async (state, passed) => {
   const triage = () => ({ state, reason: 'r', expiresAt: null });
   expect((await judge('maxSeverity: low', {}, { triage })).passed).toBe(passed);
+});
+
+it('tells what a stored verdict still ignores, leaving triage to be read anew', async () => {
+  const triage = ({ id }) => (id === 'GHSA-b' ? { state: 'accepted_risk', reason: 'r', expiresAt: null } : undefined);
+  const verdict = await judge(
+    'ignoreDev: true, ignore: [{ id: CVE-1, reason: r, expires: 2027-06-30 }]',
+    {},
+    { triage },
+  );
+  const idsAt = (now) => stillIgnored(verdict, now).map(({ id }) => id);
+  expect([idsAt(CONTEXT.now), idsAt(CONTEXT.now + 1)]).toEqual([['GHSA-a', 'GHSA-t'], ['GHSA-t']]);
 });
 
 it('hides neither malware nor a typosquat behind ignoreDev', async () => {
@@ -184,7 +196,7 @@ describe('missing data', () => {
   });
 
   it.each([
-    ['unavailable', ['failOnOutdatedMajor', 'failOnIncomplete'], undefined],
+    ['unavailable', ['failOnOutdatedMajor', 'failOnIncomplete'], ['unknown-licenses']],
     ['not-found', [], ['unknown-licenses', 'unknown-latest-versions']],
   ])('tells what a registry answer of %s leaves unchecked', async (status, violations, warnings) => {
     const options = { lookups: { ...lookups, 'a@1.0.0': { status, reason: 'timeout' } } };

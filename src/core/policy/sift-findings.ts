@@ -4,7 +4,7 @@ import { nameKey, type PackageRef } from '../ecosystem.js';
 import { listSome } from '../manifests/excerpt.js';
 import { suppresses, type TriageLookup } from '../triage/triage.js';
 import { hasExpired } from './expiry.js';
-import type { IgnoredVulnerability } from './policy-result.js';
+import type { IgnoredVulnerability, PolicyResult } from './policy-result.js';
 import type { Ignore, Policy } from './read-policy.js';
 
 /** What the rules need to know of one vulnerability in one version of a package. */
@@ -20,6 +20,11 @@ export interface Sifted {
   readonly counted: readonly JudgedFinding[];
   readonly ignored: readonly IgnoredVulnerability[];
   readonly warnings: readonly Warning[];
+}
+
+/** What a stored verdict's policy file still sets aside. Triage may have changed since, and is read anew. */
+export function stillIgnored(verdict: PolicyResult | undefined, now: number): IgnoredVulnerability[] {
+  return verdict?.ignored.filter(({ by, expires }) => by !== 'triage' && !hasExpired(expires, now)) ?? [];
 }
 
 type Excuse = Pick<IgnoredVulnerability, 'by' | 'reason' | 'expires'>;

@@ -1,8 +1,8 @@
 // https://docs.oasis-open.org/sarif/sarif/v2.1.0/, within what GitHub and GitLab read.
 import { createHash } from 'node:crypto';
+import { listSome } from '../manifests/excerpt.js';
 import { normalizePath } from '../manifests/file-tree.js';
 import type { JsonObject } from '../manifests/read-json.js';
-import { suppresses, type Triage } from '../triage/triage.js';
 
 /** Worst first. Each band lies where GitHub's and GitLab's readings of `security-severity` agree. */
 const BANDS = {
@@ -43,7 +43,8 @@ export interface SarifFinding {
   readonly line?: number;
   /** With the rule and path, what makes it the same finding in the next run. */
   readonly identity: string;
-  readonly triage?: Triage;
+  /** Ignored or triaged. GitHub does not act on `suppressions`, and closes an alert only when its result is gone. */
+  readonly setAside?: boolean;
   readonly properties?: JsonObject;
 }
 
@@ -64,8 +65,11 @@ export interface SarifRun {
 
 export function sarifLog({ toolVersion, category, findings, notifications, properties }: SarifRun): JsonObject {
   const fingerprintOf = fingerprinter();
-  const kept = findings
+  const setAside = findings.filter((finding) => finding.setAside).map(({ rule }) => rule.id);
+  const open = findings
     .map((finding) => ({ finding, fingerprint: fingerprintOf(finding) }))
+    .filter(({ finding }) => !finding.setAside);
+  const kept = open
     .sort((a, b) => securitySeverity(b.finding.rule) - securitySeverity(a.finding.rule))
     .slice(0, MAX_RESULTS);
   const rules: JsonObject[] = [];
@@ -75,10 +79,12 @@ export function sarifLog({ toolVersion, category, findings, notifications, prope
     indexes.set(finding.rule.id, ruleIndex);
     return resultOf(finding, ruleIndex, fingerprint);
   });
-  const cut = `Only the ${MAX_RESULTS} most severe of ${findings.length} results are listed.`;
+  const cut = `Only the ${MAX_RESULTS} most severe of ${open.length} results are listed.`;
+  const aside = `Results that are ignored or triaged are left out: ${listSome([...new Set(setAside)])}.`;
   const notices = [
     ...notifications,
-    ...(kept.length < findings.length ? [{ code: 'results-left-out', level: 'warning', message: cut }] : []),
+    ...(setAside.length > 0 ? [{ code: 'results-set-aside', level: 'note', message: aside }] : []),
+    ...(kept.length < open.length ? [{ code: 'results-left-out', level: 'warning', message: cut }] : []),
   ].map(({ code, level, message }) => ({ descriptor: { id: code }, level, message: messageOf(message) }));
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
@@ -129,7 +135,7 @@ function ruleOf(rule: SarifRule): JsonObject {
 }
 
 function resultOf(finding: SarifFinding, ruleIndex: number, fingerprint: string): JsonObject {
-  const { rule, message, path, line = 1, triage, properties } = finding;
+  const { rule, message, path, line = 1, properties } = finding;
   const region = { startLine: line, startColumn: 1, endLine: line, endColumn: 2 };
   return {
     ruleId: rule.id,
@@ -138,8 +144,8 @@ function resultOf(finding: SarifFinding, ruleIndex: number, fingerprint: string)
     message: messageOf(message),
     locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(path) }, region } }],
     partialFingerprints: { primaryLocationLineHash: fingerprint },
-    // Section 3.27.23: either every result of a run has the array, or none has.
-    suppressions: suppresses(triage) ? [{ kind: 'external', status: 'accepted', justification: triage?.reason }] : [],
+    // Section 3.27.23: an empty array says that the result is not suppressed.
+    suppressions: [],
     properties,
   };
 }

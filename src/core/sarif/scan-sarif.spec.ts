@@ -4,10 +4,10 @@ import { scanSarif } from './scan-sarif.js';
 const FLAW = vulnerability('GHSA-1', 'High', { aliases: ['CVE-2020-1'], cwes: ['CWE-79'], fixedVersion: '3.0.0' });
 const ONE = { version: '1.0.0' };
 
-async function runOf(installed, { path = 'package-lock.json', flaws = [FLAW], triage, ...options } = {}) {
+async function runOf(installed, { path = 'package-lock.json', flaws = [FLAW], triage, ignored, ...options } = {}) {
   const advisories = { 'a@1.0.0': flaws, 'a@2.0.0': flaws };
   const result = await audit(path, lockfile(installed), { advisories, ...options });
-  return scanSarif({ result, toolVersion: '1.2.3', category: 'shop', triage }).runs[0];
+  return scanSarif({ result, toolVersion: '1.2.3', category: 'shop', triage, ignored }).runs[0];
 }
 const fingerprints = ({ results }) => results.map((each) => each.partialFingerprints.primaryLocationLineHash);
 
@@ -41,11 +41,21 @@ it("lists the worst first, with each score inside its severity's band", async ()
 });
 
 it.each([
-  ['accepted_risk', [{ kind: 'external', status: 'accepted', justification: 'Unused' }]],
-  ['confirmed', []],
-])('writes the suppressions of the triage %s', async (state, suppressions) => {
+  ['accepted_risk', 0, ['results-set-aside']],
+  ['confirmed', 1, []],
+])('with the triage %s, has %i results', async (state, count, notices) => {
   const triage = () => ({ state, reason: 'Unused', expiresAt: null });
-  expect((await runOf({ a: ONE }, { triage })).results[0].suppressions).toEqual(suppressions);
+  const { results, invocations } = await runOf({ a: ONE }, { triage });
+  expect([results.length, invocations[0].toolExecutionNotifications.map(({ descriptor }) => descriptor.id)]).toEqual([
+    count,
+    notices,
+  ]);
+});
+
+it('leaves an ignored version out, and gives its fingerprint to no other', async () => {
+  const installed = { a: ONE, b: ONE, 'b/node_modules/a': { version: '2.0.0' } };
+  const ignored = [{ id: 'GHSA-1', package: 'a', version: '1.0.0' }];
+  expect(fingerprints(await runOf(installed, { ignored }))).toEqual(fingerprints(await runOf(installed)).slice(1));
 });
 
 it('says that a scan is incomplete, and why', async () => {

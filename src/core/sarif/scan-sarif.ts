@@ -1,7 +1,8 @@
 import type { Severity, Vulnerability } from '../advisories/vulnerability.js';
 import type { AuditResult, PackageReport } from '../audit/audit-result.js';
 import { nameKey } from '../ecosystem.js';
-import { packageOf, type TriageLookup } from '../triage/triage.js';
+import type { IgnoredVulnerability } from '../policy/policy-result.js';
+import { packageOf, suppresses, type TriageLookup } from '../triage/triage.js';
 import {
   sarifLog,
   type SarifFinding,
@@ -15,6 +16,7 @@ export interface ScanSarifInput {
   readonly toolVersion: string;
   readonly category: string;
   readonly triage?: TriageLookup;
+  readonly ignored?: readonly Pick<IgnoredVulnerability, 'id' | 'package' | 'version'>[];
 }
 
 const SEVERITIES: Record<Severity, SarifSeverity> = {
@@ -24,13 +26,16 @@ const SEVERITIES: Record<Severity, SarifSeverity> = {
   Low: 'low',
 };
 
-export function scanSarif({ result, toolVersion, category, triage }: ScanSarifInput): object {
+export function scanSarif({ result, toolVersion, category, triage, ignored = [] }: ScanSarifInput): object {
+  const ignoredKeys = new Set(ignored.map((each) => `${each.package}@${each.version} ${each.id}`));
   const vulnerabilities = result.reports.flatMap((report) =>
     report.enrichedVulnerabilities.flatMap((each) =>
       inEachSource(report, {
         rule: ruleOf(each),
         message: describe(report, each),
-        triage: triage?.(each, packageOf(report)),
+        setAside:
+          ignoredKeys.has(`${report.id}@${report.installedVersion} ${each.id}`) ||
+          suppresses(triage?.(each, packageOf(report))),
       }),
     ),
   );
@@ -47,7 +52,7 @@ export function scanSarif({ result, toolVersion, category, triage }: ScanSarifIn
 /** The version is no part of the identity, so an upgrade that is still affected keeps its alert. */
 function inEachSource(
   report: PackageReport,
-  finding: Pick<SarifFinding, 'rule' | 'message' | 'triage'>,
+  finding: Pick<SarifFinding, 'rule' | 'message' | 'setAside'>,
 ): SarifFinding[] {
   const { id, ecosystem, purl, direct, dev, sources } = report;
   const identity = `${ecosystem}:${nameKey(ecosystem, id)}`;
@@ -109,6 +114,6 @@ function packageFindings({ reports, typosquatWarnings, licenseIssues }: AuditRes
 
 function notificationsOf({ complete, warnings }: AuditResult): SarifNotification[] {
   const causes = warnings.map((each): SarifNotification => ({ ...each, level: complete ? 'note' : 'warning' }));
-  const message = 'The scan is incomplete, so vulnerabilities may be missing from these results.';
+  const message = 'The scan is incomplete, so findings may be missing from these results.';
   return complete ? causes : [{ code: 'incomplete-scan', level: 'warning', message }, ...causes];
 }

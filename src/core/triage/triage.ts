@@ -36,7 +36,7 @@ const keyOf = (id: string, ecosystem?: Ecosystem, name = ''): string =>
   ecosystem ? `${id} ${ecosystem} ${nameKey(ecosystem, name)}` : id;
 
 /** One entry for each vulnerability and package that triage suppresses. */
-export function suppressionsIn({ reports }: AuditResult, triage: TriageLookup): Suppression[] {
+export function suppressionsIn({ reports }: Pick<AuditResult, 'reports'>, triage: TriageLookup): Suppression[] {
   const found = new Map<string, Suppression>();
   for (const report of reports) {
     const { ecosystem, id: name } = report;

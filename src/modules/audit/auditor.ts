@@ -5,14 +5,17 @@ import { runAuditWithInventory, takeInventory, type AuditSources } from '../../c
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
 import { OverAllowance } from '../../core/manifests/allowance.js';
 import { decodeText } from '../../core/manifests/decode-text.js';
+import { suppressionsIn } from '../../core/triage/triage.js';
+import { Database } from '../../platform/database/database.js';
 import { ORDINARY_BODY_BYTES } from '../../platform/load/body-admission.js';
 import { Metrics } from '../../platform/metrics/metrics.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { Registries } from '../registries/registries.js';
+import { readDecisions } from '../vulnerabilities/read-decisions.js';
 import { AuditHelper } from './helper/audit-helper.js';
-import type { Examined } from './helper/lent-sources.js';
+import type { Examined, LentSources } from './helper/lent-sources.js';
 import type { JobKind } from './helper/messages.js';
-import { judgeAudit, type JudgedAudit } from './judged-audit.js';
+import { judgeAudit, type FindSuppressions, type JudgedAudit } from './judged-audit.js';
 
 /** What about fifty plain project files take. */
 const WORK_ON_EVENT_LOOP = 60_000_000;
@@ -30,10 +33,11 @@ export class Auditor {
     private readonly catalog: AdvisoryCatalog,
     private readonly registries: Registries,
     private readonly metrics: Metrics,
+    private readonly database: Database,
   ) {}
 
   async audit(files: AuditRequest, access: Access, skipped?: readonly SkippedFile[]): Promise<JudgedAudit> {
-    return judgeAudit({ files, skipped }, await this.auditWithInventory(files, access, skipped));
+    return judgeAudit({ files, skipped }, await this.auditWithInventory(files, access, skipped), this.triageOf(access));
   }
 
   auditWithInventory(files: AuditRequest, access: Access, skipped?: readonly SkippedFile[]): Promise<Examined> {
@@ -65,7 +69,17 @@ export class Auditor {
 
   /** A route's answer to an unparsed body, as JSON. */
   answerInHelper(route: JobKind, body: Buffer, access: Access): Promise<Buffer> {
-    return this.helper.run(route, body, () => this.sources(access), access.organizationId === null);
+    const sources = (): LentSources => ({ ...this.sources(access), findSuppressions: this.triageOf(access) });
+    return this.helper.run(route, body, sources, access.organizationId === null);
+  }
+
+  /** An audit belongs to no project, so only the decisions for the whole organization hold. */
+  private triageOf({ organizationId }: Access): FindSuppressions | undefined {
+    if (organizationId === null) return undefined;
+    return async (reports) => {
+      const decisions = await readDecisions(this.database.forOrganization(organizationId), organizationId, []);
+      return suppressionsIn({ reports }, decisions.lookupFor(null, Date.now()));
+    };
   }
 
   private sources(access: Access): AuditSources {

@@ -9,6 +9,7 @@ import {
   type PolicyRule,
   type Violation,
 } from '../../core/policy/policy-result.js';
+import { TRIAGE_STATES, type Suppression, type TriageState } from '../../core/triage/triage.js';
 import { AuditResultDto, WarningDto } from './audit-result.dto.js';
 
 class ViolationDto implements Violation {
@@ -40,7 +41,22 @@ export class PolicyResultDto implements PolicyResult {
   warnings?: readonly Warning[];
 }
 
+export class SuppressionDto implements Suppression {
+  @ApiProperty({ description: "The vulnerability's id in the result." }) id!: string;
+  @ApiPropertyOptional({ type: String, enum: ECOSYSTEMS }) ecosystem?: Ecosystem;
+  @ApiPropertyOptional() package?: string;
+  @ApiProperty({ type: String, enum: TRIAGE_STATES }) state!: TriageState;
+  @ApiProperty() reason!: string;
+  @ApiProperty({ type: String, nullable: true, format: 'date-time' }) expiresAt!: string | null;
+}
+
 export class JudgedAuditDto extends AuditResultDto {
   @ApiPropertyOptional({ type: PolicyResultDto, description: 'Only when the request holds a `.service.yml`.' })
   policy?: PolicyResult;
+
+  @ApiPropertyOptional({
+    type: [SuppressionDto],
+    description: "What the organization's triage suppresses, if anything. Only with a key.",
+  })
+  suppressed?: readonly Suppression[];
 }

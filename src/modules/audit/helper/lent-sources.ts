@@ -7,6 +7,7 @@ import { auditInventory, takeInventory, type Audited, type AuditSources } from '
 import { withSkippedFiles, type SkippedFile } from '../../../core/audit/skipped-files.js';
 import type { PackageRef } from '../../../core/ecosystem.js';
 import type { PackageRegistry, ReleaseLookup } from '../../../core/registry/package-registry.js';
+import type { FindSuppressions } from '../judged-audit.js';
 import { packLookups, packRefs, unpackLookups, unpackRefs, type Advice, type Question } from './messages.js';
 
 const SLICE = 2000;
@@ -15,7 +16,12 @@ export type Ask = (question: Question) => Promise<unknown>;
 
 export interface Examined extends Audited, Pick<AuditAdvisories, 'exploitationLoaded'> {}
 
-export async function answerQuestion(question: Question, sources: AuditSources): Promise<unknown> {
+export interface LentSources extends AuditSources {
+  readonly findSuppressions?: FindSuppressions;
+}
+
+export async function answerQuestion(question: Question, sources: LentSources): Promise<unknown> {
+  if (question.about === 'triage') return sources.findSuppressions?.(question.reports) ?? [];
   const { advisories, registry, onPhaseEnd } = sources;
   const packages = unpackRefs(question.packages);
   if (question.about === 'inventory') {
@@ -62,6 +68,15 @@ export function borrowRegistry(ask: Ask): PackageRegistry {
       ((await ask({ about: 'lookUp', packages: packRefs(refs) })) as string[]).flatMap(unpackLookups),
     releases: async (refs) => (await ask({ about: 'releases', packages: packRefs(refs) })) as ReleaseLookup[],
   };
+}
+
+export function borrowTriage(ask: Ask): FindSuppressions {
+  // The chains and places of a large tree would be most of the message.
+  return (reports) =>
+    ask({
+      about: 'triage',
+      reports: reports.map((each) => ({ ...each, paths: [], sources: [] })),
+    }) as ReturnType<FindSuppressions>;
 }
 
 export async function auditByAsking(

@@ -1,5 +1,6 @@
 // What the service and its audit helper say to each other. Long lists travel as flat JSON, which is quicker than cloning.
 import type { AdvisoryGap, AuditAdvisories, Vulnerability } from '../../../core/advisories/vulnerability.js';
+import type { PackageReport } from '../../../core/audit/audit-result.js';
 import type { Ecosystem, PackageRef } from '../../../core/ecosystem.js';
 import type { FailureKind } from '../../../core/errors.js';
 import type { Lookup } from '../../../core/registry/package-registry.js';
@@ -9,7 +10,8 @@ export type JobKind = 'audit' | 'scan' | 'sbom' | 'inventory' | 'check';
 
 export type Question =
   | { readonly about: 'inventory'; readonly packages: string; readonly ecosystems: readonly Ecosystem[] }
-  | { readonly about: 'lookUp' | 'releases'; readonly packages: string };
+  | { readonly about: 'lookUp' | 'releases'; readonly packages: string }
+  | { readonly about: 'triage'; readonly reports: readonly PackageReport[] };
 
 /** All that the advisories and the registries say of one inventory. */
 export interface Advice extends Pick<AuditAdvisories, 'status' | 'exploitationLoaded'> {

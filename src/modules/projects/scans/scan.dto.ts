@@ -1,13 +1,11 @@
 import { ApiProperty, ApiPropertyOptional, PickType } from '@nestjs/swagger';
 import type { AuditResult, Grade } from '../../../core/audit/audit-result.js';
 import { SBOM_FORMATS, type SbomFormat } from '../../../core/sbom/write-sbom.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../../core/ecosystem.js';
-import { TRIAGE_STATES, type Suppression, type TriageState } from '../../../core/triage/triage.js';
 import { ChoiceField, TextField } from '../../../platform/http/fields.js';
 import { PageQuery } from '../../../platform/http/paging.js';
 import { AuditRequestDto } from '../../audit/audit-request.dto.js';
 import { AuditResultDto } from '../../audit/audit-result.dto.js';
-import { PolicyResultDto } from '../../audit/policy.dto.js';
+import { PolicyResultDto, SuppressionDto } from '../../audit/policy.dto.js';
 import { ScanChangesDto } from '../../vulnerabilities/exposure.js';
 import { MAX_REF_LENGTH } from '../project-request.dto.js';
 import { SCAN_STATUSES, SCAN_TRIGGERS, type Scan } from './scan.entity.js';
@@ -59,15 +57,6 @@ export class ScanDto {
   @ApiProperty({ ...TEXT, description: 'Why it failed.' }) error!: string | null;
   @ApiProperty({ format: 'date-time' }) createdAt!: string;
   @ApiProperty({ ...TEXT, format: 'date-time' }) finishedAt!: string | null;
-}
-
-export class SuppressionDto implements Suppression {
-  @ApiProperty({ description: "The vulnerability's id in the result." }) id!: string;
-  @ApiPropertyOptional({ type: String, enum: ECOSYSTEMS }) ecosystem?: Ecosystem;
-  @ApiPropertyOptional() package?: string;
-  @ApiProperty({ type: String, enum: TRIAGE_STATES }) state!: TriageState;
-  @ApiProperty() reason!: string;
-  @ApiProperty({ ...TEXT, format: 'date-time' }) expiresAt!: string | null;
 }
 
 export class ScanDetailsDto {

@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../../core/audit/audit-result.js';
 import type { Inventory } from '../../../core/audit/inventory.js';
 import { Failure } from '../../../core/errors.js';
+import { stillIgnored } from '../../../core/policy/sift-findings.js';
 import { scanSarif } from '../../../core/sarif/scan-sarif.js';
 import { writeSbom, type SbomFormat } from '../../../core/sbom/write-sbom.js';
 import type { Principal } from '../../../platform/access/principal.js';
@@ -49,10 +50,11 @@ export class Scans {
   }
 
   async sarif(caller: Principal, projectId: string, id: string): Promise<object> {
-    const { scan, result } = await this.read(caller, projectId, id);
+    const { scan, result, policy } = await this.read(caller, projectId, id);
     if (!result) throw new Failure('conflict', `Only a completed scan has SARIF; this one's status is ${scan.status}.`);
     const triage = await this.exposure.triageOf(this.database.forOrganization(caller.organizationId), projectId);
-    return scanSarif({ result, toolVersion: VERSION, category: `lockwarden/${projectId}`, triage });
+    const ignored = stillIgnored(policy, Date.now());
+    return scanSarif({ result, toolVersion: VERSION, category: `lockwarden/${projectId}`, triage, ignored });
   }
 
   async sbom(caller: Principal, projectId: string, format: SbomFormat): Promise<object> {

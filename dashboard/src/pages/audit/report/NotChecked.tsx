@@ -19,10 +19,11 @@ export function Messages({ items }: { items: readonly { message: string }[] }): 
 export function NotChecked({ result }: { result: Schemas['AuditResultDto'] }): ReactNode {
   const { complete, warnings, unresolved } = result;
   if (complete && warnings.length === 0 && unresolved.length === 0) return null;
+  const missing = warnings.some(({ code }) => code === 'licenses-unchecked') ? 'findings' : 'vulnerabilities';
   return (
     <Notice
       tone={complete ? 'info' : 'warning'}
-      title={complete ? 'Limits of this result' : 'Incomplete: vulnerabilities may be missing'}
+      title={complete ? 'Limits of this result' : `Incomplete: ${missing} may be missing`}
     >
       <Stack gap={2}>
         <Messages items={warnings.slice(0, WARNINGS_SHOWN)} />
