@@ -27,6 +27,7 @@ const SYNTAX = /^(\(|\)|and|or|with)$/i;
 export function parseLicense(text: string): LicenseExpression | undefined {
   if (text.length > MAX_EXPRESSION_LENGTH || /^\s*see licen[cs]e in\b/i.test(text)) return undefined;
   const spaced = text
+    .replace(/\blibrary or (?=lesser\b)/gi, '')
     .replace(/\s+/g, ' ')
     .replace(/,? or (any )?(later|newer|higher|greater|above)( version)?\b/gi, '+');
   const tokens: string[] = spaced.match(/[()]|[^ ()]+/g) ?? [];
@@ -65,8 +66,16 @@ export function parseLicense(text: string): LicenseExpression | undefined {
     return parts.length === 1 ? parts[0] : { operator, parts };
   }
 
-  const expression = group('OR', 0);
-  return at === tokens.length ? expression : undefined;
+  const parsed = group('OR', 0);
+  const expression = at === tokens.length ? parsed : undefined;
+  return expression && termsOf(expression).every(({ isSpdx }) => isSpdx) ? expression : (asTitle(spaced) ?? expression);
+}
+
+/** A title may hold "and", "or" or a remark in parentheses. */
+function asTitle(text: string): LicenseTerm | undefined {
+  if (/[()]|\bwith\b/i.test(text.replace(/\([^()]*\)/g, ''))) return undefined;
+  const term = termOf(text.trim(), undefined);
+  return term.isSpdx ? term : undefined;
 }
 
 function termOf(written: string, exception: string | undefined): LicenseTerm {

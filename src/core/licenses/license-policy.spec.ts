@@ -55,6 +55,18 @@ describe('a blocklist', () => {
     ['GPL', ['GPL-3.0'], false],
     ['GPL 2 or 3', ['GPL-3.0'], false],
     ['AGPL-3.0-only', ['AGPL'], false],
+    ['GNU GENERAL PUBLIC LICENSE Version 3, 29 June 2007', ['GPL-3.0-only'], false],
+    ['GNU GENERAL PUBLIC LICENSE Version 2, June 1991', ['GPL-3.0-only'], true],
+    ['GNU LESSER GENERAL PUBLIC LICENSE Version 3, 29 June 2007 (see COPYING)', ['GPL-3.0-only'], true],
+    ['Licensed under the GNU Affero General Public License v3.0. See LICENSE.', ['AGPL-3.0-only'], false],
+    ['Licensed under the GNU Affero General Public License v3.0. See LICENSE.', ['GPL-3.0-only'], true],
+    ['GNU General Public License, version 2 or 3', ['GPL-3.0-only'], false],
+    ['GNU General Public License v3 or later (GPLv3+)', ['GPL-3.0-only'], false],
+    ['under the GNU General Public License as published by the Free Software Foundation', ['GPL-3.0-only'], false],
+    ['GNU Library or Lesser General Public License', ['LGPL-2.1-only'], false],
+    ['MIT AND Server Side Public License, v 1, by MongoDB', ['SSPL-1.0'], false],
+    ['MIT OR GNU General Public License v3, by the FSF', ['GPL-3.0-only'], true],
+    ['Open Software License v. 3.0 (see the file)', ['OSL-3.0'], false],
     ['MIT/GPLv3', ['GPL-3.0'], false],
     ['(GPL-3.0-only', ['GPL-3.0'], false],
     ['UNLICENSED', ['unlicensed'], false],
@@ -66,6 +78,11 @@ describe('a blocklist', () => {
 
   it('names only the licences at fault', () => {
     expect(blocking('GPL-3.0')('MIT AND GPL-3.0-only')).toBe('GPL-3.0-only is on the blocklist');
+  });
+
+  it('knows a pasted licence by its heading', () => {
+    const text = `GNU GENERAL PUBLIC LICENSE\nVersion 3\n${'Terms. '.repeat(400)}GNU Affero General Public License`;
+    expect([blocking('GPL-3.0')(text), blocking('AGPL-3.0')(text)]).toEqual(['GPL-3.0 is on the blocklist', undefined]);
   });
 });
 

@@ -10,11 +10,13 @@ import {
   type LicenseGroup,
   type LicenseTerm,
 } from './license-expression.js';
-import { gnuVersions, spdxException, withLaterVersions } from './license-names.js';
+import { gnuVersions, licensesNamedIn, spdxException, withLaterVersions } from './license-names.js';
 
 /** A policy's entries, in the lower-case forms that terms and groups are looked up by. */
 type Listed = ReadonlySet<string>;
 
+/** A pasted licence names others further down, as the GPL does the Affero GPL. */
+const HEADING_LENGTH = 300;
 const MAX_NAMED_TERMS = 5;
 const MAX_NAME_LENGTH = 100;
 
@@ -124,11 +126,14 @@ function isBlocked(term: LicenseTerm, listed: Listed): boolean {
 
 /** Text that is no expression, such as "MIT/GPL-3.0", must not slip past a blocklist by being unreadable. */
 function blockedMentions(text: string, listed: Listed): string[] {
-  return [...new Set(text.match(/[\w.-]+/g))].filter((word) => {
+  const words = [...new Set(text.match(/[\w.-]+/g))].filter((word) => {
     const id = word.toLowerCase().replace(/(-only|-or-later)?\.?$/, '');
     if (/^[al]?gpl$/.test(id)) return gnuVersions(id).some((version) => listed.has(version));
     return listed.has(id) || listed.has(id.replace(/^([al]?gpl)-?v?(\d)$/, '$1-$2.0'));
   });
+  if (words.length > 0) return words;
+  const titled = licensesNamedIn(text.length > MAX_EXPRESSION_LENGTH ? text.slice(0, HEADING_LENGTH) : text);
+  return titled.filter((name) => listed.has(namedVersion({ name, isSpdx: true, plus: false })));
 }
 
 /** The parts that make an expression fail: none when one branch of an OR, or all of an AND, pass. */
