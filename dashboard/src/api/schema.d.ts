@@ -1290,6 +1290,11 @@ export interface components {
             /** @description The publisher's message. */
             deprecated: string | null;
             sources: components["schemas"]["PackageSourceDto"][];
+            /**
+             * @description Why no registry told the unknown licence.
+             * @enum {string}
+             */
+            licenseGap?: "registry-unavailable" | "no-registry";
             /** @description The runtime supplies a newer copy. Findings still count. */
             frameworkProvided?: boolean;
             /** @description A copy ships inside another package: upgrade that one. */
@@ -1346,10 +1351,17 @@ export interface components {
         };
         ViolationDto: {
             /** @enum {string} */
-            rule: "maxSeverity" | "maxVulnerabilities" | "minSecurityScore" | "blockedLicenses" | "allowedLicenses" | "failOnTyposquat" | "failOnOutdatedMajor" | "failOnKnownExploited" | "failOnIncomplete" | "failOnMalware" | "invalidPolicy";
+            rule: "maxSeverity" | "maxVulnerabilities" | "minSecurityScore" | "blockedLicenses" | "allowedLicenses" | "failOnTyposquat" | "failOnOutdatedMajor" | "failOnKnownExploited" | "failOnIncomplete" | "failOnMalware" | "licensePolicy" | "invalidPolicy";
             message: string;
             /** @description The package's name, where one is at fault. */
             package?: string;
+            /** @enum {string} */
+            ecosystem?: "npm" | "nuget";
+            version?: string;
+            /** @description Where one vulnerability is at fault. */
+            vulnerabilityId?: string;
+            /** @description True on `maxSeverity` when the policy does not set it. */
+            byDefault?: boolean;
         };
         IgnoredVulnerabilityDto: {
             id: string;
@@ -1368,6 +1380,18 @@ export interface components {
             /** @description Expired ignores, and what passed unchecked. */
             warnings?: components["schemas"]["WarningDto"][];
         };
+        SuppressionDto: {
+            /** @description The vulnerability's id in the result. */
+            id: string;
+            /** @enum {string} */
+            ecosystem?: "npm" | "nuget";
+            package?: string;
+            /** @enum {string} */
+            state: "open" | "confirmed" | "false_positive" | "accepted_risk";
+            reason: string;
+            /** Format: date-time */
+            expiresAt: string | null;
+        };
         JudgedAuditDto: {
             reports: components["schemas"]["PackageReportDto"][];
             packageCount: number;
@@ -1384,13 +1408,15 @@ export interface components {
              */
             grade: "A" | "B" | "C" | "D" | "F" | "I";
             score: number;
-            /** @description False when vulnerabilities may be missing; `warnings` says why. */
+            /** @description False when findings may be missing; `warnings` says why. */
             complete: boolean;
             warnings: components["schemas"]["WarningDto"][];
             unresolved: components["schemas"]["UnresolvedDto"][];
             advisories: components["schemas"]["AdvisoryStatusDto"];
             /** @description Only when the request holds a `.service.yml`. */
             policy?: components["schemas"]["PolicyResultDto"];
+            /** @description What the organization's triage suppresses, if anything. Only with a key. */
+            suppressed?: components["schemas"]["SuppressionDto"][];
         };
         ScanRequestDto: {
             /** @description Companions in the same tree, such as the package.json beside a lockfile. */
@@ -1615,7 +1641,7 @@ export interface components {
              */
             grade: "A" | "B" | "C" | "D" | "F" | "I";
             score: number;
-            /** @description False when vulnerabilities may be missing; `warnings` says why. */
+            /** @description False when findings may be missing; `warnings` says why. */
             complete: boolean;
             warnings: components["schemas"]["WarningDto"][];
             unresolved: components["schemas"]["UnresolvedDto"][];
@@ -1638,18 +1664,6 @@ export interface components {
             /** @description Reopened ones too. */
             new: components["schemas"]["FindingRefDto"][];
             fixed: components["schemas"]["FindingRefDto"][];
-        };
-        SuppressionDto: {
-            /** @description The vulnerability's id in the result. */
-            id: string;
-            /** @enum {string} */
-            ecosystem?: "npm" | "nuget";
-            package?: string;
-            /** @enum {string} */
-            state: "open" | "confirmed" | "false_positive" | "accepted_risk";
-            reason: string;
-            /** Format: date-time */
-            expiresAt: string | null;
         };
         ScanDetailsDto: {
             scan: components["schemas"]["ScanDto"];
@@ -2591,7 +2605,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description Too many wrong passwords for this account or from this address. */
+            /** @description Too many wrong passwords for this account, or from this address or browser. */
             429: {
                 headers: {
                     [name: string]: unknown;
@@ -2781,7 +2795,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description Too many wrong passwords for this account or from this address. */
+            /** @description Too many wrong passwords for this account, or from this address or browser. */
             429: {
                 headers: {
                     [name: string]: unknown;
