@@ -14,6 +14,7 @@ import { AdvisoryReservations } from './0013-advisory-reservation.js';
 import { RateLimits } from './0014-rate-limits.js';
 import { AdoptedSecrets } from './0015-adopted-secret.js';
 import { PasswordSetAt } from './0016-password-set-at.js';
+import { PentestFindingIdentity } from './0017-pentest-finding-identity.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -33,4 +34,5 @@ export const MIGRATIONS = [
   { name: '0014-rate-limits', class: RateLimits },
   { name: '0015-adopted-secret', class: AdoptedSecrets },
   { name: '0016-password-set-at', class: PasswordSetAt },
+  { name: '0017-pentest-finding-identity', class: PentestFindingIdentity },
 ];

@@ -2403,6 +2403,8 @@ export interface components {
             suppressed: boolean;
             /** @description An earlier run found it, and this one could neither see it nor rule it out. */
             carriedForward: boolean;
+            /** @description Why it is carried forward, and what would resolve it. */
+            carriedReason: string | null;
         };
         RunCheckDto: {
             id: string;
