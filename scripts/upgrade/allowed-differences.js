@@ -2,10 +2,13 @@ import { readFileSync } from 'node:fs';
 
 const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 const isLater = (was, now) => Date.parse(now) > (was === null ? 0 : Date.parse(was));
+/** The stored `.service.yml` files ignore TEST-parser. */
+const isSetAside = ({ suppressions, ruleId }) => suppressions.length > 0 || ruleId === 'TEST-parser';
+const unnumbered = (results) => results.map((result) => ({ ...result, ruleIndex: null }));
 
 /**
  * Every way in which today's answer may differ from the release's, besides new fields. A rule names the requests by
- * `path`, the value by `field`, and the change that it `accepts`.
+ * `path`, the value by `field`, and the change that it `accepts`, which may compare parts with `holds`.
  */
 export const ALLOWED_DIFFERENCES = [
   {
@@ -37,5 +40,27 @@ export const ALLOWED_DIFFERENCES = [
     path: /format=(cyclonedx|sarif)/,
     field: /^body\.(metadata\.tools\.components\.0\.version|runs\.0\.tool\.driver\.version)$/,
     accepts: (_, now) => now === version,
+  },
+  {
+    reason: 'SARIF leaves out ignored and triaged results, so that GitHub closes their alerts.',
+    path: /format=sarif/,
+    field: /^body\.runs\.0\.results$/,
+    accepts: (was, now, holds) => holds(unnumbered(was.filter((result) => !isSetAside(result))), unnumbered(now)),
+  },
+  {
+    reason: 'SARIF has no rule for the results that it leaves out.',
+    path: /format=sarif/,
+    field: /^body\.runs\.0\.tool\.driver\.rules$/,
+    accepts: (was, now, holds) => now.every((rule) => was.some((old) => holds(old, rule))),
+  },
+  {
+    reason: 'SARIF names the results that it leaves out in a notification.',
+    path: /format=sarif/,
+    field: /\.toolExecutionNotifications$/,
+    accepts: (was, now, holds) =>
+      holds(
+        was,
+        now.filter(({ descriptor }) => descriptor.id !== 'results-set-aside'),
+      ),
   },
 ];

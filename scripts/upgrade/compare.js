@@ -11,6 +11,8 @@ function* differences(was, now, field) {
   } else if (was !== now) yield { field, was, now };
 }
 
+const holds = (was, now) => differences(was, now, '').next().done;
+
 function shown(value) {
   const text = (JSON.stringify(value) ?? 'missing').slice(0, 200);
   return Array.isArray(value) ? `a list of ${value.length}, ${text}` : text;
@@ -23,7 +25,7 @@ export function compareAnswers(recorded, today, allowed = ALLOWED_DIFFERENCES) {
     const found =
       status === answer.status ? differences(body, answer.body, 'body') : differences(status, answer.status, 'status');
     const isAllowed = ({ field, was, now }) =>
-      allowed.some((rule) => rule.path.test(path) && rule.field.test(field) && rule.accepts(was, now));
+      allowed.some((rule) => rule.path.test(path) && rule.field.test(field) && rule.accepts(was, now, holds));
     return [...found]
       .filter((difference) => !isAllowed(difference))
       .map(({ field, was, now }) => `GET ${path} as ${caller}: ${field} was ${shown(was)} and is ${shown(now)}.`);
