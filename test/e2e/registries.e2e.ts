@@ -1,6 +1,7 @@
 import { startFakeNpmRegistry } from '../support/fake-npm-registry.js';
 import { startFakeNugetRegistry } from '../support/fake-nuget-registry.js';
 import { osvRecord, writeOsvExport } from '../support/osv-export.js';
+import { createOrganization } from '../support/people.js';
 import { eventually, TestService } from '../support/service.js';
 import { scratchFolder } from '../support/storage.js';
 
@@ -25,7 +26,11 @@ beforeAll(async () => {
   npm = await startFakeNpmRegistry(PUBLIC);
   nuget = await startFakeNugetRegistry({ 'Acme.Data': [{ version: '2.0.0', licenseExpression: 'MIT' }] });
   internal = await startFakeNpmRegistry(
-    { '@acme/ui': { versions: { '1.0.0': { license: 'BUSL-1.1' }, '7.7.7': {} } } },
+    {
+      '@acme/ui': { versions: { '1.0.0': { license: 'BUSL-1.1' }, '7.7.7': {} } },
+      '@shop/cart': { versions: { '7.7.7': {} } },
+      '@all/kit': { versions: { '7.7.7': {} } },
+    },
     { authorization: 'Bearer s3cret' },
   );
   service = await TestService.start({
@@ -38,6 +43,9 @@ beforeAll(async () => {
     NUGET_INDEX_URL: nuget.url,
     PRIVATE_REGISTRIES: JSON.stringify([
       { ecosystem: 'npm', url: internal.url, packages: ['@acme/*'], token: 's3cret' },
+      { ecosystem: 'npm', url: internal.url, packages: ['@shop/*'], token: 's3cret', organizations: ['Shop'] },
+      { ecosystem: 'npm', url: internal.url, packages: ['@shop/*'], token: 'wrong', organizations: ['Rival'] },
+      { ecosystem: 'npm', url: internal.url, packages: ['@all/*'], token: 's3cret', organizations: ['*'] },
     ]),
   });
   await eventually(async () => expect((await lookUp('npm/left-pad')).body.advisories.source).toBe('osv'));
@@ -108,6 +116,29 @@ it('shows a private registry to an audit and not to the public scan', async () =
   const scan = await service.anonymous.post('/api/scan', manifest('@acme/ui', '1.0.0'));
   expect(scan.body.reports).toMatchObject([{ latestVersion: 'unknown', license: 'unknown' }]);
   expect(npm.paths().join()).not.toContain('acme');
+});
+
+it('shows a private registry, cached or not, only to its organizations', async () => {
+  const keyOfNew = async (name) => (await createOrganization(service, name)).key;
+  const readable = async (client) => {
+    const names = [];
+    for (const name of ['@acme/ui', '@shop/cart', '@all/kit']) {
+      const answers = [
+        await client.get(`/api/registry/npm/${name}?version=1.0.0`),
+        await client.post('/api/audit', manifest(name, '1.0.0')),
+      ];
+      expect(answers.map(({ status }) => status)).toEqual([200, 200]);
+      const [lookedUp, audited] = answers.map(({ text }) => text.includes('7.7.7'));
+      expect(audited).toBe(lookedUp);
+      if (lookedUp) names.push(name);
+    }
+    return names;
+  };
+  expect(await readable(service.admin)).toEqual(['@acme/ui', '@all/kit']);
+  expect(await readable(await keyOfNew('Shop'))).toEqual(['@shop/cart', '@all/kit']);
+  expect(await readable(await keyOfNew('Shop'))).toEqual(['@all/kit']);
+  expect(await readable(await keyOfNew('Rival'))).toEqual(['@all/kit']);
+  expect(npm.paths().join()).not.toMatch(/acme|shop/);
 });
 
 describe('after a restart, with the registry hanging', () => {

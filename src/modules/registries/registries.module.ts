@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { OrganizationGrants } from './organization-grants.js';
 import { Registries } from './registries.js';
 import { StoredRegistryCache } from './stored-registry-cache.js';
 
-@Module({ providers: [Registries, StoredRegistryCache], exports: [Registries] })
+@Module({ providers: [OrganizationGrants, Registries, StoredRegistryCache], exports: [Registries] })
 export class RegistriesModule {}

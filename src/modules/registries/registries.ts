@@ -5,6 +5,7 @@ import { Log } from '../../platform/logging/log.js';
 import { Metrics } from '../../platform/metrics/metrics.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { CACHE_OUTCOMES, RegistryHub } from '../../upstream/registries/registry-hub.js';
+import { OrganizationGrants } from './organization-grants.js';
 import { StoredRegistryCache } from './stored-registry-cache.js';
 
 /** The configured registries, behind this process's cache and the stored one. */
@@ -15,6 +16,7 @@ export class Registries implements OnApplicationShutdown {
 
   constructor(
     private readonly settings: Settings,
+    private readonly grants: OrganizationGrants,
     store: StoredRegistryCache,
     log: Log,
     metrics: Metrics,
@@ -36,7 +38,9 @@ export class Registries implements OnApplicationShutdown {
 
   /** Take a new one for each audit: it carries that audit's deadline. */
   forAudit({ organizationId }: { readonly organizationId: string | null }): PackageRegistry {
-    return this.hub.forAudit({ includePrivate: organizationId !== null, deadlineMs: this.settings.registryDeadlineMs });
+    const deadlineMs = this.settings.registryDeadlineMs;
+    if (organizationId === null) return this.hub.forAudit({ includePrivate: false, deadlineMs });
+    return this.hub.forAudit({ includePrivate: true, grants: () => this.grants.of(organizationId), deadlineMs });
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -4,7 +4,7 @@ import type { PrivateRegistry } from '../../upstream/registries/registry-routes.
 import type { Reader } from './environment.js';
 import { httpUrl, oneOf } from './readers.js';
 
-const FIELDS = ['ecosystem', 'url', 'packages', 'token', 'username', 'password'];
+const FIELDS = ['ecosystem', 'url', 'packages', 'organizations', 'token', 'username', 'password'];
 
 export const privateRegistries: Reader<PrivateRegistry[]> = (value) => {
   let entries: unknown;
@@ -40,14 +40,19 @@ function readEntry(entry: unknown): PrivateRegistry {
   };
   const optional = (name: string): string | undefined => (name in fields ? field(name, String) : undefined);
 
-  const { packages } = fields;
-  if (!Array.isArray(packages) || packages.length === 0 || !packages.every((each) => typeof each === 'string')) {
-    throw new Error('packages must be a list of names or patterns');
+  const { packages, organizations } = fields;
+  if (!isTextList(packages)) throw new Error('packages must be a list of names or patterns');
+  if (organizations !== undefined && !isTextList(organizations)) {
+    throw new Error('organizations must be a list of ids or names');
   }
   const [token, username, password] = ['token', 'username', 'password'].map(optional);
   if ((username === undefined) !== (password === undefined) || (token && username)) {
     throw new Error('give a token, or a username and a password');
   }
   const ecosystem = field('ecosystem', oneOf(ECOSYSTEMS));
-  return { ecosystem, url: field('url', httpUrl), packages, token, username, password };
+  return { ecosystem, url: field('url', httpUrl), packages, organizations, token, username, password };
+}
+
+function isTextList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.length > 0 && value.every((each) => typeof each === 'string');
 }

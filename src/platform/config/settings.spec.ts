@@ -44,6 +44,7 @@ test.each([
   ['TRUST_PROXY', '0.0.0.0/0'],
   ['PRIVATE_REGISTRIES', '{}'],
   ['PRIVATE_REGISTRIES', registries({ packages: [] })],
+  ['PRIVATE_REGISTRIES', registries({ organizations: 'Shop' })],
   ['PRIVATE_REGISTRIES', registries({ username: 'ci' })],
 ])('%s=%s is refused by name', (name, value) => {
   expect(() => offline({ [name]: value })).toThrow(`Bad settings: ${name} `);

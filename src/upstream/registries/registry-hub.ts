@@ -10,7 +10,7 @@ import { PackageFetcher, type Wanted } from './package-fetcher.js';
 import { isPackageName } from './package-name.js';
 import type { RegistryClient } from './package-record.js';
 import type { RegistryConnection } from './registry-json.js';
-import { type RegistryAddresses, type RegistryRoute, registryRoutes } from './registry-routes.js';
+import { type RegistryAddresses, type RegistryRoute, registryRoutes, routeFor } from './registry-routes.js';
 import { settlesWithin } from './settles-within.js';
 
 const CLIENTS: Record<Ecosystem, new (connection: RegistryConnection) => RegistryClient> = {
@@ -34,9 +34,14 @@ export interface HubOptions extends RegistryAddresses, CacheOptions {
   readonly onLookUps?: (outcome: (typeof CACHE_OUTCOMES)[number], count: number) => void;
 }
 
+/** Takes a private registry's `organizations`. */
+export type MayUse = (organizations: readonly string[] | undefined) => boolean;
+
 export interface AuditAccess {
   /** False for callers without a credential. */
   readonly includePrivate: boolean;
+  /** Narrows the private registries to an organization's. The command, which has no organizations, gives none. */
+  readonly grants?: () => Promise<MayUse>;
   /** Counted from the audit's first look-up. */
   readonly deadlineMs: number;
 }
@@ -111,12 +116,15 @@ export class RegistryHub {
     endsAt: number,
     entries?: (CachedPackage | undefined)[],
   ): Promise<Lookup[]> {
+    const mayUse = this.registries.some(({ isPrivate }) => isPrivate) ? await access.grants?.() : undefined;
+    const isOpen = ({ isPrivate, organizations }: Registry): boolean =>
+      !isPrivate || (access.includePrivate && (mayUse?.(organizations) ?? true));
     const now = this.now();
     const misses = new Map<string, Miss>();
     let remembered = 0;
     const answers = packages.map(({ ecosystem, name, version }, index) => {
-      const registry = this.registries.find((route) => route.ecosystem === ecosystem && route.serves(name));
-      if (!registry || (registry.isPrivate && !access.includePrivate)) return NO_REGISTRY;
+      const registry = routeFor(this.registries, { ecosystem, name }, isOpen);
+      if (!registry) return NO_REGISTRY;
       const key = `${registry.id}:${nameKey(ecosystem, name)}`;
       const entry = this.cache.get(key);
       const answer = entry?.current(version, now);

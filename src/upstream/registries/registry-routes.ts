@@ -10,6 +10,8 @@ export interface PrivateRegistry {
   readonly url: string;
   /** Names, in which `*` stands for any text. */
   readonly packages: readonly string[];
+  /** The ids or names of those that may use it. */
+  readonly organizations?: readonly string[];
   readonly token?: string;
   readonly username?: string;
   readonly password?: string;
@@ -28,34 +30,67 @@ export interface RegistryRoute {
   readonly url: URL;
   readonly credentials?: Credentials;
   readonly isPrivate: boolean;
-  readonly serves: (name: string) => boolean;
+  readonly organizations?: readonly string[];
+  /** The first of its patterns that matches; the empty text for a default registry. */
+  readonly patternFor: (name: string) => string | undefined;
+  /** In lower case. */
+  readonly patterns: readonly string[];
 }
 
-/** In order of precedence: a name belongs to the first route of its ecosystem that serves it. */
+/**
+ * A name belongs to the first route that matches it. Whoever may not use that route gets a later one only if it lists the
+ * same pattern: a wider one, or the default, may pass the name on to a public registry.
+ */
+export function routeFor<Route extends RegistryRoute>(
+  routes: readonly Route[],
+  { ecosystem, name }: { readonly ecosystem: Ecosystem; readonly name: string },
+  isOpen: (route: Route) => boolean,
+): Route | undefined {
+  const owner = routes.find((route) => route.ecosystem === ecosystem && route.patternFor(name) !== undefined);
+  if (!owner || isOpen(owner)) return owner;
+  const pattern = owner.patternFor(name) ?? '';
+  return routes.find((route) => route.ecosystem === ecosystem && route.patterns.includes(pattern) && isOpen(route));
+}
+
+/** In order of precedence. */
 export function registryRoutes({ defaults, privateRegistries = [] }: RegistryAddresses): RegistryRoute[] {
   const routes = privateRegistries.map((registry): Omit<RegistryRoute, 'id'> => {
     const { url, credentials } = splitCredentials(registry.url);
     const authorization = authorizationOf(registry);
+    const patterns = registry.packages.map((pattern) => pattern.trim().toLowerCase());
     return {
       ecosystem: registry.ecosystem,
       url,
       credentials: authorization ? { origin: url.origin, authorization } : credentials,
       isPrivate: true,
-      serves: nameMatcher(registry.packages),
+      organizations: registry.organizations,
+      patterns,
+      patternFor: nameMatcher(patterns),
     };
   });
   for (const ecosystem of ECOSYSTEMS) {
     const address = defaults[ecosystem];
     if (!address) continue;
     const { url, credentials } = splitCredentials(address);
-    routes.push({ ecosystem, url, credentials, isPrivate: credentials !== undefined, serves: () => true });
+    routes.push({
+      ecosystem,
+      url,
+      credentials,
+      isPrivate: credentials !== undefined,
+      patterns: [],
+      patternFor: () => '',
+    });
   }
   return routes.map((route) => ({ ...route, id: idOf(route) }));
 }
 
-/** Privacy is part of it, so that what was read with a login stays hidden once the login is taken out of the URL. */
-function idOf({ ecosystem, url, isPrivate }: Omit<RegistryRoute, 'id'>): string {
-  const identity = JSON.stringify([RECORD_FORMAT, ecosystem, url.href.replace(/\/$/, ''), isPrivate]);
+/**
+ * Who may read is part of it. What was read with a login stays hidden once the login is taken out of the URL, and
+ * organizations that have their own logins to one registry share no answers.
+ */
+function idOf({ ecosystem, url, isPrivate, organizations = [] }: Omit<RegistryRoute, 'id'>): string {
+  const address = url.href.replace(/\/$/, '');
+  const identity = JSON.stringify([RECORD_FORMAT, ecosystem, address, isPrivate, ...organizations.toSorted()]);
   return createHash('sha256').update(identity).digest('hex').slice(0, 16);
 }
 
@@ -66,11 +101,11 @@ function authorizationOf({ ecosystem, token, username, password }: PrivateRegist
 }
 
 /** Ignores case for npm too: `@Acme/x` is as much an internal name as `@acme/x`. */
-function nameMatcher(patterns: readonly string[]): (name: string) => boolean {
-  const globs = patterns.map((pattern) => pattern.trim().toLowerCase().split('*'));
+function nameMatcher(patterns: readonly string[]): RegistryRoute['patternFor'] {
+  const globs = patterns.map((pattern) => pattern.split('*'));
   return (name) => {
     const lower = name.toLowerCase();
-    return globs.some((pieces) => matchesGlob(pieces, lower));
+    return patterns[globs.findIndex((pieces) => matchesGlob(pieces, lower))];
   };
 }
 
