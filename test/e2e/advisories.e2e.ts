@@ -1,4 +1,5 @@
 import { ALIASED_FLAWS, FIRST_FLAW, SECOND_FLAW } from '../support/aliased-flaws.js';
+import { runCli } from '../support/cli.js';
 import { osvRecord, startOsvFake, writeOsvExport, zipOf } from '../support/osv-export.js';
 import { eventually, TestService } from '../support/service.js';
 import { onServer, scratchFolder } from '../support/storage.js';
@@ -115,16 +116,24 @@ describe('a service that follows a feed', () => {
     await eventually(async () => expect((await npmFeed(service)).error).toBe('The last sync was interrupted.'));
   });
 
-  it('shuts down cleanly during a download, and syncs at the next start', async () => {
+  it('shuts down cleanly during a download, and at the next start refuses an export that lost its malware', async () => {
     expect(await service.process.stop()).toBe(0);
-    await service.restart({ OSV_URL: await writeOsvExport(scratchFolder(), [SECOND]), ADVISORY_SYNC_SECONDS: '3600' });
+    // As the last release stored it.
+    await service.sql(`update advisory_feed set cursor = cursor - 'marks' - 'counts'`);
+    const OSV_URL = await writeOsvExport(scratchFolder(), [SECOND, ...ALIASED_FLAWS]);
+    await service.restart({ OSV_URL, ADVISORY_SYNC_SECONDS: '3600' });
+    await eventually(async () => expect((await npmFeed(service)).error).toMatch(/0 MAL advisories.* 2100 .*--force/));
+    expect(await findings(service, 'bad-999')).toEqual(['MAL-1-999']);
+  });
+
+  it('takes the smaller export from the command that the refusal names', async () => {
+    const words = /`lockwarden (.*)`/.exec((await npmFeed(service)).error)[1].split(' ');
+    expect((await runCli(words, { env: service.env })).status).toBe(0);
     await eventually(async () => expect(await findings(service)).toEqual(['GHSA-second']));
-    expect((await statusOf(service)).count).toBe(2);
+    expect([(await statusOf(service)).count, (await npmFeed(service)).error]).toEqual([4, null]);
   });
 
   it('looks up each of two flaws that alias one another by its own ids', async () => {
-    await osv.publish([FIRST, ...ALIASED_FLAWS.map((record) => revised(record, {}))], {});
-    await eventually(async () => expect(await findings(service, 'lodash')).toHaveLength(2));
     for (const [id, cve] of [FIRST_FLAW, SECOND_FLAW]) {
       for (const asked of [id, cve.toLowerCase()]) {
         expect((await service.admin.get(`/api/vulnerabilities/${asked}`)).body).toMatchObject({ id, aliases: [cve] });

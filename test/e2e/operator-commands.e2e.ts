@@ -54,6 +54,19 @@ test('away from a service, an import goes to the cache, under the same guard', a
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test.each(['service', 'cache'])('an import into the %s is held against the most that it has had', async (store) => {
+  const env = { LOCKWARDEN_CACHE_DIR: scratchFolder() };
+  const take = async (count, ...flags) => {
+    const folder = await exportOf(...Array.from({ length: count }, (_, i) => `GHSA-${i}`));
+    return run(['advisories', 'import', join(folder, 'npm/all.zip'), '--into', store, ...flags], env);
+  };
+  expect([(await take(40)).status, (await take(32)).status]).toEqual([0, 0]);
+  expect(await take(24)).toMatchObject({ status: 2, stdout: expect.stringMatching(/24 GHSA .* the 40 .*--force/) });
+  expect((await run(['advisories', 'import', await exportOf('TEST-4'), '--into', store, '--force'], env)).status).toBe(
+    0,
+  );
+});
+
 test('a reset ends sessions, lifts the throttle and is logged', async () => {
   const session = await signIn(service);
   for (let count = 0; count < 10; count++) await login('a wrong password');

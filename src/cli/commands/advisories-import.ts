@@ -8,7 +8,7 @@ export const command = defineCommand({
   operands: ['<folder or zip>'],
   details: `Takes a zip of OSV's export, a folder of such zips, or a folder with npm/all.zip and NuGet/all.zip. Each
 ecosystem found replaces what is held for it.\n${ABOUT_STORES}`,
-  options: { into: INTO, force: { help: 'Take a zip that is older than what is held, or under half its size' } },
+  options: { into: INTO, force: { help: 'Take a zip that is older than what is held, or that has shrunk' } },
   examples: ['lockwarden advisories import /media/usb/osv', 'lockwarden advisories import all.zip --into cache'],
   async run({ into = defaultStore(), force = false }, [path = '']) {
     const sources = await openImport(path);

@@ -1,6 +1,7 @@
 import { packAdvisory, unpackAdvisory } from '../../core/advisories/advisory.js';
 import type { OsvReading } from '../../core/advisories/osv-record.js';
 import type { AdvisorySink } from '../../upstream/feeds/osv-sync.js';
+import { countBySource, type SourceCounts } from '../../upstream/feeds/source-counts.js';
 import { WHOLE_FEED_ROW } from './cached-feed.js';
 import type { Row } from './table-file.js';
 
@@ -10,7 +11,10 @@ export class HeldAdvisories implements AdvisorySink {
   private readonly times: Map<string, number>;
   private parsed?: Map<string, string>;
 
-  constructor(private readonly stored: readonly Row[]) {
+  constructor(
+    private readonly stored: readonly Row[],
+    private readonly storedCounts?: SourceCounts,
+  ) {
     const times = stored.find(([key]) => key === WHOLE_FEED_ROW)?.[1].toString();
     this.times = new Map(JSON.parse(times ?? '[]') as [string, number][]);
   }
@@ -36,6 +40,10 @@ export class HeldAdvisories implements AdvisorySink {
   keepOnly(ids: ReadonlySet<string>): Promise<void> {
     for (const id of this.live().keys()) if (!ids.has(id) && this.live().delete(id)) this.times.delete(id);
     return Promise.resolve();
+  }
+
+  liveCounts(): SourceCounts {
+    return (!this.parsed && this.storedCounts) || countBySource(this.live().keys());
   }
 
   /** Undefined when the sync did not touch the records. */

@@ -71,6 +71,14 @@ test('sees another source, and a changed local one, at once', async () => {
   expect(idsOf(await audit({ OSV_URL }))).toEqual(['GHSA-first', 'GHSA-second']);
 });
 
+test('keeps its copy when the export has lost its advisories, and says how to accept that', async () => {
+  await osv.publish([first(), ...Array.from({ length: 20 }, (_, i) => osvRecord({ id: `GHSA-${i}`, name: 'other' }))]);
+  await audit();
+  const OSV_URL = await writeOsvExport(join(folder, 'osv'), [second()]);
+  expect(idsOf(await audit({ OSV_URL }))).toEqual(['GHSA-first']);
+  expect(said).toContain('lockwarden advisories sync --into cache --force');
+});
+
 test('keeps its copy when the feed fails, and is incomplete once that is old', async () => {
   await audit();
   osv.files.set('npm/all.zip', 'not a zip');

@@ -5,6 +5,7 @@ import { Failure, messageOf } from '../../core/errors.js';
 import { type ExploitationCursor, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
 import { type Downloader, type FeedSource, openFeedFile, openFeedSource } from '../../upstream/feeds/feed-source.js';
 import { type OsvCursor, syncOsv } from '../../upstream/feeds/osv-sync.js';
+import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { Progress } from '../progress.js';
 import { say } from '../terminal.js';
@@ -40,9 +41,15 @@ interface Synced {
  * Syncs one feed, from its setting unless a source is given. A failure of the feed keeps what was held, and is in the
  * header; one of the disk is thrown. Call it under the cache's lock.
  */
-export async function syncFeed(settings: LocalSettings, name: FeedName, given?: FeedSource): Promise<FeedHeader> {
+export async function syncFeed(
+  settings: LocalSettings,
+  name: FeedName,
+  given?: FeedSource,
+  force = false,
+): Promise<FeedHeader> {
   const location = given ? '' : (locationOf(settings, name) ?? '');
   const origin = originOf(name, location);
+  const acceptance = acceptanceBy(given ? 'import' : 'sync', 'cache', force);
   const held = contentsOf(settings, name);
   const progress = new Progress(`Syncing the ${FEED_LABELS[name]}`);
   const http = new OperatorHttpClient();
@@ -52,8 +59,8 @@ export async function syncFeed(settings: LocalSettings, name: FeedName, given?: 
   try {
     const source = given ?? (isExploitation(name) ? openFeedFile : openFeedSource)(location, watched(http, progress));
     const synced = await (isExploitation(name)
-      ? syncTable(name, source, held)
-      : syncRecords(name, source, held, progress));
+      ? syncTable(name, source, held, acceptance)
+      : syncRecords(name, source, held, acceptance, progress));
     rows = synced.rows;
     loaded = { cursor: synced.cursor, count: synced.count, syncedAt: Date.now() };
   } catch (cause) {
@@ -90,15 +97,23 @@ function contentsOf(settings: LocalSettings, name: FeedName): Contents {
   }
 }
 
-async function syncRecords(ecosystem: Ecosystem, source: FeedSource, held: Contents, bar: Progress): Promise<Synced> {
+async function syncRecords(
+  ecosystem: Ecosystem,
+  source: FeedSource,
+  held: Contents,
+  acceptance: Acceptance,
+  bar: Progress,
+): Promise<Synced> {
   const last = held.header?.loaded;
-  const sink = new HeldAdvisories(held.rows);
+  const lastCursor = last?.cursor as OsvCursor | undefined;
+  const sink = new HeldAdvisories(held.rows, lastCursor?.counts);
   let unreadable = 0;
   const cursor = await syncOsv({
     source,
     ecosystem,
     sink,
-    cursor: last?.cursor as OsvCursor | undefined,
+    cursor: lastCursor,
+    acceptance,
     now: Date.now(),
     onProgress: (done, total) => bar.update(done / total, `${done} of ${total} records`),
     onUnreadable: ({ id, reason }) => {
@@ -108,9 +123,14 @@ async function syncRecords(ecosystem: Ecosystem, source: FeedSource, held: Conte
   return { cursor, ...(sink.changed() ?? { rows: held.rows, count: last?.count ?? 0 }) };
 }
 
-async function syncTable(name: ExploitationFeedName, source: FeedSource, held: Contents): Promise<Synced> {
+async function syncTable(
+  name: ExploitationFeedName,
+  source: FeedSource,
+  held: Contents,
+  acceptance: Acceptance,
+): Promise<Synced> {
   const last = held.header?.loaded?.cursor as ExploitationCursor | undefined;
-  const { cursor, table } = await syncExploitation(name, source, last);
+  const { cursor, table } = await syncExploitation(name, source, last, acceptance);
   return { cursor, count: cursor.count, rows: table ? [[WHOLE_FEED_ROW, Buffer.from(table.bytes)]] : held.rows };
 }
 

@@ -9,7 +9,7 @@ import { cacheFailure } from './open-advisories.js';
 import { describeSync, syncFeed } from './sync-cache.js';
 
 /** Syncs the cache from the given sources, or else from its settings. Prints how each feed fared; gives the exit status. */
-export async function updateCache(sources?: Partial<Record<FeedName, FeedSource>>): Promise<number> {
+export async function updateCache(force: boolean, sources?: Partial<Record<FeedName, FeedSource>>): Promise<number> {
   const settings = localSettings(process.env);
   const names = FEED_NAMES.filter((name) => (sources ? sources[name] : locationOf(settings, name)));
   if (names.length === 0) {
@@ -19,7 +19,7 @@ export async function updateCache(sources?: Partial<Record<FeedName, FeedSource>
   await withCacheLock(settings.cacheDir, async () => {
     print(plain(`Updating the local cache in ${settings.cacheDir}`));
     for (const name of names) {
-      const header = await syncFeed(settings, name, sources?.[name]);
+      const header = await syncFeed(settings, name, sources?.[name], force);
       print(plain(describeSync(name, header)));
       if (header.attempt.error !== null) status = EXIT.unable;
     }

@@ -27,6 +27,6 @@ export async function importIntoCache(sources: ImportSources, force: boolean): P
       refused = true;
     }
   }
-  const status = Object.keys(accepted).length > 0 ? await updateCache(accepted) : EXIT.unable;
+  const status = Object.keys(accepted).length > 0 ? await updateCache(force, accepted) : EXIT.unable;
   return refused ? EXIT.unable : status;
 }

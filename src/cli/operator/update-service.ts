@@ -6,6 +6,7 @@ import type { StoreOsvOptions } from '../../modules/advisories/store-feeds.js';
 import type { Settings } from '../../platform/config/settings.js';
 import { type FeedSource, openFeedFile, openFeedSource } from '../../upstream/feeds/feed-source.js';
 import { type ImportSources, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
+import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { EXIT } from '../command.js';
 import { FEED_LABELS, FEED_NAMES, type FeedName, isExploitation } from '../local/cached-feed.js';
@@ -15,7 +16,7 @@ import { serviceSettings, withServiceDatabase } from './service-database.js';
 
 type Sources = Partial<Record<FeedName, FeedSource>>;
 
-export async function syncService(): Promise<number> {
+export async function syncService(force: boolean): Promise<number> {
   const settings = serviceSettings();
   const http = new OperatorHttpClient();
   try {
@@ -29,7 +30,7 @@ export async function syncService(): Promise<number> {
       throw new Failure('invalid', 'There is nothing to sync from: unset OFFLINE, or set OSV_URL.');
     }
     if (!settings.osvUrl) say('OFFLINE is set and OSV_URL is not, so the advisories stay as they are.');
-    return await update(settings, sources);
+    return await update(settings, sources, acceptanceBy('sync', 'service', force));
   } finally {
     await http.close();
   }
@@ -37,13 +38,19 @@ export async function syncService(): Promise<number> {
 
 export async function importIntoService(sources: ImportSources, force: boolean): Promise<number> {
   const settings = serviceSettings();
-  const status = await update(settings, sources, force ? undefined : refuseWorseImport);
+  const acceptance = acceptanceBy('import', 'service', force);
+  const status = await update(settings, sources, acceptance, force ? undefined : refuseWorseImport);
   if (settings.osvUrl) say("The service's next good sync replaces an import. To stop it, set OFFLINE and no OSV_URL.");
   return status;
 }
 
 /** Each feed succeeds or fails alone. */
-function update(settings: Settings, sources: Sources, vet?: StoreOsvOptions['vet']): Promise<number> {
+function update(
+  settings: Settings,
+  sources: Sources,
+  acceptance: Acceptance,
+  vet?: StoreOsvOptions['vet'],
+): Promise<number> {
   return withServiceDatabase(settings, { create: true }, ({ database, name, signal }) => {
     print(plain(`Updating ${name}`));
     return ManualSync.run(database, signal, async (sync) => {
@@ -52,8 +59,8 @@ function update(settings: Settings, sources: Sources, vet?: StoreOsvOptions['vet
         const source = sources[feed];
         if (!source) continue;
         const outcome = isExploitation(feed)
-          ? sync.exploitation(source, feed).then(records)
-          : updateAdvisories(sync, source, feed, vet);
+          ? sync.exploitation(source, feed, acceptance).then(records)
+          : updateAdvisories(sync, source, feed, { acceptance, vet });
         const line = await outcome.catch((error: unknown) => {
           if (!(error instanceof Failure)) throw error;
           status = EXIT.unable;
@@ -70,13 +77,13 @@ async function updateAdvisories(
   sync: ManualSync,
   source: FeedSource,
   ecosystem: Ecosystem,
-  vet: StoreOsvOptions['vet'],
+  guards: Pick<StoreOsvOptions, 'acceptance' | 'vet'>,
 ): Promise<string> {
   const bar = new Progress(`Reading the ${FEED_LABELS[ecosystem]}`);
   bar.update(undefined);
   const onProgress = (done: number, total: number): void => bar.update(done / total, `${done} of ${total} records`);
   const { liveCount, written, cursor } = await sync
-    .osv(source, ecosystem, { vet, onProgress })
+    .osv(source, ecosystem, { ...guards, onProgress })
     .finally(() => bar.finish());
   const skipped = cursor.skipped > 0 ? `, ${cursor.skipped} unreadable` : '';
   return `${records(liveCount)}, ${written.toLocaleString('en')} changed${skipped}`;

@@ -71,6 +71,15 @@ export async function writeRevisions(
   return affectedRows > 0;
 }
 
+/** The ids of an ecosystem's advisories whose latest revision is live. */
+export async function liveIds(em: EntityManager, ecosystem: Ecosystem): Promise<Set<string>> {
+  const live = new Set<string>();
+  for await (const ids of heldIds(em, ecosystem)) {
+    for (const held of (await latestRevisions(em, ecosystem, ids)).values()) if (held.live) live.add(held.id);
+  }
+  return live;
+}
+
 /** Pages of the ids that an ecosystem holds; an id can come more than once. */
 export async function* heldIds(em: EntityManager, ecosystem: Ecosystem): AsyncGenerator<string[]> {
   for (let after = ['', '', 0]; ;) {

@@ -5,6 +5,7 @@ import type { OsvReading } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/ecosystem.js';
 import { Failure } from '../../core/errors.js';
 import type { AdvisorySink, OsvCursor } from '../../upstream/feeds/osv-sync.js';
+import { advisorySourceOf, countBySource, type SourceCounts, totalOf } from '../../upstream/feeds/source-counts.js';
 import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
 import { claimGeneration, publishGeneration, recordFailure } from './advisory-feed.queries.js';
 import * as revisions from './advisory-revision.queries.js';
@@ -15,7 +16,6 @@ const REMOVED = { packed: null, details: null, aliases: [], packages: [] } as co
 
 /** Writes one sync of one ecosystem in short statements, unseen by readers until `publish`. */
 export class GenerationWriter implements AdvisorySink {
-  private liveCount: number;
   private written = 0;
   private readonly superseded: string[] = [];
 
@@ -23,15 +23,19 @@ export class GenerationWriter implements AdvisorySink {
     private readonly em: EntityManager,
     private readonly feed: AdvisoryFeed,
     private readonly generation: number,
-  ) {
-    this.liveCount = feed.liveCount;
-  }
+    private readonly counts: SourceCounts,
+  ) {}
 
   static async begin(em: EntityManager, ecosystem: Ecosystem, signal: AbortSignal): Promise<GenerationWriter> {
     const generation = await claimGeneration(em, ecosystem);
     const published = publishedGeneration(await em.findAll(AdvisoryFeed));
     while (await revisions.deleteAbandoned(em, published, generation)) signal.throwIfAborted();
-    return new GenerationWriter(em, await em.findOneOrFail(AdvisoryFeed, { ecosystem }), generation);
+    const feed = await em.findOneOrFail(AdvisoryFeed, { ecosystem });
+    const stored = feed.cursor?.counts;
+    // Counting takes a pass over the table, so it is done only for data that has no counts yet.
+    const counts =
+      stored && totalOf(stored) === feed.liveCount ? stored : countBySource(await revisions.liveIds(em, ecosystem));
+    return new GenerationWriter(em, feed, generation, { ...counts });
   }
 
   get cursor(): OsvCursor | undefined {
@@ -66,8 +70,13 @@ export class GenerationWriter implements AdvisorySink {
     }
   }
 
+  liveCounts(): SourceCounts {
+    return { ...this.counts };
+  }
+
   async publish(cursor: OsvCursor): Promise<{ written: number; liveCount: number }> {
-    const { em, feed, generation, written, liveCount } = this;
+    const { em, feed, generation, written } = this;
+    const liveCount = totalOf(this.counts);
     const publication = { changed: written > 0, liveCount, cursor };
     if (!(await publishGeneration(em, feed.ecosystem, generation, publication))) throw claimLost();
     await revisions.deleteSuperseded(em, feed.ecosystem, generation, this.superseded);
@@ -90,7 +99,7 @@ export class GenerationWriter implements AdvisorySink {
     if (contents.length === 0) return;
     const rows = contents.map((content) => {
       const old = held.get(content.id);
-      this.liveCount += Number(content.packed !== null) - Number(old?.live ?? false);
+      this.counts[advisorySourceOf(content.id)] += Number(content.packed !== null) - Number(old?.live ?? false);
       if (old && old.generation < this.generation) this.superseded.push(content.id);
       const named = old ? [...old.packages, ...old.formerPackages] : [];
       return { ...content, formerPackages: named.filter((name) => !content.packages.includes(name)) };

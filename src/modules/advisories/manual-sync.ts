@@ -4,6 +4,7 @@ import type { ExploitationFeedName } from '../../core/advisories/exploitation.js
 import type { Ecosystem } from '../../core/ecosystem.js';
 import type { Database } from '../../platform/database/database.js';
 import type { FeedSource } from '../../upstream/feeds/feed-source.js';
+import type { Acceptance } from '../../upstream/feeds/shrinkage.js';
 import { AdvisoryReservation } from './advisory-reservation.entity.js';
 import { reserveFeeds } from './advisory-reservation.queries.js';
 import { storeExploitation, storeOsv, type StoredOsv, type StoreOsvOptions } from './store-feeds.js';
@@ -45,7 +46,7 @@ export class ManualSync {
   }
 
   /** Gives the number of CVEs held. */
-  async exploitation(source: FeedSource, feed: ExploitationFeedName): Promise<number> {
-    return (await storeExploitation(this.database.system(), source, feed, this.signal)).cursor.count;
+  async exploitation(source: FeedSource, feed: ExploitationFeedName, acceptance: Acceptance): Promise<number> {
+    return (await storeExploitation(this.database.system(), source, feed, acceptance, this.signal)).cursor.count;
   }
 }

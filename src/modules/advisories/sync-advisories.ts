@@ -8,6 +8,7 @@ import { Chores } from '../../platform/jobs/chores.js';
 import { Log } from '../../platform/logging/log.js';
 import { type FeedSource, openFeedSource } from '../../upstream/feeds/feed-source.js';
 import type { UnreadableRecord } from '../../upstream/feeds/osv-export.js';
+import { acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
 import { areFeedsReserved } from './advisory-reservation.queries.js';
@@ -62,7 +63,8 @@ export class SyncAdvisories extends WorkerHost {
         this.log.warn({ ecosystem, id, reason }, 'Skipped an unreadable advisory');
     };
     try {
-      const { written, liveCount } = await storeOsv(em, source, ecosystem, { signal, onUnreadable });
+      const acceptance = acceptanceBy('sync', 'service');
+      const { written, liveCount } = await storeOsv(em, source, ecosystem, { signal, acceptance, onUnreadable });
       const fields = { ecosystem, written, liveCount, unreadable, durationMs: Date.now() - now };
       this.log[written > 0 ? 'info' : 'debug'](fields, 'Advisories synced');
     } catch (error) {

@@ -7,6 +7,8 @@ import { Failure, messageOf } from '../../core/errors.js';
 import type { FeedSource } from './feed-source.js';
 import { isRecordFile, MAX_RECORD_BYTES } from './osv-export.js';
 import { type AdvisorySink, type OsvCursor, syncOsv } from './osv-sync.js';
+import { acceptanceBy } from './shrinkage.js';
+import { countBySource } from './source-counts.js';
 import { zipEntries } from './zip-entries.js';
 
 const UTF8 = new TextDecoder();
@@ -44,8 +46,9 @@ export function previewImport(source: FeedSource, ecosystem: Ecosystem): Promise
     packagesOf: () => Promise.resolve([]),
     write: () => Promise.resolve(),
     keepOnly: () => Promise.resolve(),
+    liveCounts: () => countBySource([]),
   };
-  return syncOsv({ source, ecosystem, sink, now: Date.now() });
+  return syncOsv({ source, ecosystem, sink, now: Date.now(), acceptance: acceptanceBy('import', 'cache') });
 }
 
 async function findZips(path: string): Promise<Map<Ecosystem, string>> {

@@ -5,6 +5,8 @@ import { osvRecord, startOsvFake, writeOsvExport, zipOf } from '../../../test/su
 import { OperatorHttpClient } from '../http/operator-http-client.js';
 import { describeFeedFailure, openFeedSource } from './feed-source.js';
 import { syncOsv } from './osv-sync.js';
+import { acceptanceBy } from './shrinkage.js';
+import { countBySource } from './source-counts.js';
 
 const HOUR = 3_600_000;
 const START = Date.parse('2025-06-01T00:00:00Z');
@@ -24,7 +26,7 @@ afterEach(() => Promise.all([fake.close(), rm(folder, { recursive: true })]));
 afterAll(() => http.close());
 
 /** Returns the ids that are live afterwards. */
-async function sync(hours = 1, location = fake.url) {
+async function sync(hours = 1, location = fake.url, force = false) {
   const next = new Map(held);
   fake.requests.length = writes = 0;
   const sink = {
@@ -32,6 +34,7 @@ async function sync(hours = 1, location = fake.url) {
     packagesOf: async (id) => next.get(id)?.advisory?.affected.map(([name]) => name) ?? [],
     write: async (records) => records.forEach((each) => next.set(each.id, each) && writes++),
     keepOnly: async (ids) => [...next.keys()].forEach((id) => ids.has(id) || next.delete(id)),
+    liveCounts: () => countBySource([...next.keys()].filter((id) => next.get(id).status === 'live')),
   };
   cursor = await syncOsv({
     source: openFeedSource(location, http),
@@ -39,6 +42,7 @@ async function sync(hours = 1, location = fake.url) {
     sink,
     cursor,
     now: START + hours * HOUR,
+    acceptance: acceptanceBy('sync', 'service', force),
   });
   held = next;
   return [...held.values()]
@@ -154,13 +158,44 @@ it('stops listing unreadable records past a thousand', async () => {
   expect(cursor.unreadable).toBe('too-many');
 });
 
-it('refuses an export under half the size of the last, unless it is from another source', async () => {
-  const many = (count) => Array.from({ length: count }, (_, i) => record(`N-${i}`));
-  await fake.publish(many(120), {});
-  await sync();
-  await fake.publish(many(59), {});
-  await expect(sync(2)).rejects.toThrow(/npm.all.zip shrank from 120 records to 59.*OSV_URL/);
-  expect(await sync(3, await writeOsvExport(folder, many(59)))).toHaveLength(59);
+describe('an export that shrinks', () => {
+  const many = (source, count, ...rest) => Array.from({ length: count }, (_, i) => record(`${source}-${i}`, ...rest));
+  const syncTo = async (records, hours, force = false) => {
+    await fake.publish(records, {});
+    return (await sync(hours, fake.url, force)).length;
+  };
+
+  it('is held against the most that it has had, until an operator accepts it', async () => {
+    await syncTo(many('GHSA', 120), 1);
+    expect(await syncTo(many('GHSA', 108), 2)).toBe(108);
+    await expect(syncTo(many('GHSA', 107), 3)).rejects.toThrow(
+      /npm export has 107 GHSA advisories, under 90% of the 120 .*advisories sync --into service --force/,
+    );
+    expect(await syncTo(many('GHSA', 60), 4, true)).toBe(60);
+    expect(await syncTo(many('GHSA', 59), 5)).toBe(59);
+    await expect(syncTo(many('GHSA', 33), 6)).rejects.toThrow('of the 60 ');
+  });
+
+  it('is refused when malware hides the loss of the other advisories', async () => {
+    await syncTo([...many('GHSA', 20), ...many('MAL', 200)], 1);
+    await expect(syncTo(many('MAL', 220), 2)).rejects.toThrow('has 0 GHSA advisories');
+  });
+
+  it('is refused from another source, and against data that was stored without marks', async () => {
+    await syncTo(many('GHSA', 40), 1);
+    cursor = { ...cursor, marks: undefined, counts: undefined };
+    await expect(sync(2, await writeOsvExport(folder, many('GHSA', 22)))).rejects.toThrow('of the 40 ');
+  });
+
+  it.each([
+    ['withdrawn', { withdrawn: at(2) }],
+    ['stripped of their packages', { affected: [] }],
+  ])('is refused when its records are %s one by one', async (_, fields) => {
+    await syncTo(many('GHSA', 40), 1);
+    await fake.publish([...many('GHSA', 20, 2, fields), ...many('GHSA', 40).slice(20)]);
+    fake.files.delete('npm/all.zip');
+    await expect(sync(3)).rejects.toThrow('has 20 GHSA advisories');
+  });
 });
 
 it('does not move the cursor to a date in the future', async () => {

@@ -1,10 +1,11 @@
-import { isAdvisoryId, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
+import { isAdvisoryId, OSV_ECOSYSTEMS, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/ecosystem.js';
 import { Failure } from '../../core/errors.js';
 import { UpstreamError } from '../http/upstream-error.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
 import { type ExportedRecord, NO_ECOSYSTEM, OsvExport, type UnreadableRecord } from './osv-export.js';
-import { refuseShrinkage } from './shrinkage.js';
+import { type Acceptance, nextMark } from './shrinkage.js';
+import { ADVISORY_SOURCES, type SourceCounts } from './source-counts.js';
 import { type UnreadableList, updateUnreadable } from './unreadable-records.js';
 
 const DAY_MS = 86_400_000;
@@ -26,6 +27,8 @@ export interface AdvisorySink {
   write(records: readonly OsvReading[]): Promise<void>;
   /** Removes every advisory but these. */
   keepOnly(ids: ReadonlySet<string>): Promise<void>;
+  /** By what is held or has been written. */
+  liveCounts(): SourceCounts;
 }
 
 /** Store it with the records, and hand it to the next sync. Times are milliseconds since 1970. */
@@ -41,6 +44,10 @@ export interface OsvCursor {
   readonly unreadable?: UnreadableList;
   /** How many of the ecosystem's records the last zip held. */
   readonly zipCount?: number;
+  /** The live advisories that the sync left. */
+  readonly counts?: SourceCounts;
+  /** The most that there have been since an operator last accepted fewer. They outlast a change of source. */
+  readonly marks?: SourceCounts;
 }
 
 export interface OsvSyncOptions {
@@ -50,6 +57,7 @@ export interface OsvSyncOptions {
   /** Absent before the first good sync. */
   readonly cursor?: OsvCursor;
   readonly now: number;
+  readonly acceptance: Acceptance;
   readonly signal?: AbortSignal;
   readonly onUnreadable?: (record: UnreadableRecord) => void;
   /** Counts the entries of a zip that is being read. */
@@ -57,8 +65,19 @@ export interface OsvSyncOptions {
 }
 
 /** Brings the sink up to date with one ecosystem's export. When this throws, discard what it wrote. */
-export function syncOsv(options: OsvSyncOptions): Promise<OsvCursor> {
-  return new OsvSync(options).run();
+export async function syncOsv(options: OsvSyncOptions): Promise<OsvCursor> {
+  const { sink, ecosystem, acceptance } = options;
+  const before = sink.liveCounts();
+  const cursor = await new OsvSync(options).run();
+  // What is left is what counts, so a partial zip, mass withdrawal and records that lose their packages are all caught.
+  const counts = sink.liveCounts();
+  const marks = { ...counts };
+  for (const source of ADVISORY_SOURCES) {
+    const mark = Math.max(before[source], options.cursor?.marks?.[source] ?? 0);
+    const feed = `The ${OSV_ECOSYSTEMS[ecosystem]} export`;
+    marks[source] = nextMark({ feed, unit: `${source} advisories`, count: counts[source], mark }, acceptance);
+  }
+  return { ...cursor, counts, marks };
 }
 
 class OsvSync {
@@ -114,10 +133,6 @@ class OsvSync {
       throw new Failure('bad-upstream', `${this.export.zipPath} holds no usable advisory.`);
     }
     const zipCount = counts.live + counts.withdrawn + counts.unreadable;
-    // Not `previous`: a new reader version starts afresh, but from the same source.
-    const last = this.options.cursor;
-    const lastCount = last?.source.endsWith(`:${this.options.source.key}`) ? (last.zipCount ?? 0) : 0;
-    refuseShrinkage({ file: this.export.zipPath, setting: 'OSV_URL', count: zipCount, lastCount, leastShare: 0.5 });
     await this.flush();
     if (previous) await this.catchUp(previous.newestAt);
     await this.sink.keepOnly(this.seen);

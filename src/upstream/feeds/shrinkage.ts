@@ -1,23 +1,41 @@
 import { Failure } from '../../core/errors.js';
 
-/** A smaller feed is a sample or a curated list, where losing half is an ordinary edit. */
-const MIN_GUARDED_RECORDS = 100;
+const LEAST_SHARE = 0.9;
+/** In a small curated feed, this many removals are an ordinary edit. */
+const TOLERATED_LOSS = 10;
 
-export interface FeedSizes {
-  readonly file: string;
-  readonly setting: string;
-  readonly count: number;
-  /** Of the last good file from the same source; 0 when there was none. */
-  readonly lastCount: number;
-  readonly leastShare: number;
+/** How an operator accepts a feed that has become smaller. */
+export interface Acceptance {
+  /** Takes the feed whatever its size, and starts the high-water marks again from it. */
+  readonly force: boolean;
+  /** The command that does so, for a refusal to name. */
+  readonly command: string;
 }
 
-/** A well-formed file can still be a partial one, and accepting it would hide whatever it lacks. */
-export function refuseShrinkage({ file, setting, count, lastCount, leastShare }: FeedSizes): void {
-  if (lastCount < MIN_GUARDED_RECORDS || count >= lastCount * leastShare) return;
+export interface FeedSize {
+  /** The subject of a sentence, such as "The KEV file". */
+  readonly feed: string;
+  /** What is counted, in the plural. */
+  readonly unit: string;
+  readonly count: number;
+  /** The most that it has had, from any address. */
+  readonly mark: number;
+}
+
+export function acceptanceBy(verb: 'sync' | 'import', store: 'service' | 'cache', force = false): Acceptance {
+  return { force, command: `lockwarden advisories ${verb === 'sync' ? verb : 'import PATH'} --into ${store} --force` };
+}
+
+/**
+ * Gives the next high-water mark, or throws. A well-formed feed can still be a partial one, which would hide whatever it
+ * lacks. It is held against the mark and not against the last one, or a run of small losses would add up unnoticed.
+ */
+export function nextMark({ feed, unit, count, mark }: FeedSize, { force, command }: Acceptance): number {
+  if (force) return count;
+  if (count >= mark * LEAST_SHARE || mark - count <= TOLERATED_LOSS) return Math.max(mark, count);
   throw new Failure(
     'bad-upstream',
-    `${file} shrank from ${lastCount} records to ${count}, so it was refused as partial. ` +
-      `Restore the full file or, if this one is right, serve it from another ${setting}.`,
+    `${feed} has ${count} ${unit}, under ${LEAST_SHARE * 100}% of the ${mark} that it has had, so it was refused as ` +
+      `partial. Restore the full data or, if this is right, accept it with \`${command}\`.`,
   );
 }
