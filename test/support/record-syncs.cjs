@@ -1,7 +1,7 @@
 // Preloaded into a process and its threads, this copies aside whatever they sync. See power-cut.ts.
-const fs = require('node:fs');
-const { syncBuiltinESMExports } = require('node:module');
-const { join } = require('node:path');
+const fs = process.getBuiltinModule('node:fs');
+const { syncBuiltinESMExports } = process.getBuiltinModule('node:module');
+const { join } = process.getBuiltinModule('node:path');
 
 const { openSync, fsyncSync } = fs;
 const { open } = fs.promises;
