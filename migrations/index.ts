@@ -15,6 +15,7 @@ import { RateLimits } from './0014-rate-limits.js';
 import { AdoptedSecrets } from './0015-adopted-secret.js';
 import { PasswordSetAt } from './0016-password-set-at.js';
 import { PentestFindingIdentity } from './0017-pentest-finding-identity.js';
+import { CurrentState } from './0018-current-state.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -35,4 +36,5 @@ export const MIGRATIONS = [
   { name: '0015-adopted-secret', class: AdoptedSecrets },
   { name: '0016-password-set-at', class: PasswordSetAt },
   { name: '0017-pentest-finding-identity', class: PentestFindingIdentity },
+  { name: '0018-current-state', class: CurrentState },
 ];

@@ -7,13 +7,14 @@ import { createProject, npmLock, nugetLock, upload } from '../support/project-fi
 import { eventually } from '../support/service.js';
 import { MARKUP, useDashboard } from './support/dashboard.js';
 
+const RECORDS = [
+  osvRecord({ id: 'GHSA-npm', name: 'left-pad', fixed: '2.0.0', summary: MARKUP }),
+  osvRecord({ id: 'GHSA-net', ecosystem: 'nuget', name: 'Acme.Json', fixed: '2.0.0', label: 'CRITICAL' }),
+];
 let osv, folder;
 const dashboard = useDashboard(async () => {
-  osv = await startOsvFake([
-    osvRecord({ id: 'GHSA-npm', name: 'left-pad', fixed: '2.0.0', summary: MARKUP }),
-    osvRecord({ id: 'GHSA-net', ecosystem: 'nuget', name: 'Acme.Json', fixed: '2.0.0', label: 'CRITICAL' }),
-  ]);
-  return { OSV_URL: osv.url };
+  osv = await startOsvFake(RECORDS);
+  return { OSV_URL: osv.url, ADVISORY_SYNC_SECONDS: '2' };
 });
 
 beforeAll(async () => {
@@ -59,7 +60,14 @@ it('goes from an upload through its scan to triage and the fix, with markup show
   expect(await listed.textContent()).toContain(MARKUP);
   await dashboard.expectAccessible();
   const { items } = (await dashboard.service.admin.get('/api/vulnerabilities?state=suppressed')).body;
-  expect(items).toMatchObject([{ projectName: MARKUP, triage: { state: 'accepted_risk', reason: 'Never called' } }]);
+  expect(items).toMatchObject([
+    { projectName: MARKUP, triage: { state: 'accepted_risk', reason: 'Never called', package: 'left-pad' } },
+  ]);
+  await see('1 suppressed');
+  await page.getByRole('img', { name: 'Grade A' }).first().waitFor();
+  await button('Triage GHSA-npm').click();
+  await button('Take back the present decision').click();
+  await see('1 vulnerability in 1 of 1 package');
 
   await button('Upload files').click();
   await choose('package-lock.json', npmLock('2.0.0'));
@@ -67,6 +75,21 @@ it('goes from an upload through its scan to triage and the fix, with markup show
   await button('Upload and scan').click();
   await see('0 new, 1 fixed');
   expect((await downloadSbom()).components).toMatchObject([{ purl: 'pkg:npm/left-pad@2.0.0' }]);
+});
+
+it("shows a project's state under an advisory that came after its scan", async () => {
+  const manifest = { filename: 'package-lock.json', content: jsonText(lockfile({ late: { version: '1.0.0' } })) };
+  const project = await createProject(dashboard.service, { name: 'watched', manifest });
+  await project.scan();
+  await osv.publish([...RECORDS, osvRecord({ id: 'GHSA-late', name: 'late', label: 'CRITICAL' })]);
+  await eventually(async () => expect((await project.read()).current).toMatchObject({ grade: 'C', complete: true }));
+
+  const page = await dashboard.open('/projects?q=watched');
+  await page.getByRole('row', { name: /Grade C.*Critical.*Failed/ }).waitFor();
+  await page.getByRole('link', { name: 'watched' }).click();
+  await see('1 vulnerability in 1 package');
+  expect(await page.getByText(/No known vulnerabilities|Passed/).count()).toBe(0);
+  await dashboard.expectAccessible();
 });
 
 it('saves settings, and deletes a project', async () => {

@@ -30,6 +30,11 @@ async function linked(files, { branch = 'main' } = {}) {
   return { git, commit, project: await createProject(service, { repository: { url: git.url, token: TOKEN } }) };
 }
 
+async function eventsOf({ id }) {
+  const tasks = await service.sql("select payload from outbox_task where queue = 'events' order by created_at");
+  return tasks.map(({ payload }) => JSON.parse(payload)).filter(({ data }) => data.projectId === id);
+}
+
 describe('a linked repository', () => {
   it('closes findings and turns the policy when a fix is pushed to a monorepo', async () => {
     const { git, commit, project } = await linked({
@@ -168,6 +173,71 @@ describe('a linked repository', () => {
     expect([await project.openFindings(), (await project.read()).lastScan]).toEqual([0, null]);
   });
 
+  it('alone decides the findings, and lends its policy to sent files', async () => {
+    const { project } = await linked({ 'package-lock.json': npmLock('1.0.0'), '.service.yml': POLICY });
+    const { scan } = (await project.scan()).body;
+    const before = await project.read();
+    const ci = await service.withScopes('projects.scan');
+    const send = async (request) => (await ci.post(`${project.path}/scan`, request)).body;
+    for (const request of [
+      { filename: 'package.json', content: '{"dependencies":{}}' },
+      { files: [{ path: '.service.yml', content: 'policy:\n  maxSeverity: none\n' }] },
+      { skipped: [{ path: 'web', reason: 'it could not be read' }] },
+    ]) {
+      const { applied, result } = await send(request);
+      expect([applied, warningsOf(result)]).toEqual([false, expect.arrayContaining(['repository-decides'])]);
+    }
+    expect((await send(upload('1.0.0'))).policy).toMatchObject({
+      passed: false,
+      violations: [{ rule: 'maxSeverity' }],
+    });
+    expect([await project.read(), await project.openFindings()]).toEqual([before, 1]);
+    expect(before).toMatchObject({ lastScan: { id: scan.id }, current: { grade: 'B', passed: false } });
+  });
+
+  it('counts a deleted manifest as removed, and holds nothing against a later fix', async () => {
+    const { git, project } = await linked({
+      'a/package-lock.json': npmLock('1.0.0'),
+      'b/package-lock.json': npmLock('1.0.0'),
+      'c/packages.lock.json': nugetLock('1.0.0'),
+    });
+    await project.scan();
+    git.commit({ 'b/package-lock.json': null, 'c/packages.lock.json': null });
+    expect((await project.scan()).body.changes).toMatchObject({ fixed: [], removed: [{ id: 'GHSA-net' }] });
+    git.commit({ 'a/package-lock.json': npmLock('2.0.0') });
+    expect((await project.scan()).body.changes).toMatchObject({ fixed: [{ id: 'GHSA-npm' }], removed: [] });
+  });
+
+  it('names the ref in its events, and tells of a scan that fails', async () => {
+    const { git, project } = await linked({ 'package-lock.json': npmLock('2.0.0') });
+    git.commit({ 'package-lock.json': npmLock('1.0.0') }, { branch: 'old' });
+    await project.scan();
+    await project.scan({ ref: 'old' });
+    await service.admin.patch(project.path, { repository: { url: git.url, token: 'expired' } });
+    const { error } = (await project.scan()).body;
+    expect(await eventsOf(project)).toMatchObject([
+      { event: 'scan.completed', data: { ref: 'main', defaultRef: true, complete: true } },
+      { event: 'scan.completed', data: { ref: 'old', defaultRef: false, complete: true } },
+      {
+        event: 'scan.failed',
+        data: { ref: 'main', defaultRef: true, complete: false, error, projectName: project.name },
+      },
+    ]);
+    expect((await project.read()).current).toMatchObject({ grade: 'I', complete: false, passed: false });
+  });
+
+  it('does not send the token to another repository on the same host', async () => {
+    const { git, project } = await linked({ 'package-lock.json': npmLock('1.0.0') });
+    const { body } = await service.admin.patch(project.path, {
+      repository: { url: new URL('/other.git', git.url).href },
+    });
+    await project.scan();
+    expect([body.repository.hasToken, git.requests.map(({ headers }) => headers.authorization)]).toEqual([
+      false,
+      [undefined],
+    ]);
+  });
+
   it('never shows the token, and drops it when the host changes', async () => {
     const { git, project } = await linked({ 'package-lock.json': npmLock('1.0.0') });
     const relink = async (url) => (await service.admin.patch(project.path, { repository: { url } })).body.repository;
@@ -249,6 +319,20 @@ describe('a project', () => {
     expect((await project.scan()).body.result).toMatchObject({ highCount: 1, licenseIssues: [{ id: 'left-pad' }] });
     expect((await service.admin.delete(project.path)).status).toBe(204);
     expect((await service.admin.get(project.path)).status).toBe(404);
+  });
+
+  it('is gated by its licence policy, and has no verdict between a change of it and the next scan', async () => {
+    const project = await createProject(service, { manifest: upload('2.0.0') });
+    const passed = async () => (await project.read()).current.passed;
+    await project.scan();
+    expect(await passed()).toBe(true);
+    await service.admin.patch(project.path, { licensePolicy: { mode: 'allowlist', licenses: ['MIT'] } });
+    expect(await passed()).toBeNull();
+    const { body } = await project.scan();
+    expect([body.scan.policyPassed, body.policy, await passed()]).toEqual([false, undefined, false]);
+    expect((await eventsOf(project)).filter(({ event }) => event === 'policy.failed')).toMatchObject([
+      { data: { violations: [{ rule: 'licensePolicy', package: 'left-pad' }] } },
+    ]);
   });
 
   it('serves a pipeline whose key has projects.scan alone', async () => {

@@ -7,6 +7,10 @@ const RECORDS = [
   osvRecord({ id: 'GHSA-high', name: 'alpha', fixed: '2.0.0', aliases: ['CVE-2020-0001'], details: 'The write-up.' }),
   osvRecord({ id: 'GHSA-crit', name: 'beta', fixed: '2.0.0', label: 'CRITICAL' }),
   osvRecord({ id: 'GHSA-low', name: 'gamma', label: 'LOW', summary: '=1+1, "100%"' }),
+  osvRecord({
+    id: 'GHSA-twin',
+    affected: ['twin', 'twin.template'].flatMap((name) => osvRecord({ name, fixed: '2.0.0' }).affected),
+  }),
   osvRecord({ id: 'MAL-2024-1', name: 'omega' }),
   osvRecord({ id: 'GHSA-net', ecosystem: 'nuget', name: 'Acme.Json', fixed: '13.0.1' }),
 ];
@@ -31,7 +35,7 @@ describe('a finding', () => {
     const [first] = await project.findings();
     expect(first).toMatchObject({ id: 'GHSA-high', package: 'alpha', fixedVersion: '2.0.0', reopenedAt: null });
 
-    expect((await project.install({ alpha: '1.5.0' })).changes).toEqual({ new: [], fixed: [] });
+    expect((await project.install({ alpha: '1.5.0' })).changes).toEqual({ new: [], fixed: [], removed: [] });
     expect(await project.findings()).toEqual([{ ...first, version: '1.5.0' }]);
 
     expect(ids((await project.install({ alpha: '2.0.0' })).changes.fixed)).toEqual(['GHSA-high']);
@@ -75,6 +79,78 @@ describe('a finding', () => {
     expect(ids((await scan('Acme.Json', '13.0.1')).changes.fixed)).toEqual(['GHSA-net']);
     await scan('Acme.Json', '12.0.1');
     expect(ids((await scan('Acme.Other', '1.0.0')).changes.fixed)).toEqual(['GHSA-net']);
+  });
+
+  describe('in a manifest that is left out', () => {
+    const VULNERABLE = { alpha: '1.0.0' };
+    const FIXED = { alpha: '2.0.0' };
+    const send = (project, folders, request = {}) =>
+      project.scan({
+        manifests: Object.entries(folders).map(([folder, versions]) => ({
+          path: `${folder}/package-lock.json`,
+          content: lockfileOf(versions),
+        })),
+        ...request,
+      });
+
+    it('is removed, counts as no fix, and comes back with its age', async () => {
+      const project = await WatchedProject.create(api);
+      await send(project, { web: VULNERABLE, admin: { beta: '1.0.0' } });
+      const [{ firstSeenAt }] = await project.findings('package=alpha');
+      const { changes, result } = await send(project, { admin: { beta: '2.0.0' } }, { excluded: ['web'] });
+      expect(changes).toMatchObject({ new: [], fixed: [{ id: 'GHSA-crit' }], removed: [{ id: 'GHSA-high' }] });
+      expect(result.warnings).toEqual(
+        expect.arrayContaining([
+          { code: 'excluded', message: expect.stringContaining('web') },
+          { code: 'files-left-out', message: expect.stringContaining('web/package-lock.json') },
+        ]),
+      );
+      expect(await project.findings('state=removed')).toMatchObject([{ id: 'GHSA-high', fixedAt: null }]);
+      expect((await get(`vulnerabilities/aging?projectId=${project.id}`)).fixed).toMatchObject({ total: 1, high: 0 });
+
+      await send(project, { web: VULNERABLE });
+      expect(await project.findings()).toMatchObject([{ id: 'GHSA-high', firstSeenAt }]);
+    });
+
+    it('is not fixed by another manifest that held the same version', async () => {
+      const project = await WatchedProject.create(api);
+      await send(project, { web: VULNERABLE, admin: VULNERABLE });
+      await send(project, { admin: VULNERABLE });
+      expect((await send(project, { admin: FIXED })).changes).toMatchObject({
+        fixed: [],
+        removed: [{ id: 'GHSA-high' }],
+      });
+      await send(project, { web: VULNERABLE, admin: FIXED });
+      expect(ids((await send(project, { web: FIXED, admin: FIXED })).changes.fixed)).toEqual(['GHSA-high']);
+    });
+
+    it('stays as it is when the manifest moves, and is fixed there', async () => {
+      const project = await WatchedProject.create(api);
+      await send(project, { web: VULNERABLE });
+      const before = await project.findings();
+      const { changes, result } = await send(project, { 'apps/web': VULNERABLE });
+      expect([changes, await project.findings()]).toEqual([{ new: [], fixed: [], removed: [] }, before]);
+      expect(result.warnings.map(({ code }) => code)).not.toContain('files-left-out');
+      expect(ids((await send(project, { 'apps/web': FIXED })).changes.fixed)).toEqual(['GHSA-high']);
+    });
+
+    it('is removed when only the file that declared it is left out', async () => {
+      const project = await WatchedProject.create(api);
+      const app = {
+        path: 'App/App.csproj',
+        content:
+          '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup></Project>',
+      };
+      const props = {
+        path: 'Directory.Build.props',
+        content: '<Project><ItemGroup><PackageReference Include="Acme.Json" Version="12.0.1" /></ItemGroup></Project>',
+      };
+      await project.scan({ manifests: [app, props] });
+      expect((await project.scan({ manifests: [app] })).changes).toMatchObject({
+        fixed: [],
+        removed: [{ id: 'GHSA-net' }],
+      });
+    });
   });
 
   it('is not changed by the scan of another branch', async () => {
@@ -208,6 +284,84 @@ describe('triage', () => {
       expect.objectContaining({
         action: 'vulnerability.triaged',
         details: expect.objectContaining({ projectId: project.id }),
+      }),
+    );
+  });
+
+  it('can be narrowed to a package, and taken back', async () => {
+    const project = await WatchedProject.create(api);
+    const files = [{ path: '.service.yml', content: 'policy:\n  maxSeverity: high\n' }];
+    const scan = () => project.install({ twin: '1.0.0', 'twin.template': '1.0.0' }, { files });
+    const takeBack = async (scope) =>
+      (await api.delete(`/api/vulnerabilities/GHSA-twin/triage?projectId=${project.id}${scope}`)).status;
+    const packagesOpen = async () => (await project.findings()).map((finding) => finding.package).sort();
+    await scan();
+
+    const narrow = { state: 'false_positive', projectId: project.id, package: 'twin.template', ecosystem: 'npm' };
+    expect((await triage('GHSA-twin', narrow)).body).toMatchObject(narrow);
+    expect(await packagesOpen()).toEqual(['twin']);
+    const { policy, suppressed } = await scan();
+    expect([policy, suppressed]).toMatchObject([
+      { passed: false, violations: [{ package: 'twin' }] },
+      [{ package: 'twin.template' }],
+    ]);
+    const { vulnerabilities } = await get(`projects/${project.id}/sbom`);
+    expect(vulnerabilities.map(({ affects, analysis }) => [affects[0].ref, analysis?.state])).toEqual([
+      ['pkg:npm/twin@1.0.0', undefined],
+      ['pkg:npm/twin.template@1.0.0', 'false_positive'],
+    ]);
+
+    await triage('GHSA-twin', { state: 'confirmed', projectId: project.id });
+    expect(await packagesOpen()).toEqual(['twin']);
+    expect([await takeBack('&package=twin'), await takeBack('&package=twin.template')]).toEqual([404, 204]);
+    expect(await project.findings()).toMatchObject([
+      { triage: { state: 'confirmed' } },
+      { triage: { state: 'confirmed' } },
+    ]);
+    expect([await takeBack(''), await takeBack('')]).toEqual([204, 404]);
+    expect(await project.findings()).toMatchObject([{ triage: null }, { triage: null }]);
+    expect((await get('activity')).items[0]).toMatchObject({ action: 'vulnerability.untriaged' });
+  });
+
+  it('takes a reason of several lines, and leaves the past days of the trend when it is edited', async () => {
+    const project = await WatchedProject.create(api, { gamma: '1.0.0' });
+    const decision = { state: 'accepted_risk', projectId: project.id };
+    await triage('GHSA-low', decision);
+    await service.sql(
+      `with decided as (update triage_decision set created_at = created_at - interval '48 hours' where project_id = $1)
+       update project_finding set first_seen_at = first_seen_at - interval '96 hours' where project_id = $1`,
+      [project.id],
+    );
+    const trend = async () =>
+      (await get(`vulnerabilities/trend?projectId=${project.id}`)).days.map(({ total }) => total);
+    expect(await trend()).toEqual([1, 1, 0, 0, 0]);
+    const reason = 'Unused.\n\tChecked again.';
+    await triage('GHSA-low', { ...decision, reason });
+    expect([await trend(), await project.findings('state=suppressed')]).toMatchObject([
+      [1, 1, 0, 0, 0],
+      [{ triage: { reason } }],
+    ]);
+    await api.delete(`/api/vulnerabilities/GHSA-low/triage?projectId=${project.id}`);
+    expect(await trend()).toEqual([1, 1, 0, 0, 1]);
+  });
+
+  it("shows in a project's current state until it expires, while the last scan stays history", async () => {
+    const project = await WatchedProject.create(api, { alpha: '1.0.0' });
+    await triage('GHSA-high', {
+      state: 'accepted_risk',
+      projectId: project.id,
+      expiresAt: new Date(Date.now() + 2500),
+    });
+    expect(await get(`projects/${project.id}`)).toMatchObject({
+      current: { grade: 'A', score: 100, passed: true, vulnerabilities: { high: 0 }, suppressed: 1 },
+      lastScan: { grade: 'B', highCount: 1 },
+    });
+    await eventually(async () =>
+      expect(await project.current()).toMatchObject({
+        grade: 'B',
+        passed: false,
+        vulnerabilities: { high: 1 },
+        suppressed: 0,
       }),
     );
   });

@@ -97,7 +97,9 @@ it('leaves alone what a process with newer advisories has found', async () => {
     [shop.id],
   );
   const { changes } = await shop.install({ beta: '1.0.0' });
-  expect(changes).toMatchObject({ new: [], fixed: [{ id: 'GHSA-one' }] });
+  // What advisories opened since the project's first scan is new to this one.
+  expect(changes).toMatchObject({ new: [{ id: 'GHSA-two' }, { id: 'GHSA-future' }], fixed: [{ id: 'GHSA-one' }] });
+  expect((await shop.install({ beta: '1.0.0' })).changes.new).toEqual([]);
   await publish({ id: 'GHSA-four', name: 'alpha' }, { id: 'GHSA-five', name: 'beta' });
   await expectFindings(bystander, [{ id: 'GHSA-four' }]);
   expect(await shop.findings()).toMatchObject([{ id: 'GHSA-two' }, { id: 'GHSA-future' }]);

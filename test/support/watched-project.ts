@@ -39,6 +39,10 @@ export class WatchedProject {
     return bodyOf(await this.client.get(`/api/vulnerabilities?projectId=${this.id}&${filter}`)).items;
   }
 
+  async current() {
+    return bodyOf(await this.client.get(`/api/projects/${this.id}`)).current;
+  }
+
   async summary() {
     return bodyOf(await this.client.get(`/api/vulnerabilities/summary?projectId=${this.id}`));
   }

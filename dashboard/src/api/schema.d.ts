@@ -630,7 +630,8 @@ export interface paths {
         /** Triage a vulnerability */
         put: operations["VulnerabilitiesController_decide"];
         post?: never;
-        delete?: never;
+        /** Take a triage decision back */
+        delete: operations["VulnerabilitiesController_takeBack"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1126,7 +1127,7 @@ export interface components {
             url: string;
             /** @enum {string} */
             type: "generic" | "slack" | "teams";
-            events: ("scan.completed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
+            events: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
         };
         CreatedWebhookDto: {
             /** Format: uuid */
@@ -1135,7 +1136,7 @@ export interface components {
             url: string;
             /** @enum {string} */
             type: "generic" | "slack" | "teams";
-            events: ("scan.completed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
+            events: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
             /** Format: date-time */
             createdAt: string;
             /** @description Signs every delivery. Shown once: a replay leaves it out. */
@@ -1148,7 +1149,7 @@ export interface components {
             url: string;
             /** @enum {string} */
             type: "generic" | "slack" | "teams";
-            events: ("scan.completed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
+            events: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
             /** Format: date-time */
             createdAt: string;
         };
@@ -1163,7 +1164,7 @@ export interface components {
              * @description It need not be one that the webhook subscribes to.
              * @enum {string}
              */
-            event: "scan.completed" | "policy.failed" | "vulnerability.detected" | "pentest.completed";
+            event: "scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed";
         };
         QueuedDeliveryDto: {
             /** Format: uuid */
@@ -1181,7 +1182,7 @@ export interface components {
             /** Format: uuid */
             id: string;
             /** @enum {string} */
-            event: "scan.completed" | "policy.failed" | "vulnerability.detected" | "pentest.completed";
+            event: "scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed";
             /**
              * Format: uuid
              * @description The payload's `id`.
@@ -1487,7 +1488,7 @@ export interface components {
             url: string;
             /** @description The repository's default branch unless given. */
             branch?: string | null;
-            /** @description Never returned. Kept while the scheme, host and port stay. */
+            /** @description Never returned. Kept while the URL names the same repository. */
             token?: string | null;
         };
         ManifestDto: {
@@ -1532,6 +1533,24 @@ export interface components {
             /** Format: date-time */
             uploadedAt: string;
         };
+        BySeverityDto: {
+            critical: number;
+            high: number;
+            moderate: number;
+            low: number;
+        };
+        CurrentStateDto: {
+            /** @enum {string} */
+            grade: "A" | "B" | "C" | "D" | "F" | "I";
+            score: number;
+            /** @description False when vulnerabilities may be missing. */
+            complete: boolean;
+            /** @description By its .service.yml, or else the default gate. Null when its rules have changed since the last scan. */
+            passed: boolean | null;
+            /** @description Open and unsuppressed. */
+            vulnerabilities: components["schemas"]["BySeverityDto"];
+            suppressed: number;
+        };
         ScanDto: {
             /** Format: uuid */
             id: string;
@@ -1553,7 +1572,7 @@ export interface components {
             highCount: number | null;
             moderateCount: number | null;
             lowCount: number | null;
-            /** @description Null without a .service.yml. */
+            /** @description Null without a .service.yml or a licensePolicy. */
             policyPassed: boolean | null;
             /** @description Why it failed. */
             error: string | null;
@@ -1584,6 +1603,8 @@ export interface components {
             nextScanAt: string | null;
             /** Format: date-time */
             createdAt: string;
+            /** @description As of today's advisories and triage. Null until it is scanned. */
+            current: components["schemas"]["CurrentStateDto"] | null;
             /** @description The newest completed scan of the default ref. */
             lastScan: components["schemas"]["ScanDto"] | null;
             /** @description Set while the default ref fails to scan. */
@@ -1624,6 +1645,8 @@ export interface components {
             ref?: string;
             /** @description The commit that the files come from. */
             commit?: string;
+            /** @description The files and folders of the tree that the sender left out on purpose. The scan names them. */
+            excluded?: string[];
         };
         AuditResultDto: {
             reports: components["schemas"]["PackageReportDto"][];
@@ -1661,9 +1684,11 @@ export interface components {
             fixedVersion: string;
         };
         ScanChangesDto: {
-            /** @description Reopened ones too. */
+            /** @description Opened or reopened since the previous scan. */
             new: components["schemas"]["FindingRefDto"][];
             fixed: components["schemas"]["FindingRefDto"][];
+            /** @description Their manifest is no longer scanned, which is no fix. */
+            removed: components["schemas"]["FindingRefDto"][];
         };
         ScanDetailsDto: {
             scan: components["schemas"]["ScanDto"];
@@ -1671,6 +1696,8 @@ export interface components {
             result?: components["schemas"]["AuditResultDto"];
             /** @description When the files hold a .service.yml. */
             policy?: components["schemas"]["PolicyResultDto"];
+            /** @description Whether the scan became the project's `lastScan`. */
+            applied?: boolean;
             /** @description Against the project's findings at the time. */
             changes?: components["schemas"]["ScanChangesDto"];
             /** @description When triage suppressed any vulnerability at the time. */
@@ -1691,6 +1718,10 @@ export interface components {
              * @description Null for the whole organization.
              */
             projectId: string | null;
+            /** @description Null for every affected package. */
+            package: string | null;
+            /** @enum {string|null} */
+            ecosystem: "npm" | "nuget" | null;
             /** @description A member's email or a key's name. */
             decidedBy: string;
             /** Format: date-time */
@@ -1728,7 +1759,7 @@ export interface components {
             /** @description Null where the manifest cannot tell. */
             dev: boolean | null;
             /** @enum {string} */
-            status: "open" | "fixed" | "withdrawn";
+            status: "open" | "fixed" | "removed" | "withdrawn";
             triage: components["schemas"]["TriageDto"] | null;
             suppressed: boolean;
             /** Format: date-time */
@@ -1811,12 +1842,6 @@ export interface components {
             low: number;
             total: number;
         };
-        BySeverityDto: {
-            critical: number;
-            high: number;
-            moderate: number;
-            low: number;
-        };
         MeanDaysDto: {
             critical: number | null;
             high: number | null;
@@ -1862,7 +1887,7 @@ export interface components {
             references: components["schemas"]["ReferenceDto"][];
             /** @description Open, suppressed or not. */
             affected: components["schemas"]["ProjectFindingDto"][];
-            /** @description Fixed or withdrawn. */
+            /** @description Fixed, removed or withdrawn. */
             resolved: components["schemas"]["ProjectFindingDto"][];
         };
         TriageRequestDto: {
@@ -1871,6 +1896,13 @@ export interface components {
              * @description The whole organization unless given.
              */
             projectId?: string;
+            /** @description Every affected package unless given. */
+            package?: string;
+            /**
+             * @description The package's ecosystem.
+             * @enum {string}
+             */
+            ecosystem?: "npm" | "nuget";
             /**
              * @description The last two suppress.
              * @enum {string}
@@ -1895,6 +1927,10 @@ export interface components {
              * @description Null for the whole organization.
              */
             projectId: string | null;
+            /** @description Null for every affected package. */
+            package: string | null;
+            /** @enum {string|null} */
+            ecosystem: "npm" | "nuget" | null;
             /** @description A member's email or a key's name. */
             decidedBy: string;
             /** Format: date-time */
@@ -5158,7 +5194,7 @@ export interface operations {
                 /** @description In any letter case. */
                 severity?: "Critical" | "High" | "Moderate" | "Low";
                 /** @description `open`, the default, leaves out what triage suppresses; `unfixed` does not. */
-                state?: "open" | "suppressed" | "confirmed" | "false_positive" | "accepted_risk" | "unfixed" | "fixed" | "withdrawn" | "all";
+                state?: "open" | "suppressed" | "confirmed" | "false_positive" | "accepted_risk" | "unfixed" | "fixed" | "removed" | "withdrawn" | "all";
                 ecosystem?: "npm" | "nuget";
                 /** @description A package's whole name. */
                 package?: string;
@@ -5567,6 +5603,78 @@ export interface operations {
                 };
             };
             /** @description No such vulnerability or project. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The database is away. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+        };
+    };
+    VulnerabilitiesController_takeBack: {
+        parameters: {
+            query?: {
+                /** @description The whole organization unless given. */
+                projectId?: string;
+                /** @description Every affected package unless given. */
+                package?: string;
+                /** @description The package's ecosystem. */
+                ecosystem?: "npm" | "nuget";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Take a triage decision back */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request is not valid. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The credential is missing or not valid. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The caller lacks the scope or role. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description No such decision or project. */
             404: {
                 headers: {
                     [name: string]: unknown;

@@ -17,7 +17,8 @@ function toRegExp(pattern: string): RegExp {
 export class Exclusions {
   private readonly patterns: readonly RegExp[];
   private readonly literal: readonly RegExp[];
-  private readonly left: string[] = [];
+  /** The paths that the patterns have matched. */
+  readonly left: string[] = [];
 
   constructor(patterns: readonly string[]) {
     this.patterns = patterns.map(toRegExp);

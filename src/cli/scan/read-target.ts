@@ -33,6 +33,8 @@ export interface Target {
   readonly checkout?: string;
   /** Leads from the checkout's root to where the request's paths begin. Empty, or with a final slash. */
   readonly prefix: string;
+  /** What `--exclude` left out, with paths as in the request. */
+  readonly excluded: readonly string[];
   readonly hasPolicy: boolean;
   /** Set when manifests lie outside the policy's folder. */
   readonly policyFolder?: string;
@@ -99,7 +101,8 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
 
   const request = { manifests, ...(files.length > 0 && { files }), ...(skipped.length > 0 && { skipped }) };
   const prefix = checkout ? prefixOf(checkout, base) : '';
-  return { request, folder, checkout, prefix, hasPolicy: policy !== undefined, policyFolder, warnings };
+  const excluded = exclusions.left.map((each) => prefixOf(base, folder) + each);
+  return { request, folder, checkout, prefix, excluded, hasPolicy: policy !== undefined, policyFolder, warnings };
 }
 
 async function readFolder(root: string, exclusions: Exclusions): Promise<Required<TreeRequest>> {

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { AuditResult } from '../../core/audit/audit-result.js';
 import { Failure } from '../../core/errors.js';
 import type { Outcome } from '../../core/gate/outcome.js';
+import { LIMITS } from '../../core/limits.js';
+import { MAX_PATH_LENGTH } from '../../core/manifests/file-tree.js';
 import type { ApiClient } from '../api-client.js';
 import { say } from '../terminal.js';
 import type { Target } from './read-target.js';
@@ -28,10 +30,13 @@ export async function storeScan(
   const project =
     (await findProject(client, name)) ??
     (await createProject(client, name, defaultBranchOf(target.checkout, revision)));
+  const excluded = target.excluded
+    .filter((path) => path.length <= MAX_PATH_LENGTH && !/\p{Cc}/u.test(path) && path.trim() !== '')
+    .slice(0, LIMITS.files);
   const { result, ...stored } = await client.post<Stored & { result?: AuditResult }>(
     `/api/projects/${project.id}/scan`,
     {
-      body: { ...target.request, ...revision },
+      body: { ...target.request, ...revision, ...(excluded.length > 0 && { excluded }) },
       idempotencyKey: randomUUID(),
     },
   );
@@ -39,7 +44,8 @@ export async function storeScan(
   say(`Stored as ${stored.scan.ref} of ${name}: ${client.url}/projects/${project.id}`);
   if (stored.scan.ref !== project.defaultRef)
     say(`The project's findings follow ${project.defaultRef}, and are unchanged.`);
-  return { ...result, ...stored };
+  // The command adds this warning itself.
+  return { ...result, ...stored, warnings: result.warnings.filter(({ code }) => code !== 'excluded') };
 }
 
 async function findProject(client: ApiClient, name: string): Promise<Project | undefined> {

@@ -18,14 +18,26 @@ export interface EventFinding {
   readonly fixedVersion: string;
 }
 
-export interface ScanCompleted {
+export interface ScanEvent {
   readonly projectId: string;
   readonly projectName: string;
   readonly scanId: string;
+  readonly ref: string;
+  /** Whether the scan stands for the project's own state. */
+  readonly defaultRef: boolean;
+  /** False when vulnerabilities may be missing. */
+  readonly complete: boolean;
+  readonly dashboardUrl: string;
+}
+
+export interface ScanCompleted extends ScanEvent {
   readonly grade: Grade;
   readonly score: number;
   readonly vulnerabilities: SeverityCounts;
-  readonly dashboardUrl: string;
+}
+
+export interface ScanFailed extends ScanEvent {
+  readonly error: string;
 }
 
 export interface PolicyFailed extends ScanCompleted {
@@ -69,12 +81,19 @@ export interface EventDigest {
 
 export type ServiceEvent = { readonly digest: EventDigest } & (
   | { readonly event: 'scan.completed'; readonly data: ScanCompleted }
+  | { readonly event: 'scan.failed'; readonly data: ScanFailed }
   | { readonly event: 'policy.failed'; readonly data: PolicyFailed }
   | { readonly event: 'vulnerability.detected'; readonly data: VulnerabilityDetected }
   | { readonly event: 'pentest.completed'; readonly data: PentestCompleted }
 );
 
-export const EVENT_NAMES = ['scan.completed', 'policy.failed', 'vulnerability.detected', 'pentest.completed'] as const;
+export const EVENT_NAMES = [
+  'scan.completed',
+  'scan.failed',
+  'policy.failed',
+  'vulnerability.detected',
+  'pentest.completed',
+] as const;
 export type EventName = (typeof EVENT_NAMES)[number];
 
 /** An event as it was recorded. The id stays the same however often it is handed on. */

@@ -1,8 +1,13 @@
 import { SEVERITIES, type Severity, type Vulnerability } from '../advisories/vulnerability.js';
 import type { Ecosystem, PackageRef } from '../ecosystem.js';
 
-/** `withdrawn`: the version is still installed, but the advisory no longer names it. */
-export type FindingStatus = 'open' | 'fixed' | 'withdrawn';
+/**
+ * `fixed`: every manifest that held the version was read again without it.
+ * `removed`: a manifest that held it is no longer scanned.
+ * `withdrawn`: the version is still installed, but the advisory no longer names it.
+ */
+export const FINDING_STATUSES = ['open', 'fixed', 'removed', 'withdrawn'] as const;
+export type FindingStatus = (typeof FINDING_STATUSES)[number];
 
 /** One vulnerability in one installed version of one project. Times are milliseconds since 1970. */
 export interface Finding extends PackageRef {
@@ -29,6 +34,7 @@ export interface FindingRef {
 export interface ScanChanges {
   readonly new: FindingRef[];
   readonly fixed: FindingRef[];
+  readonly removed: FindingRef[];
 }
 
 const EPSS_STEPS = 100_000;
@@ -40,6 +46,8 @@ export function urgencyOf({ vulnerability, dev }: Pick<Finding, 'vulnerability' 
   const tier = threat * SEVERITIES.length + SEVERITIES.indexOf(severity);
   return (tier * (EPSS_STEPS + 1) + Math.round((1 - (epss ?? 0)) * EPSS_STEPS)) * 2 + (dev ? 1 : 0);
 }
+
+export const openedAt = ({ reopenedAt, firstSeenAt }: Finding): number => reopenedAt ?? firstSeenAt;
 
 export function idsOf({ id, aliases }: Pick<Vulnerability, 'id' | 'aliases'>): string[] {
   return [id, ...aliases];

@@ -1,22 +1,27 @@
 import type { Vulnerability } from '../advisories/vulnerability.js';
 import type { PackageRef } from '../ecosystem.js';
-import { idsOf, type Finding } from './finding.js';
+import { idsOf, openedAt, type Finding } from './finding.js';
 import { packageKey, versionKey, type WatchedPackage } from './watched-packages.js';
 
 export interface Judge {
   match(pkg: WatchedPackage): readonly Vulnerability[];
   /** Whether finding none of these ids shows that the version is free of them. */
   rulesOut(pkg: PackageRef, ids: readonly string[]): boolean;
+  /** Whether a file that is no longer scanned held the version when it was last read. */
+  isLeftOut(pkg: PackageRef): boolean;
   readonly now: number;
   newId(): string;
 }
 
 export interface Reconciled {
-  /** Every finding that differs from what was stored, the next two lists included. */
+  /** Every finding that differs from what was stored, the next three lists included. */
   readonly changed: Finding[];
   /** New and reopened. */
   readonly opened: Finding[];
   readonly fixed: Finding[];
+  readonly removed: Finding[];
+  /** Closed findings whose version is back, and which the open finding of that version replaces. */
+  readonly replaced: Finding[];
 }
 
 interface Match {
@@ -39,7 +44,7 @@ export function reconcileFindings(
   for (const finding of stored) groupOf(finding).findings.push(finding);
   for (const pkg of packages) groupOf(pkg).versions.push(pkg);
 
-  const outcome: Reconciled = { changed: [], opened: [], fixed: [] };
+  const outcome: Reconciled = { changed: [], opened: [], fixed: [], removed: [], replaced: [] };
   for (const { findings, versions } of groups.values()) reconcilePackage(findings, versions, judge, outcome);
   return outcome;
 }
@@ -47,7 +52,7 @@ export function reconcileFindings(
 function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge: Judge, outcome: Reconciled): void {
   const matches = versions.flatMap((pkg) => judge.match(pkg).map((vulnerability) => ({ pkg, vulnerability })));
   if (matches.length === 0 && findings.length === 0) return;
-  const { pairs, unpaired } = pairUp(findings, matches);
+  const { pairs, unpaired } = pairUp(findings, matches, judge);
   const installed = new Set(versions.map(versionKey));
   const open = findings.filter(({ status }) => status === 'open').sort((a, b) => openedAt(a) - openedAt(b));
 
@@ -74,18 +79,28 @@ function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge
   }
 
   for (const finding of unpaired) {
-    if (finding.status !== 'open') continue;
-    const isKnown = matches.some((match) => isSameFlaw(finding, match));
-    if (!isKnown && !versions.every((pkg) => judge.rulesOut(pkg, idsOf(finding.vulnerability)))) continue;
-    const status = installed.has(versionKey(finding)) ? 'withdrawn' : 'fixed';
-    const closed: Finding = { ...finding, status, closedAt: judge.now };
-    outcome.changed.push(closed);
-    if (status === 'fixed') outcome.fixed.push(closed);
+    const isInstalled = installed.has(versionKey(finding));
+    const ofSameFlaw = matches.filter((match) => isSameFlaw(finding, match));
+    if (finding.status === 'open') {
+      const isRuledOut = versions.every((pkg) => judge.rulesOut(pkg, idsOf(finding.vulnerability)));
+      if (ofSameFlaw.length === 0 && !isRuledOut) continue;
+      const status = isInstalled ? 'withdrawn' : judge.isLeftOut(finding) ? 'removed' : 'fixed';
+      const closed: Finding = { ...finding, status, closedAt: judge.now };
+      outcome.changed.push(closed);
+      if (status !== 'withdrawn') outcome[status].push(closed);
+    } else if (isInstalled && finding.status !== 'withdrawn') {
+      if (ofSameFlaw.some((match) => isSameVersion(finding, match))) outcome.replaced.push(finding);
+      else outcome.changed.push({ ...finding, status: 'withdrawn' });
+    }
   }
 }
 
 /** Gives each match the stored finding that it continues: an open one before a closed one, its own version first. */
-function pairUp(findings: Finding[], matches: Match[]): { pairs: Map<Match, Finding>; unpaired: Set<Finding> } {
+function pairUp(
+  findings: Finding[],
+  matches: Match[],
+  judge: Judge,
+): { pairs: Map<Match, Finding>; unpaired: Set<Finding> } {
   const pairs = new Map<Match, Finding>();
   const unpaired = new Set(findings);
   const byId = new Map<string, Finding[]>();
@@ -93,11 +108,14 @@ function pairUp(findings: Finding[], matches: Match[]): { pairs: Map<Match, Find
     for (const id of idsOf(finding.vulnerability)) byId.set(id, [...(byId.get(id) ?? []), finding]);
   }
   const isOpen = ({ status }: Finding): boolean => status === 'open';
-  const sameVersion = (finding: Finding, { pkg }: Match): boolean => versionKey(finding) === versionKey(pkg);
   const preferences: ((finding: Finding, match: Match) => boolean)[] = [
-    (finding, match) => isOpen(finding) && sameVersion(finding, match),
+    (finding, match) =>
+      isOpen(finding) && isSameVersion(finding, match) && finding.vulnerability.id === match.vulnerability.id,
+    (finding, match) => isOpen(finding) && isSameVersion(finding, match),
+    // A version that was left out has not been upgraded to this one.
+    (finding) => isOpen(finding) && !judge.isLeftOut(finding),
     isOpen,
-    sameVersion,
+    isSameVersion,
     () => true,
   ];
   for (const fits of preferences) {
@@ -113,11 +131,11 @@ function pairUp(findings: Finding[], matches: Match[]): { pairs: Map<Match, Find
   return { pairs, unpaired };
 }
 
+const isSameVersion = (finding: Finding, { pkg }: Match): boolean => versionKey(finding) === versionKey(pkg);
+
 function isSameFlaw(finding: Finding, { vulnerability }: Match): boolean {
   return idsOf(finding.vulnerability).some((id) => id === vulnerability.id || vulnerability.aliases.includes(id));
 }
-
-const openedAt = ({ reopenedAt, firstSeenAt }: Finding): number => reopenedAt ?? firstSeenAt;
 
 function contentOf({ name, version, vulnerability, direct, dev, status, firstSeenAt, reopenedAt }: Finding): string {
   return JSON.stringify([name, version, vulnerability, direct, dev, status, firstSeenAt, reopenedAt]);

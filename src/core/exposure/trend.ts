@@ -1,4 +1,6 @@
 import type { Severity } from '../advisories/vulnerability.js';
+import type { Decisions, TriageSubject } from '../triage/decisions.js';
+import { suppresses } from '../triage/triage.js';
 import { DAY_MS } from './aging.js';
 
 export const DEFAULT_TREND_DAYS = 90;
@@ -15,6 +17,24 @@ export interface Span {
 export interface TrendDay {
   readonly date: string;
   readonly open: readonly Pick<Span, 'severity' | 'count'>[];
+}
+
+/** The parts of a span during which no decision suppressed its findings. */
+export function unsuppressedSpans(span: Span & TriageSubject, decisions: Decisions, now: number): Span[] {
+  const { severity, count } = span;
+  const within = (day: number): number => Math.max(span.from, Math.min(day, span.until ?? Infinity));
+  const spans: Span[] = [];
+  let from: number | undefined = span.from;
+  for (const change of decisions.history(span)) {
+    if (change.from > now) break;
+    const day = within(Math.floor(change.from / DAY_MS));
+    if (!suppresses(change.holding)) from ??= day;
+    else if (from !== undefined) {
+      spans.push({ severity, count, from, until: day });
+      from = undefined;
+    }
+  }
+  return from === undefined ? spans : [...spans, { severity, count, from, until: span.until }];
 }
 
 /** What was open at the end of each day. Days before the first finding are left out, as nothing is known of them. */

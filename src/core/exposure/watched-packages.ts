@@ -43,7 +43,7 @@ export function packagesAfterScan(before: WatchedInventory, inventory: Inventory
   return { packages: [...after.values()], incompleteManifests: sight.incomplete };
 }
 
-function packagesOf({ manifests, packages }: Inventory): WatchedPackage[] {
+export function packagesOf({ manifests, packages }: Inventory): WatchedPackage[] {
   const users = new Map<string, string[]>();
   for (const { path, declaredIn = [] } of manifests) {
     for (const file of [path, ...declaredIn]) users.set(file, [...(users.get(file) ?? []), path]);

@@ -29,8 +29,13 @@ export function chatMessageOf(event: ServiceEvent): ChatMessage {
     return { title: 'Pentest completed', subject: inertName(targetName), facts, caution, lines: [], url: runUrl };
   }
 
-  const { projectName, vulnerabilities, dashboardUrl: url } = event.data;
+  const { projectName, dashboardUrl: url } = event.data;
   const common = { subject: inertName(ref ? `${projectName} (${ref})` : projectName), caution, url };
+  if (event.event === 'scan.failed') {
+    return { ...common, title: 'Scan failed', facts: [['Status', 'failed']], lines: [inertName(event.data.error)] };
+  }
+
+  const { vulnerabilities } = event.data;
   const { critical, high, medium, low } = vulnerabilities;
   const findingLines = [
     ...withRest(findings, critical + high + medium + low - suppressed, 'vulnerabilities'),

@@ -26,7 +26,10 @@ function nodesOf(value) {
 
 describe.each(['slack', 'teams'])('a %s message', (type) => {
   it.each(EVENT_NAMES)('for %s names its subject and links to it', (name) => {
-    expect(bodyOf(type, sample(name))).toMatch(/Sample (project|target).*High.*https:\/\/lockwarden\.example\//s);
+    const news = name === 'scan.failed' ? 'refused the token' : 'High';
+    expect(bodyOf(type, sample(name))).toMatch(
+      new RegExp(`Sample (project|target).*${news}.*https://lockwarden\\.example/`, 's'),
+    );
   });
 
   it('has the grade and the worst findings, and says when the scan was incomplete', () => {

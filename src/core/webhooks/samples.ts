@@ -17,10 +17,15 @@ export function sampleEvent(event: EventName, links: { dashboardUrl: string; run
   const vulnerabilities = { critical: 0, high: 1, medium: 0, low: 0 };
   const digest = { worst: [FINDING], complete: true };
   const project = { projectId: SAMPLE_ID, projectName: 'Sample project' };
-  const scan = { ...project, scanId: SAMPLE_ID, grade: 'B', score: 85, vulnerabilities, dashboardUrl } as const;
+  const scanned = { ...project, scanId: SAMPLE_ID, ref: 'main', defaultRef: true, dashboardUrl };
+  const scan = { ...scanned, complete: true, grade: 'B', score: 85, vulnerabilities } as const;
   switch (event) {
     case 'scan.completed':
       return { event, digest, data: scan };
+    case 'scan.failed': {
+      const data = { ...scanned, complete: false, error: 'The repository refused the token.' };
+      return { event, digest: { worst: [], complete: false }, data };
+    }
     case 'policy.failed': {
       const violations = [{ rule: 'maxSeverity', message: `${FINDING.id} is High.`, package: FINDING.package }];
       return { event, digest, data: { ...scan, violations } };

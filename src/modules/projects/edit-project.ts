@@ -71,15 +71,17 @@ export class EditProject {
 
   private link(project: Project, repository: LinkRepositoryDto | null): void {
     const { url = null, branch, token } = repository ?? {};
-    // Otherwise whoever may edit a project could have its token sent to a server of their own.
-    if (originOf(url) !== originOf(project.repositoryUrl)) project.sealedToken = null;
-    if (url !== project.repositoryUrl) project.repositoryBranch = project.repositoryHead = null;
+    // Otherwise whoever may edit a project could have its token sent elsewhere, or read another repository with it.
+    if (repositoryAt(url) !== repositoryAt(project.repositoryUrl)) project.sealedToken = null;
+    if (url !== project.repositoryUrl)
+      project.repositoryBranch = project.repositoryHead = project.repositoryPolicy = null;
     project.repositoryUrl = url;
     if (branch !== undefined) project.repositoryBranch = branch && shortRef(branch);
     if (token !== undefined) project.sealedToken = token && this.secret.seal(tokenOwner(project), token);
   }
 }
 
-function originOf(url: string | null): string | null {
-  return url && new URL(url).origin;
+/** Git hosts serve one repository with and without a final slash or `.git`. */
+function repositoryAt(url: string | null): string | null {
+  return url && new URL(url).href.replace(/(?:\.git)?\/?$/, '');
 }

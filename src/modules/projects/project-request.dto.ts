@@ -15,7 +15,11 @@ export class LinkRepositoryDto {
   @TextField({ nullable: true, max: MAX_REF_LENGTH, description: "The repository's default branch unless given." })
   branch?: string | null;
 
-  @TextField({ nullable: true, max: 4096, description: 'Never returned. Kept while the scheme, host and port stay.' })
+  @TextField({
+    nullable: true,
+    max: 4096,
+    description: 'Never returned. Kept while the URL names the same repository.',
+  })
   token?: string | null;
 }
 

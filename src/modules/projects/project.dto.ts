@@ -1,5 +1,8 @@
 import { ApiProperty } from '@nestjs/swagger';
+import { GRADES, type Grade } from '../../core/audit/audit-result.js';
+import type { CurrentState } from '../../core/exposure/current-state.js';
 import { LicensePolicyDto } from '../audit/audit-request.dto.js';
+import { BySeverityDto } from '../vulnerabilities/overview.dto.js';
 import type { Project, ScanFailure, UploadSummary } from './project.entity.js';
 import { defaultRefOf } from './refs.js';
 import { ScanDto, viewOfScan } from './scans/scan.dto.js';
@@ -26,6 +29,22 @@ class ScanFailureDto implements ScanFailure {
   @ApiProperty({ format: 'date-time' }) startedAt!: string;
 }
 
+class CurrentStateDto implements CurrentState {
+  @ApiProperty({ type: String, enum: GRADES }) grade!: Grade;
+  @ApiProperty() score!: number;
+  @ApiProperty({ description: 'False when vulnerabilities may be missing.' }) complete!: boolean;
+
+  @ApiProperty({
+    type: Boolean,
+    nullable: true,
+    description: 'By its .service.yml, or else the default gate. Null when its rules have changed since the last scan.',
+  })
+  passed!: boolean | null;
+
+  @ApiProperty({ description: 'Open and unsuppressed.' }) vulnerabilities!: BySeverityDto;
+  @ApiProperty({ type: 'integer' }) suppressed!: number;
+}
+
 export class ProjectDto {
   @ApiProperty({ format: 'uuid' }) id!: string;
   @ApiProperty() name!: string;
@@ -38,6 +57,13 @@ export class ProjectDto {
   @ApiProperty({ ...TEXT, format: 'date-time' }) nextScanAt!: string | null;
   @ApiProperty({ format: 'date-time' }) createdAt!: string;
 
+  @ApiProperty({
+    type: CurrentStateDto,
+    nullable: true,
+    description: "As of today's advisories and triage. Null until it is scanned.",
+  })
+  current!: CurrentStateDto | null;
+
   @ApiProperty({ type: ScanDto, nullable: true, description: 'The newest completed scan of the default ref.' })
   lastScan!: ScanDto | null;
 
@@ -45,7 +71,7 @@ export class ProjectDto {
   lastFailure!: ScanFailureDto | null;
 }
 
-export function viewOfProject(project: Project, lastScan?: Scan | null): ProjectDto {
+export function viewOfProject(project: Project, lastScan?: Scan, current?: CurrentState): ProjectDto {
   const { id, name, repositoryUrl: url, repositoryBranch: branch, targetFramework, licensePolicy, schedule } = project;
   return {
     id,
@@ -58,6 +84,7 @@ export function viewOfProject(project: Project, lastScan?: Scan | null): Project
     schedule,
     nextScanAt: project.nextScanAt?.toISOString() ?? null,
     createdAt: project.createdAt.toISOString(),
+    current: current ?? null,
     lastScan: lastScan ? viewOfScan(lastScan) : null,
     lastFailure: project.lastFailure,
   };

@@ -38,6 +38,10 @@ export class Project extends TenantEntity {
   @Property({ type: 'text', nullable: true })
   sealedToken: string | null = null;
 
+  /** The `.service.yml` of the default ref at its last scan, as the JSON text of a `SourceFile`. */
+  @Property({ type: 'text', nullable: true })
+  repositoryPolicy: string | null = null;
+
   @Property({ type: 'json', nullable: true })
   upload: UploadSummary | null = null;
 
@@ -87,4 +91,8 @@ export function tokenOwner({ id }: Project): string {
 
 export function hasSource({ repositoryUrl, upload }: Project): boolean {
   return repositoryUrl !== null || upload !== null;
+}
+
+export function isSameLicensePolicy(one: LicensePolicy | null, other: LicensePolicy | null): boolean {
+  return JSON.stringify([one?.mode, one?.licenses]) === JSON.stringify([other?.mode, other?.licenses]);
 }

@@ -7,12 +7,13 @@ import { Database } from '../../platform/database/database.js';
 import { newestFirst, type Page } from '../../platform/http/paging.js';
 import type { CreationRequest } from '../../platform/idempotency/creation.js';
 import { Idempotency } from '../../platform/idempotency/idempotency.js';
+import { CurrentStates } from '../vulnerabilities/current-states.js';
 import { Exposure } from '../vulnerabilities/exposure.js';
 import { EditProject, type Edit } from './edit-project.js';
 import { findProject, lockProject, refuseIfHidden } from './find-project.js';
 import type { ChangeProjectDto, CreateProjectDto, ProjectsQuery } from './project-request.dto.js';
 import { viewOfProject, type ProjectDto } from './project.dto.js';
-import { Project } from './project.entity.js';
+import { isSameLicensePolicy, Project } from './project.entity.js';
 import { Scan } from './scans/scan.entity.js';
 
 @Injectable()
@@ -22,6 +23,7 @@ export class Projects {
     private readonly idempotency: Idempotency,
     private readonly editor: EditProject,
     private readonly exposure: Exposure,
+    private readonly states: CurrentStates,
   ) {}
 
   async create(creation: CreationRequest, wanted: CreateProjectDto): Promise<ProjectDto> {
@@ -48,14 +50,12 @@ export class Projects {
     const em = this.database.forOrganization(organizationId);
     const where = { ...(name !== undefined && { name }), ...(projectIds && { id: { $in: [...projectIds] } }) };
     const { items, nextCursor } = await newestFirst<Project, Project>(em, Project, where, query, (project) => project);
-    const scans = await em.find(Scan, { id: { $in: items.flatMap(({ lastScanId }) => lastScanId ?? []) } });
-    const scanOf = new Map(scans.map((scan) => [scan.projectId, scan]));
-    return { items: items.map((project) => viewOfProject(project, scanOf.get(project.id))), nextCursor };
+    return { items: items.map(await this.viewer(em, organizationId, items)), nextCursor };
   }
 
   async read(caller: Principal, id: string): Promise<ProjectDto> {
     const em = this.database.forOrganization(caller.organizationId);
-    return withLastScan(em, await findProject(em, caller, id));
+    return this.view(em, await findProject(em, caller, id));
   }
 
   async change(caller: Principal, id: string, wanted: ChangeProjectDto): Promise<ProjectDto> {
@@ -64,14 +64,17 @@ export class Projects {
     const edit = await this.editor.prepare(caller.organizationId, wanted);
     return em.transactional(async (transaction) => {
       const project = await lockProject(transaction, id);
+      const { licensePolicy } = project;
       await this.editor.apply(transaction, project, edit);
+      if (!isSameLicensePolicy(licensePolicy, project.licensePolicy))
+        await this.exposure.forgetVerdict(transaction, id);
       if (edit.name !== undefined) await this.exposure.watch(transaction, project);
       const fields = Object.entries(wanted).flatMap(([field, value]) => (value === undefined ? [] : field));
       // Pipelines upload with every build, which would drown the log.
       if (fields.some((field) => field !== 'manifest')) {
         recordActivity(transaction, caller, 'project.changed', project, { fields });
       }
-      return withLastScan(transaction, project);
+      return this.view(transaction, project);
     });
   }
 
@@ -84,8 +87,24 @@ export class Projects {
       recordActivity(transaction, caller, 'project.deleted', project);
     });
   }
-}
 
-async function withLastScan(em: EntityManager, project: Project): Promise<ProjectDto> {
-  return viewOfProject(project, project.lastScanId === null ? null : await em.findOne(Scan, project.lastScanId));
+  private async view(em: EntityManager, project: Project): Promise<ProjectDto> {
+    return (await this.viewer(em, project.organizationId, [project]))(project);
+  }
+
+  /** Reads what the views of these projects need, in two queries. */
+  private async viewer(
+    em: EntityManager,
+    organizationId: string,
+    projects: readonly Project[],
+  ): Promise<(project: Project) => ProjectDto> {
+    const scans = await em.find(Scan, { id: { $in: projects.flatMap(({ lastScanId }) => lastScanId ?? []) } });
+    const scanOf = new Map(scans.map((scan) => [scan.projectId, scan]));
+    const states = await this.states.of(
+      em,
+      organizationId,
+      projects.map(({ id }) => id),
+    );
+    return (project) => viewOfProject(project, scanOf.get(project.id), states.get(project.id));
+  }
 }

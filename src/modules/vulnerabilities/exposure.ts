@@ -1,10 +1,16 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../core/audit/audit-result.js';
-import type { Inventory } from '../../core/audit/inventory.js';
-import { idsOf, refsOf, type Finding, type ScanChanges } from '../../core/exposure/finding.js';
+import type { VerdictBasis } from '../../core/exposure/current-state.js';
+import { idsOf, openedAt, refsOf, type Finding, type ScanChanges } from '../../core/exposure/finding.js';
 import { deferringTo } from '../../core/exposure/judge.js';
-import { reconcileFindings, type Reconciled } from '../../core/exposure/reconcile-findings.js';
+import {
+  leftOutFiles,
+  type FileHistory,
+  type LeftOutFiles,
+  type ScannedFiles,
+} from '../../core/exposure/left-out-files.js';
+import { reconcileFindings, type Judge, type Reconciled } from '../../core/exposure/reconcile-findings.js';
 import {
   packagesAfterScan,
   versionKey,
@@ -25,15 +31,23 @@ import { lockTriage, lockWatched, saveWatched, type ProjectIdentity } from './wa
 export type { FindingRef, ScanChanges } from '../../core/exposure/finding.js';
 export { ScanChangesDto } from './scan-changes.dto.js';
 
-export interface Scanned {
+export interface Scanned extends ScannedFiles {
   readonly projectId: string;
-  readonly inventory: Inventory;
   readonly result: AuditResult;
 }
 
+/** How a scan differs from the project's findings. */
+export interface Comparison {
+  readonly changes: ScanChanges;
+  /** The files that the project's last scan read, and this one did not. */
+  readonly leftOut: readonly string[];
+}
+
 interface Outcome extends Reconciled {
+  readonly stored: readonly Finding[];
   readonly before: readonly WatchedPackage[];
   readonly after: WatchedInventory;
+  readonly leftOut: LeftOutFiles;
 }
 
 /** What the owner of projects tells this module, and asks of it. Every method works in the caller's transaction. */
@@ -58,7 +72,11 @@ export class Exposure {
   }
 
   async triageOf(em: EntityManager, projectId: string): Promise<TriageLookup> {
-    const project = await findWatched(em, projectId);
+    const project = await em.findOne(
+      WatchedProject,
+      { id: projectId },
+      { fields: ['organizationId'], disableIdentityMap: true },
+    );
     if (!project) return () => undefined;
     return (await readDecisions(em, project.organizationId, [projectId])).lookupFor(projectId, Date.now());
   }
@@ -66,32 +84,54 @@ export class Exposure {
   /** Makes a scan the project's present state, unless one that began later has been recorded. */
   async record(
     em: EntityManager,
-    { projectId, startedAt, inventory, result }: Scanned & { readonly startedAt: Date },
-  ): Promise<{ applied: boolean; changes: ScanChanges }> {
+    scanned: Scanned,
+    startedAt: Date,
+    basis: VerdictBasis,
+  ): Promise<Comparison & { readonly applied: boolean }> {
+    const { projectId, result } = scanned;
     await lockWatched(em, projectId);
     const project = await findWatched(em, projectId);
     if (!project) throw notFound('project');
-    if (project.scannedAt && project.scannedAt > startedAt) return { applied: false, changes: { new: [], fixed: [] } };
+    if (project.scannedAt && project.scannedAt > startedAt) {
+      return { applied: false, changes: { new: [], fixed: [], removed: [] }, leftOut: [] };
+    }
 
     // Matched afresh, since a sync may have ended while the scan ran.
     const edition = this.catalog.edition();
-    const outcome = await reconcile(em, project, inventory, edition);
-    const { before, after, changed, opened } = outcome;
+    const outcome = await reconcile(em, project, scanned, edition);
+    const { before, after, changed, replaced, opened, leftOut } = outcome;
     const { complete } = result;
     await replacePackages(em, project, before, after.packages);
     await this.writer.write(em, project.organizationId, [
-      { project: { id: projectId, name: project.name, complete }, changed, detected: missingFrom(result, opened) },
+      {
+        project: { id: projectId, name: project.name, complete },
+        changed,
+        replaced,
+        detected: missingFrom(result, opened),
+      },
     ]);
     await em.nativeUpdate(WatchedProject, projectId, {
       scannedAt: startedAt,
+      recordedAt: new Date(),
       complete,
+      verdictBasis: JSON.stringify(basis),
+      fileHistory: JSON.stringify(leftOut.history),
       incompleteManifests: JSON.stringify(after.incompleteManifests),
       generation: isBehind(edition, project) ? Math.min(edition.generation, project.generation) : edition.generation,
       newestGeneration: Math.max(edition.generation, project.newestGeneration),
       overlay: isBehind(edition, project) ? '' : edition.overlay,
       overlayAt: Math.max(edition.overlayAt, project.overlayAt),
     });
-    return { applied: true, changes: changesOf(outcome) };
+    return { applied: true, ...comparisonOf(outcome, openedSince(project.recordedAt, outcome)) };
+  }
+
+  /** When the project's rules change. Its verdict is then unknown until the next scan. */
+  async forgetVerdict(em: EntityManager, projectId: string): Promise<void> {
+    await lockWatched(em, projectId);
+    const stored = (await findWatched(em, projectId))?.verdictBasis;
+    if (!stored) return;
+    const basis: VerdictBasis = { ...(JSON.parse(stored) as VerdictBasis), rules: null };
+    await em.nativeUpdate(WatchedProject, projectId, { verdictBasis: JSON.stringify(basis) });
   }
 
   /** Counts the project as incomplete until a scan is recorded. False if one that began later already has been. */
@@ -101,10 +141,10 @@ export class Exposure {
   }
 
   /** What recording the scan would change. */
-  async compare(em: EntityManager, { projectId, inventory }: Scanned): Promise<ScanChanges> {
-    const project = await findWatched(em, projectId);
+  async compare(em: EntityManager, scanned: Scanned): Promise<Comparison> {
+    const project = await findWatched(em, scanned.projectId);
     if (!project) throw notFound('project');
-    return changesOf(await reconcile(em, project, inventory, this.catalog.edition()));
+    return comparisonOf(await reconcile(em, project, scanned, this.catalog.edition()));
   }
 }
 
@@ -119,20 +159,37 @@ function isBehind({ generation, overlayAt }: Edition, project: WatchedProject): 
 async function reconcile(
   em: EntityManager,
   project: WatchedProject,
-  inventory: Inventory,
+  scanned: ScannedFiles,
   edition: Edition,
 ): Promise<Outcome> {
   const selection = { organizationId: project.organizationId, projectIds: [project.id], keys: null };
   const before = await readPackages(em, selection);
-  const findings = await readFindings(em, selection);
+  const stored = await readFindings(em, selection);
   const incompleteManifests = JSON.parse(project.incompleteManifests) as string[];
-  const after = packagesAfterScan({ packages: before, incompleteManifests }, inventory);
-  const judge = isBehind(edition, project) ? deferringTo(findings, before, judgeOf(edition)) : judgeOf(edition);
-  return { before, after, ...reconcileFindings(findings, after.packages, judge) };
+  const after = packagesAfterScan({ packages: before, incompleteManifests }, scanned.inventory);
+  const leftOut = leftOutFiles(before, JSON.parse(project.fileHistory) as FileHistory, scanned);
+  const own: Judge = { ...judgeOf(edition), isLeftOut: (pkg) => leftOut.versions.has(versionKey(pkg)) };
+  const judge = isBehind(edition, project) ? deferringTo(stored, before, own) : own;
+  return { stored, before, after, leftOut, ...reconcileFindings(stored, after.packages, judge) };
 }
 
-function changesOf({ opened, fixed }: Reconciled): ScanChanges {
-  return { new: refsOf(opened), fixed: refsOf(fixed) };
+/** The findings that new advisories have opened since that time, and that are still open. */
+function openedSince(time: Date | null, { stored, changed }: Outcome): Finding[] {
+  const latest = new Map(changed.map((finding) => [finding.id, finding]));
+  return stored
+    .filter((finding) => finding.status === 'open' && time !== null && openedAt(finding) > time.getTime())
+    .map((finding) => latest.get(finding.id) ?? finding)
+    .filter(({ status }) => status === 'open');
+}
+
+function comparisonOf(
+  { opened, fixed, removed, leftOut }: Outcome,
+  openedEarlier: readonly Finding[] = [],
+): Comparison {
+  return {
+    changes: { new: refsOf([...opened, ...openedEarlier]), fixed: refsOf(fixed), removed: refsOf(removed) },
+    leftOut: leftOut.paths,
+  };
 }
 
 function missingFrom({ reports }: AuditResult, findings: readonly Finding[]): Finding[] {

@@ -1,7 +1,9 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Severity } from '../../core/advisories/vulnerability.js';
 import { AGE_BUCKETS, DAY_MS, type Deadlines } from '../../core/exposure/aging.js';
+import type { OpenFinding } from '../../core/exposure/current-state.js';
 import type { Span } from '../../core/exposure/trend.js';
+import type { TriageSubject } from '../../core/triage/decisions.js';
 import { isOverdue, OPEN, STATES, SUPPRESSED, TRIAGED_FINDINGS } from './finding-list.queries.js';
 import { within, type Reach } from './reach.js';
 
@@ -50,15 +52,45 @@ export function countFixed(em: EntityManager, reach: Reach): Promise<(Tally & { 
   );
 }
 
-/** A finding counts from its first sighting until it closed, or until the decision that now suppresses it. */
-export function countSpans(em: EntityManager, reach: Reach): Promise<Span[]> {
+/**
+ * A finding counts from its first sighting until it closed. The findings that a decision has ever named come with their
+ * `subject`, so that the caller can take out the days on which they were suppressed.
+ */
+export function countSpans(em: EntityManager, reach: Reach): Promise<(Span & { subject: TriageSubject | null })[]> {
   const { sql, values } = within(reach, 'finding');
   const dayOf = (time: string): string => `floor(date_part('epoch', ${time}) / 86400)::int`;
-  const suppressedAt = `case when ${SUPPRESSED} then coalesce(own.created_at, shared.created_at) end`;
   return em.execute(
-    `select finding.severity, ${dayOf('finding.first_seen_at')} as "from",
-            ${dayOf(`least(finding.closed_at, ${suppressedAt})`)} as until, count(*)::int
-     from ${TRIAGED_FINDINGS} where ${sql} group by 1, 2, 3`,
+    `select severity, ${dayOf('first_seen_at')} as "from", ${dayOf('closed_at')} as until,
+            case when ids && array(select distinct unnest(ids) from triage_decision where organization_id = ?)
+              then jsonb_build_object('projectId', project_id, 'ecosystem', ecosystem, 'name', name, 'ids', ids)
+            end as subject,
+            count(*)::int
+     from project_finding as finding where ${sql} group by 1, 2, 3, 4`,
+    [reach.organizationId, ...values],
+  );
+}
+
+interface ProjectWithFindings {
+  readonly id: string;
+  readonly complete: boolean;
+  readonly generation: number;
+  readonly verdictBasis: string;
+  readonly findings: readonly OpenFinding[];
+}
+
+/** The scanned projects with their open findings. It is one statement, so that a scan cannot commit between the two. */
+export function readOpenFindings(em: EntityManager, reach: Reach): Promise<ProjectWithFindings[]> {
+  const { sql, values } = within(reach, 'project', [['verdict_basis is not null']], 'id');
+  return em.execute(
+    `select id, complete, generation, verdict_basis as "verdictBasis", (
+       select coalesce(json_agg(json_build_object(
+         'ecosystem', ecosystem, 'name', name, 'version', version, 'dev', dev, 'suppressed', ${SUPPRESSED},
+         'vulnerability', json_build_object(
+           'id', advisory_id, 'aliases', ids[2:], 'severity', severity, 'malicious', malicious,
+           'knownExploited', known_exploited, 'fixedVersion', ''))), '[]')
+       from ${TRIAGED_FINDINGS} where finding.project_id = project.id and ${OPEN}
+     ) as findings
+     from watched_project as project where ${sql}`,
     values,
   );
 }

@@ -2,18 +2,20 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { SEVERITIES, type Severity } from '../../core/advisories/vulnerability.js';
 import type { Ecosystem } from '../../core/ecosystem.js';
 import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
+import type { DecisionScope } from '../../core/triage/decisions.js';
 import type { TriageState } from '../../core/triage/triage.js';
 import { FINDING_COLUMNS, milliseconds, type StoredFinding } from './finding.queries.js';
 import { within, type Condition, type Reach } from './reach.js';
 
-/** Each finding with the decision that holds for it: its project's `own`, or else the organization's `shared` one. */
+/** Each finding with the `decision` that holds for it. */
 export const TRIAGED_FINDINGS = `project_finding as finding
-  left join triage_decision as own
-    on own.id = finding.project_decision_id and (own.expires_at is null or own.expires_at > now())
-  left join triage_decision as shared
-    on shared.id = finding.organization_decision_id and (shared.expires_at is null or shared.expires_at > now())`;
+  left join lateral (
+    select id, state from triage_decision
+    where finding.decision_ids <> '{}' and id = any (finding.decision_ids) and (expires_at is null or expires_at > now())
+    order by array_position(finding.decision_ids, id) limit 1
+  ) as decision on true`;
 
-const TRIAGE_STATE = `coalesce(own.state, shared.state, 'open')`;
+const TRIAGE_STATE = `coalesce(decision.state, 'open')`;
 export const SUPPRESSED = `${TRIAGE_STATE} in ('false_positive', 'accepted_risk')`;
 export const OPEN = `finding.status = 'open'`;
 
@@ -25,6 +27,7 @@ export const STATES = {
   accepted_risk: `${OPEN} and ${TRIAGE_STATE} = 'accepted_risk'`,
   unfixed: OPEN,
   fixed: `finding.status = 'fixed'`,
+  removed: `finding.status = 'removed'`,
   withdrawn: `finding.status = 'withdrawn'`,
   all: 'true',
 } as const;
@@ -46,14 +49,15 @@ export interface FindingFilter {
 export interface ListedFinding extends StoredFinding {
   readonly projectName: string;
   readonly position: Position;
-  readonly triage: {
-    readonly state: TriageState;
-    readonly reason: string;
-    readonly projectId: string | null;
-    readonly decidedBy: string;
-    readonly decidedAt: number;
-    readonly expiresAt: number | null;
-  } | null;
+  readonly triage:
+    | (DecisionScope & {
+        readonly state: TriageState;
+        readonly reason: string;
+        readonly decidedBy: string;
+        readonly decidedAt: number;
+        readonly expiresAt: number | null;
+      })
+    | null;
 }
 
 const ORDERS = {
@@ -79,11 +83,12 @@ export function listFindings(
     `select ${FINDING_COLUMNS}, json_build_array(${ORDERS.urgency}) as position,
        (select name from watched_project where id = finding.project_id) as "projectName",
        (select json_build_object(
-          'state', state, 'reason', reason, 'projectId', project_id, 'decidedBy', decided_by,
+          'state', state, 'reason', reason, 'projectId', project_id, 'ecosystem', ecosystem, 'package', package,
+          'decidedBy', decided_by,
           'decidedAt', ${milliseconds('created_at')}, 'expiresAt', ${milliseconds('expires_at')})
         from triage_decision where id = finding.decision_id) as triage
      from (
-       select finding.*, coalesce(own.id, shared.id) as decision_id from ${TRIAGED_FINDINGS}
+       select finding.*, decision.id as decision_id from ${TRIAGED_FINDINGS}
        where ${sql} order by ${ORDERS[order]} limit ?
      ) as finding
      order by ${ORDERS[order]}`,

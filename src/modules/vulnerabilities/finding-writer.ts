@@ -8,19 +8,21 @@ import type { Judge } from '../../core/exposure/reconcile-findings.js';
 import { Links } from '../../platform/http/links.js';
 import { raise } from '../../platform/outbox/events.js';
 import type { Edition } from '../advisories/advisory-edition.js';
-import { writeFindings } from './finding.queries.js';
+import { deleteFindings, writeFindings } from './finding.queries.js';
 import { readDecisions } from './read-decisions.js';
 import { lockTriage, type Watched } from './watched-project.queries.js';
 
 export interface ProjectChanges {
   readonly project: Pick<Watched, 'id' | 'name' | 'complete'>;
   readonly changed: readonly Finding[];
+  readonly replaced: readonly Finding[];
   /** The new exposure that no scan tells of. */
   readonly detected: readonly Finding[];
 }
 
 export function judgeOf({ snapshot, rulesOut }: Edition): Judge {
-  return { match: (pkg) => matchWatched(snapshot, pkg), rulesOut, now: Date.now(), newId: randomUUID };
+  const match: Judge['match'] = (pkg) => matchWatched(snapshot, pkg);
+  return { match, rulesOut, isLeftOut: () => false, now: Date.now(), newId: randomUUID };
 }
 
 /** Stores findings with their triage and their events. The projects must be locked. */
@@ -29,13 +31,17 @@ export class FindingWriter {
   constructor(private readonly links: Links) {}
 
   async write(em: EntityManager, organizationId: string, all: readonly ProjectChanges[]): Promise<void> {
-    const changes = all.filter(({ changed }) => changed.length > 0);
+    const changes = all.filter(({ changed, replaced }) => changed.length + replaced.length > 0);
     if (changes.length === 0) return;
     await lockTriage(em, organizationId, 'shared');
     const projectIds = changes.map(({ project }) => project.id);
     const decisions = await readDecisions(em, organizationId, projectIds);
     const rows = changes.flatMap(({ project, changed }) => changed.map((each) => ({ ...each, projectId: project.id })));
     await writeFindings(em, organizationId, rows, decisions);
+    await deleteFindings(
+      em,
+      changes.flatMap(({ replaced }) => replaced),
+    );
 
     for (const { project, detected } of changes) {
       const { id, name, complete } = project;

@@ -1,7 +1,7 @@
 import { ApiProperty, OmitType } from '@nestjs/swagger';
 import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
 import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
-import type { FindingStatus } from '../../core/exposure/finding.js';
+import { FINDING_STATUSES, openedAt, type FindingStatus } from '../../core/exposure/finding.js';
 import { suppresses, TRIAGE_STATES, type TriageState } from '../../core/triage/triage.js';
 import { VulnerabilityDto } from '../advisories/advisory.dto.js';
 import type { ListedFinding } from './finding-list.queries.js';
@@ -16,6 +16,11 @@ export class TriageDto {
 
   @ApiProperty({ type: String, format: 'uuid', nullable: true, description: 'Null for the whole organization.' })
   projectId!: string | null;
+
+  @ApiProperty({ type: String, nullable: true, description: 'Null for every affected package.' })
+  package!: string | null;
+
+  @ApiProperty({ type: String, enum: ECOSYSTEMS, nullable: true }) ecosystem!: Ecosystem | null;
 
   @ApiProperty({ description: "A member's email or a key's name." }) decidedBy!: string;
   @ApiProperty({ format: 'date-time' }) decidedAt!: string;
@@ -35,7 +40,7 @@ export class ProjectFindingDto extends VulnerabilityDto {
   @ApiProperty() version!: string;
   @ApiProperty(FLAG) direct!: boolean | null;
   @ApiProperty(FLAG) dev!: boolean | null;
-  @ApiProperty({ enum: ['open', 'fixed', 'withdrawn'] }) status!: FindingStatus;
+  @ApiProperty({ enum: FINDING_STATUSES }) status!: FindingStatus;
   @ApiProperty({ type: TriageDto, nullable: true }) triage!: TriageDto | null;
   @ApiProperty() suppressed!: boolean;
   @ApiProperty({ format: 'date-time' }) firstSeenAt!: string;
@@ -56,7 +61,8 @@ export class VulnerabilityDetailsDto extends OmitType(VulnerabilityDto, ['fixedV
   @ApiProperty({ description: "The publisher's Markdown, which is not to be trusted." }) details!: string;
   @ApiProperty({ type: [ReferenceDto] }) references!: readonly ReferenceDto[];
   @ApiProperty({ type: [ProjectFindingDto], description: 'Open, suppressed or not.' }) affected!: ProjectFindingDto[];
-  @ApiProperty({ type: [ProjectFindingDto], description: 'Fixed or withdrawn.' }) resolved!: ProjectFindingDto[];
+  @ApiProperty({ type: [ProjectFindingDto], description: 'Fixed, removed or withdrawn.' })
+  resolved!: ProjectFindingDto[];
 }
 
 export class PackageUseDto {
@@ -77,8 +83,7 @@ const isoOrNull = (time: number | null): string | null => (time === null ? null 
 
 export function viewOfFinding(finding: ListedFinding, deadlines: Deadlines): ProjectFindingDto {
   const { vulnerability, projectId, projectName, ecosystem, version, direct, dev, status, triage: held } = finding;
-  const openedAt = finding.reopenedAt ?? finding.firstSeenAt;
-  const dueAt = openedAt + deadlines[levelOf(vulnerability.severity)] * DAY_MS;
+  const dueAt = openedAt(finding) + deadlines[levelOf(vulnerability.severity)] * DAY_MS;
   const triage = held && { ...held, decidedAt: iso(held.decidedAt), expiresAt: isoOrNull(held.expiresAt) };
   const suppressed = suppresses(triage ?? undefined);
   return {
@@ -97,7 +102,7 @@ export function viewOfFinding(finding: ListedFinding, deadlines: Deadlines): Pro
     firstSeenAt: iso(finding.firstSeenAt),
     reopenedAt: isoOrNull(finding.reopenedAt),
     fixedAt: status === 'fixed' ? isoOrNull(finding.closedAt) : null,
-    ageDays: Math.max(0, Math.floor(((finding.closedAt ?? Date.now()) - openedAt) / DAY_MS)),
+    ageDays: Math.max(0, Math.floor(((finding.closedAt ?? Date.now()) - openedAt(finding)) / DAY_MS)),
     dueAt: iso(dueAt),
     overdue: status === 'open' && !suppressed && dueAt < Date.now(),
   };

@@ -19,9 +19,8 @@ export class FindingRow {
   @ManyToOne(() => WatchedProject, { mapToPk: true, fieldName: 'project_id', deleteRule: 'cascade' })
   projectId!: string;
 
-  /** The latest decision on it in each scope, expired or not. */
-  @Property({ type: 'uuid', nullable: true }) projectDecisionId!: string | null;
-  @Property({ type: 'uuid', nullable: true }) organizationDecisionId!: string | null;
+  /** The decisions that cover it, in order of precedence. The first that has not expired holds. */
+  @Property({ type: 'array', columnType: 'uuid[]' }) decisionIds!: string[];
 
   @Property({ type: 'timestamptz' }) firstSeenAt!: Date;
   /** Later than `firstSeenAt` once it has been reopened. Its age counts from here. */

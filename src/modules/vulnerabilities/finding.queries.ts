@@ -29,7 +29,7 @@ export async function keysWithOpenFindings(em: EntityManager, selection: Selecti
   return found.map(({ key }) => key);
 }
 
-const CHANGING = `project_decision_id organization_decision_id first_seen_at opened_at closed_at urgency status severity
+const CHANGING = `decision_ids first_seen_at opened_at closed_at urgency status severity
   malicious known_exploited advisory_id ids name version direct dev summary vulnerability`.split(/\s+/);
 
 export async function writeFindings(
@@ -47,14 +47,19 @@ export async function writeFindings(
   }
 }
 
+export async function deleteFindings(em: EntityManager, findings: readonly Finding[]): Promise<void> {
+  if (findings.length > 0)
+    await em.execute('delete from project_finding where id in (?)', [findings.map(({ id }) => id)]);
+}
+
 function rowOf(finding: StoredFinding, organizationId: string, decisions: Decisions): object {
   const { id, projectId, ecosystem, name, version, direct, dev, status, vulnerability, closedAt } = finding;
+  const ids = idsOf(vulnerability);
   return {
     id,
     organization_id: organizationId,
     project_id: projectId,
-    project_decision_id: decisions.latest(projectId, vulnerability)?.id,
-    organization_decision_id: decisions.latest(null, vulnerability)?.id,
+    decision_ids: decisions.candidates({ projectId, ecosystem, name, ids }).map((decision) => decision.id),
     first_seen_at: new Date(finding.firstSeenAt),
     opened_at: new Date(finding.reopenedAt ?? finding.firstSeenAt),
     closed_at: closedAt === null ? null : new Date(closedAt),
@@ -64,7 +69,7 @@ function rowOf(finding: StoredFinding, organizationId: string, decisions: Decisi
     status,
     severity: vulnerability.severity,
     advisory_id: vulnerability.id,
-    ids: idsOf(vulnerability),
+    ids,
     ecosystem,
     key: nameKey(ecosystem, name),
     name,

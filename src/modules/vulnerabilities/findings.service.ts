@@ -47,23 +47,27 @@ export class Findings {
     };
   }
 
+  async describe(caller: Principal, id: string, query: ProjectQuery): Promise<VulnerabilityDetailsDto> {
+    const details = isStorable(id) && (await this.find(caller, id, query));
+    if (!details) throw notFound('vulnerability');
+    return details;
+  }
+
   /** A withdrawn advisory is described by what the caller's findings remember of it. */
-  async describe(caller: Principal, id: string, { projectId }: ProjectQuery): Promise<VulnerabilityDetailsDto> {
-    if (!isStorable(id)) throw notFound('vulnerability');
+  async find(caller: Principal, id: string, { projectId }: ProjectQuery): Promise<VulnerabilityDetailsDto | undefined> {
     const em = this.database.forOrganization(caller.organizationId);
     const reach = await reachOf(em, caller, projectId);
     const advisory = await this.library.find(id);
     const ids = advisory ? idsOf(advisory) : spellingsOf(id);
     const found = await listFindings(em, reach, { state: 'all', ids }, 'urgency', null);
     const described = advisory ?? found[0]?.vulnerability;
-    if (!described) throw notFound('vulnerability');
+    if (!described) return undefined;
 
     const { severity, severityAssumed, summary, cvss, cwes, url, malicious, knownExploited, epss } = described;
-    const allIds = new Set([described, ...found.map(({ vulnerability }) => vulnerability)].flatMap(idsOf));
     const findings = found.map((finding) => viewOfFinding(finding, this.settings.fixDeadlines));
     return {
       id: described.id,
-      aliases: [...allIds].filter((each) => each !== described.id),
+      aliases: [...described.aliases],
       severity,
       severityAssumed,
       summary,

@@ -5,7 +5,7 @@ import { ProjectFindingDto } from './finding.dto.js';
 const WHOLE = { type: 'integer' } as const;
 const MEAN = { type: Number, nullable: true };
 
-class BySeverityDto {
+export class BySeverityDto {
   @ApiProperty(WHOLE) critical!: number;
   @ApiProperty(WHOLE) high!: number;
   @ApiProperty(WHOLE) moderate!: number;

@@ -3,7 +3,7 @@ import type { Severity } from '../../core/advisories/vulnerability.js';
 import type { Warning } from '../../core/audit/audit-result.js';
 import { ECOSYSTEMS } from '../../core/ecosystem.js';
 import { AGE_BUCKETS } from '../../core/exposure/aging.js';
-import { DEFAULT_TREND_DAYS, openByDay } from '../../core/exposure/trend.js';
+import { DEFAULT_TREND_DAYS, openByDay, unsuppressedSpans } from '../../core/exposure/trend.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
@@ -21,6 +21,7 @@ import { listFindings } from './finding-list.queries.js';
 import { viewOfFinding } from './finding.dto.js';
 import type { AgingDto, FindingCountsDto, TrendDto, VulnerabilitySummaryDto } from './overview.dto.js';
 import { reachOf } from './reach.js';
+import { findDecisions } from './read-decisions.js';
 import type { AgingQuery, ProjectQuery, TrendQuery } from './vulnerability-request.dto.js';
 
 const OLDEST_SHOWN = 10;
@@ -57,8 +58,13 @@ export class Overview {
 
   async trend(caller: Principal, { projectId, days = DEFAULT_TREND_DAYS }: TrendQuery): Promise<TrendDto> {
     const em = this.database.forOrganization(caller.organizationId);
-    const spans = await countSpans(em, await reachOf(em, caller, projectId));
-    return { days: openByDay(spans, days, Date.now()).map(({ date, open }) => ({ date, ...countsOf(open) })) };
+    const counted = await countSpans(em, await reachOf(em, caller, projectId));
+    const decisions = await findDecisions(em, { organizationId: caller.organizationId });
+    const now = Date.now();
+    const spans = counted.flatMap(({ subject, ...span }) =>
+      subject ? unsuppressedSpans({ ...span, ...subject }, decisions, now) : span,
+    );
+    return { days: openByDay(spans, days, now).map(({ date, open }) => ({ date, ...countsOf(open) })) };
   }
 
   async aging(caller: Principal, query: AgingQuery): Promise<AgingDto> {

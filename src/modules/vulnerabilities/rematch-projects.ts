@@ -68,12 +68,12 @@ export class RematchProjects {
 
     const judge = judgeOf(edition);
     const changes = projects.map((project) => {
-      const { changed, opened } = reconcileFindings(
+      const { changed, replaced, opened } = reconcileFindings(
         findings.get(project.id) ?? [],
         packages.get(project.id) ?? [],
         judge,
       );
-      return { project, changed, detected: opened };
+      return { project, changed, replaced, detected: opened };
     });
     await this.writer.write(em, organizationId, changes);
   }

@@ -14,6 +14,11 @@ export class FindingRefDto implements FindingRef {
 }
 
 export class ScanChangesDto implements ScanChanges {
-  @ApiProperty({ type: [FindingRefDto], description: 'Reopened ones too.' }) new!: FindingRefDto[];
+  @ApiProperty({ type: [FindingRefDto], description: 'Opened or reopened since the previous scan.' })
+  new!: FindingRefDto[];
+
   @ApiProperty({ type: [FindingRefDto] }) fixed!: FindingRefDto[];
+
+  @ApiProperty({ type: [FindingRefDto], description: 'Their manifest is no longer scanned, which is no fix.' })
+  removed!: FindingRefDto[];
 }

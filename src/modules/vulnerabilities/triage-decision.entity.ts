@@ -1,14 +1,22 @@
 import { Entity, Index, ManyToOne, Property } from '@mikro-orm/decorators/legacy';
+import type { Ecosystem } from '../../core/ecosystem.js';
 import type { TriageState } from '../../core/triage/triage.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 import { WatchedProject } from './watched-project.entity.js';
 
+/** A decision is never changed or deleted, only ended, so that the trend's past days stay as they were. */
 @Entity()
 @Index({ properties: ['organizationId', 'projectId'] })
 export class TriageDecision extends TenantEntity {
   /** Null for the whole organization. */
   @ManyToOne(() => WatchedProject, { mapToPk: true, nullable: true, fieldName: 'project_id', deleteRule: 'cascade' })
   projectId!: string | null;
+
+  @Property({ type: 'text', nullable: true })
+  ecosystem!: Ecosystem | null;
+
+  @Property({ type: 'text', nullable: true })
+  package!: string | null;
 
   /** The vulnerability's id and aliases. */
   @Property({ type: 'array', columnType: 'text[]' })
@@ -25,4 +33,8 @@ export class TriageDecision extends TenantEntity {
 
   @Property({ type: 'text' })
   decidedBy!: string;
+
+  /** When it was replaced or taken back. */
+  @Property({ type: 'timestamptz', nullable: true })
+  endedAt: Date | null = null;
 }

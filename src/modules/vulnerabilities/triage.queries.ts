@@ -1,17 +1,27 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { within } from './reach.js';
-import type { TriageDecision } from './triage-decision.entity.js';
+import type { TriageSubject } from '../../core/triage/decisions.js';
+import { inBulk } from './bulk-rows.js';
+import { within, type Reach } from './reach.js';
+import { readDecisions } from './read-decisions.js';
 
-/** Points the findings that a stored decision covers at it, and drops the earlier decisions that it wholly replaces. */
-export async function applyDecision(em: EntityManager, decision: TriageDecision): Promise<void> {
-  const { id, organizationId, projectId, ids } = decision;
-  const reach = { organizationId, projectIds: projectId ? [projectId] : null };
+/** Points the findings that go by any of the ids at the decisions that cover them now. */
+export async function applyDecisions(em: EntityManager, reach: Reach, ids: readonly string[]): Promise<void> {
   const { sql, values } = within(reach, 'finding', [['finding.ids && array[?]', ids]]);
-  const column = projectId ? 'project_decision_id' : 'organization_decision_id';
-  await em.execute(`update project_finding as finding set ${column} = ? where ${sql}`, [id, ...values]);
-  await em.execute(
-    `delete from triage_decision
-     where organization_id = ? and project_id is not distinct from ? and ids <@ array[?] and id <> ?`,
-    [organizationId, projectId, ids, id],
+  const findings = await em.execute<(TriageSubject & { id: string; projectId: string })[]>(
+    `select id, project_id as "projectId", ecosystem, name, ids from project_finding as finding where ${sql}`,
+    values,
   );
+  const projectIds = [...new Set(findings.map(({ projectId }) => projectId))];
+  const decisions = await readDecisions(em, reach.organizationId, projectIds);
+  const pointers = findings.map((finding) => ({
+    id: finding.id,
+    decision_ids: decisions.candidates(finding).map(({ id }) => id),
+  }));
+  for (const rows of inBulk(pointers)) {
+    await em.execute(
+      `update project_finding as finding set decision_ids = pointer.decision_ids
+       from jsonb_to_recordset(?) as pointer (id uuid, decision_ids uuid[]) where finding.id = pointer.id`,
+      [rows],
+    );
+  }
 }

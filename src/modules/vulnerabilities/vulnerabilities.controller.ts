@@ -1,4 +1,4 @@
-import { Body, Controller, Get, Param, Put, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Caller, type Principal } from '../../platform/access/principal.js';
@@ -10,7 +10,14 @@ import { sendCsv } from './findings-csv.js';
 import { Findings } from './findings.service.js';
 import { AgingDto, TrendDto, VulnerabilitySummaryDto } from './overview.dto.js';
 import { Overview } from './overview.js';
-import { AgingQuery, FindingQuery, ProjectQuery, TrendQuery, TriageRequestDto } from './vulnerability-request.dto.js';
+import {
+  AgingQuery,
+  FindingQuery,
+  ProjectQuery,
+  TrendQuery,
+  TriageRequestDto,
+  TriageScopeDto,
+} from './vulnerability-request.dto.js';
 
 const READ = { access: 'projects.read', errors: { 404: 'No such project.' } } as const;
 const UNKNOWN = { 404: 'No such vulnerability or project.' };
@@ -69,5 +76,16 @@ export class VulnerabilitiesController {
     @Body() body: TriageRequestDto,
   ): Promise<DecidedTriageDto> {
     return this.triage.decide(caller, id, body);
+  }
+
+  @Delete(':id/triage')
+  @Endpoint({
+    summary: 'Take a triage decision back',
+    access: 'projects.write',
+    status: 204,
+    errors: { 404: 'No such decision or project.' },
+  })
+  takeBack(@Caller() caller: Principal, @Param('id') id: string, @Query() query: TriageScopeDto): Promise<void> {
+    return this.triage.takeBack(caller, id, query);
   }
 }

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AdvisoriesModule } from '../advisories/advisories.module.js';
+import { CurrentStates } from './current-states.js';
 import { DecideTriage } from './decide-triage.js';
 import { Exposure } from './exposure.js';
 import { FindingWriter } from './finding-writer.js';
@@ -12,7 +13,7 @@ import { VulnerabilitiesController } from './vulnerabilities.controller.js';
 @Module({
   imports: [AdvisoriesModule],
   controllers: [VulnerabilitiesController, PackagesController],
-  providers: [Exposure, FindingWriter, RematchProjects, Findings, Overview, DecideTriage],
-  exports: [Exposure],
+  providers: [Exposure, CurrentStates, FindingWriter, RematchProjects, Findings, Overview, DecideTriage],
+  exports: [Exposure, CurrentStates],
 })
 export class VulnerabilitiesModule {}

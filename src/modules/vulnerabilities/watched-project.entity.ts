@@ -14,6 +14,18 @@ export class WatchedProject extends TenantEntity {
   @Property({ type: 'timestamptz', nullable: true })
   scannedAt!: Date | null;
 
+  /** When it was recorded. */
+  @Property({ type: 'timestamptz', nullable: true })
+  recordedAt!: Date | null;
+
+  /** Its `VerdictBasis`, as JSON text. */
+  @Property({ type: 'text', nullable: true })
+  verdictBasis!: string | null;
+
+  /** Its `FileHistory`, as JSON text. */
+  @Property({ type: 'text', default: '{}' })
+  fileHistory: string & Opt = '{}';
+
   @Property({ type: 'boolean', default: false })
   complete: boolean & Opt = false;
 

@@ -64,15 +64,18 @@ function field(
   return applyDecorators(...decorators, ...constraints(rule));
 }
 
-/** One line of text that is not blank. */
-export function TextField(options: FieldOptions & { min?: number; max?: number } = {}): PropertyDecorator {
-  const { min = 1, max = 200 } = options;
+/** Text that is not blank. It is one line unless `multiline`. */
+export function TextField(
+  options: FieldOptions & { min?: number; max?: number; multiline?: true } = {},
+): PropertyDecorator {
+  const { min = 1, max = 200, multiline } = options;
+  const allowed = multiline ? /^(?:[^\p{Cc}\p{Cs}]|[\t\r\n])*$/u : /^[^\p{Cc}\p{Cs}]*$/u;
   return field(options, { type: String, minLength: min, maxLength: max }, (rule) => [
     IsString(rule('must be text')),
     MaxLength(max, rule(`must have at most ${max} characters`)),
     Matches(/\S/, rule('must not be empty')),
     MinLength(min, rule(`must have at least ${min} characters`)),
-    Matches(/^[^\p{Cc}\p{Cs}]*$/u, rule('must not hold control characters')),
+    Matches(allowed, rule('must not hold control characters')),
   ]);
 }
 

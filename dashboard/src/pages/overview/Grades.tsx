@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { ButtonLink, Card, Grade, plural, QueryState, Time } from '../../ui';
+import { totalOf } from '../audit/report/SeverityCounts';
 import { useAllProjects, type Project } from '../vulnerabilities/queries';
 import styles from './overview.module.css';
 
@@ -8,28 +9,24 @@ const SHOWN = 12;
 /** What is unknown goes before what is merely poor. */
 const WORST_FIRST = ['F', 'I', undefined, 'D', 'C', 'B', 'A'];
 
-const gradeOf = ({ lastScan }: Project): string | undefined => lastScan?.grade ?? undefined;
-const isComplete = ({ lastScan, lastFailure }: Project): boolean => lastScan?.complete === true && !lastFailure;
+const gradeOf = ({ current }: Project): string | undefined => current?.grade;
+const isComplete = ({ current }: Project): boolean => current?.complete === true;
 const rankOf = (project: Project): number =>
   Math.min(WORST_FIRST.indexOf(gradeOf(project)), isComplete(project) ? Infinity : WORST_FIRST.indexOf(undefined));
 
-function standingOf({ lastScan, lastFailure }: Project): ReactNode {
+function standingOf({ current, lastScan, lastFailure }: Project): ReactNode {
   if (lastFailure) return <span className={styles.doubt}>Last scan failed</span>;
-  if (!lastScan) return <span className={styles.doubt}>Never scanned</span>;
+  if (!current) return <span className={styles.doubt}>Never scanned</span>;
   return (
     <>
-      {lastScan.complete ? (
-        `${lastScan.vulnerabilityCount ?? 0} found`
-      ) : (
-        <span className={styles.doubt}>Incomplete</span>
-      )}{' '}
-      · <Time value={lastScan.finishedAt} />
+      {current.complete ? `${totalOf(current.vulnerabilities)} open` : <span className={styles.doubt}>Incomplete</span>}{' '}
+      · <Time value={lastScan?.finishedAt} />
     </>
   );
 }
 
 function tallyOf(projects: readonly Project[]): string {
-  const kinds = projects.map((project) => (project.lastScan && !isComplete(project) ? 'I' : gradeOf(project)));
+  const kinds = projects.map((project) => (project.current && !isComplete(project) ? 'I' : gradeOf(project)));
   const tallies = WORST_FIRST.flatMap((grade) => {
     const count = kinds.filter((kind) => kind === grade).length;
     return count === 0 ? [] : `${count} ${grade === 'I' ? 'incomplete' : grade ? `graded ${grade}` : 'not graded'}`;
@@ -54,7 +51,7 @@ export function Grades(): ReactNode {
         {(projects) => (
           <ul className={styles.grades} aria-label="Projects, the worst first">
             {projects
-              .toSorted((a, b) => rankOf(a) - rankOf(b) || (a.lastScan?.score ?? 0) - (b.lastScan?.score ?? 0))
+              .toSorted((a, b) => rankOf(a) - rankOf(b) || (a.current?.score ?? 0) - (b.current?.score ?? 0))
               .slice(0, SHOWN)
               .map((project) => (
                 <li key={project.id}>

@@ -21,17 +21,15 @@ import {
   useUrlState,
   type Column,
 } from '../../ui';
-import { PolicyBadge } from '../audit/report/Policy';
+import { CurrentVerdict } from '../audit/report/Policy';
 import { SeverityCounts } from '../audit/report/SeverityCounts';
 import { NewProjectDialog } from './NewProjectDialog';
 import type { Project } from './project-api';
 import styles from './ProjectsPage.module.css';
 import { SourceLabel } from './SourceLabel';
 
-const isComplete = ({ lastScan, lastFailure }: Project): boolean => lastScan?.complete === true && !lastFailure;
-
 const ORDERS = {
-  risk: (a: Project, b: Project) => (a.lastScan?.score ?? 100) - (b.lastScan?.score ?? 100),
+  risk: (a: Project, b: Project) => (a.current?.score ?? 100) - (b.current?.score ?? 100),
   name: (a: Project, b: Project) => a.name.localeCompare(b.name),
   scanned: (a: Project, b: Project) => (b.lastScan?.createdAt ?? '').localeCompare(a.lastScan?.createdAt ?? ''),
 };
@@ -41,14 +39,14 @@ const COLUMNS: Column<Project>[] = [
     header: 'Project',
     cell: (project) => (
       <div className={styles.project}>
-        <Grade grade={project.lastScan?.grade} complete={isComplete(project)} />
+        <Grade grade={project.current?.grade} complete={project.current?.complete === true} />
         <div>
           <Row>
             <Link to={`/projects/${project.id}`}>
               <strong>{project.name}</strong>
             </Link>
             {project.lastFailure && <Badge tone="danger">Scan failed</Badge>}
-            {project.lastScan?.complete === false && <Badge tone="warning">Incomplete</Badge>}
+            {!project.lastFailure && project.current?.complete === false && <Badge tone="warning">Incomplete</Badge>}
           </Row>
           <div className="muted small">
             <SourceLabel project={project} />
@@ -59,9 +57,9 @@ const COLUMNS: Column<Project>[] = [
   },
   {
     header: 'Vulnerabilities',
-    cell: (project) =>
-      project.lastScan ? (
-        <SeverityCounts of={project.lastScan} complete={isComplete(project)} />
+    cell: ({ current }) =>
+      current ? (
+        <SeverityCounts of={current.vulnerabilities} complete={current.complete} suppressed={current.suppressed} />
       ) : (
         <span className="muted">Not checked</span>
       ),
@@ -74,8 +72,7 @@ const COLUMNS: Column<Project>[] = [
   },
   {
     header: 'Policy',
-    cell: (project) =>
-      project.lastScan ? <PolicyBadge passed={project.lastScan.policyPassed} complete={isComplete(project)} /> : '–',
+    cell: ({ current }) => (current ? <CurrentVerdict current={current} /> : '–'),
   },
   { header: 'Scanned', cell: ({ lastScan }) => <Time value={lastScan?.finishedAt} /> },
 ];
@@ -102,7 +99,7 @@ export function ProjectsPage(): ReactNode {
   return (
     <Page
       title="Projects"
-      description="Repositories and uploads, each as its last scan found it."
+      description="Repositories and uploads, as of today’s advisories and triage."
       actions={!none && create}
     >
       {!none && (

@@ -4,7 +4,7 @@ import { Link } from 'react-router';
 import type { PagedList } from '../../api';
 import { Badge, Card, Empty, Grade, LoadMore, QueryState, Row, sentenceCase, Table, Time, type Column } from '../../ui';
 import { PolicyBadge } from '../audit/report/Policy';
-import { SeverityCounts } from '../audit/report/SeverityCounts';
+import { countsOf, SeverityCounts } from '../audit/report/SeverityCounts';
 import type { Scan } from './project-api';
 
 const TRIGGERS: Record<Scan['trigger'], string> = { api: 'API key', manual: 'Member', schedule: 'Schedule' };
@@ -38,7 +38,11 @@ const COLUMNS: Column<Scan>[] = [
   {
     header: 'Found',
     cell: (scan) =>
-      scan.status === 'completed' ? <SeverityCounts of={scan} complete={scan.complete === true} /> : scan.error,
+      scan.status === 'completed' ? (
+        <SeverityCounts of={countsOf(scan)} complete={scan.complete === true} />
+      ) : (
+        scan.error
+      ),
   },
   {
     header: 'Policy',

@@ -35,7 +35,7 @@ export function ScanReport({ project, scanId }: { project: Project; scanId: stri
                 policy={policy}
                 changes={changes}
                 projectId={project.id}
-                outdated={current && project.lastFailure !== null}
+                current={(current && project.current) || undefined}
                 aside={<GradeHistory key={project.lastScan?.id} project={project} />}
               />
             )}

@@ -28,7 +28,7 @@ export function useScans(id: string, ref?: string): PagedList<Scan> {
   );
 }
 
-/** It is read again whenever one of `scans` ends. */
+/** It is read again whenever one of `scans` ends, and now and then for new advisories. */
 export function useProject(id: string, scans: PagedList<Scan>): UseQueryResult<Project> {
   const lastEnd = scans.data
     ?.flatMap(({ finishedAt }) => finishedAt ?? [])
@@ -39,6 +39,7 @@ export function useProject(id: string, scans: PagedList<Scan>): UseQueryResult<P
     queryFn: () => unwrap(api.GET('/api/projects/{id}', { params: { path: { id } } })),
     enabled: !scans.isPending,
     placeholderData: keepPreviousData,
+    refetchInterval: POLL_MS.idle,
   });
 }
 

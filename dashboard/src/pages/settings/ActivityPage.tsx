@@ -27,7 +27,7 @@ const ACTIONS = Object.entries({
   project: ['created', 'changed', 'deleted'],
   schedule: ['created', 'changed', 'deleted'],
   target: ['created', 'changed', 'verified', 'revoked'],
-  vulnerability: ['triaged'],
+  vulnerability: ['triaged', 'untriaged'],
   webhook: ['created', 'deleted'],
 }).flatMap(([subject, verbs]) => verbs.map((verb) => `${subject}.${verb}`));
 

@@ -1,7 +1,8 @@
 import { Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { Badge, plural, Row, sentenceCase, SeverityBadge, Time, TriageBadge, type Column } from '../../ui';
+import { Badge, plural, Row, SeverityBadge, Time, TriageBadge, type Column } from '../../ui';
+import { STATES } from './filter';
 import type { Finding } from './queries';
 import { Threats } from './Threats';
 import styles from './vulnerabilities.module.css';
@@ -64,7 +65,7 @@ export const PROJECT: Column<Finding> = {
 };
 
 function stateOf({ status, triage, overdue }: Finding): ReactNode {
-  if (status !== 'open') return <Badge>{sentenceCase(status)}</Badge>;
+  if (status !== 'open') return <Badge>{STATES[status]}</Badge>;
   return (
     <>
       {overdue && (
@@ -97,6 +98,7 @@ export const DECISION: Column<Finding> = {
         <div className="muted small">
           {triage.decidedBy}, <Time value={triage.decidedAt} />
           {triage.projectId === null && ', for every project'}
+          {triage.package === null && ', for every affected package'}
           {triage.expiresAt && (
             <>
               , until <Time value={triage.expiresAt} format="date" />

@@ -14,6 +14,7 @@ export const STATES = {
   suppressed: 'Suppressed',
   unfixed: 'Open or suppressed',
   fixed: 'Fixed',
+  removed: 'No longer scanned',
   withdrawn: 'Withdrawn',
   all: 'Any state',
 };

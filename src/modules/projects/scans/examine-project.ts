@@ -1,18 +1,26 @@
 import { Injectable } from '@nestjs/common';
+import type { AuditRequest, LicensePolicy, SourceFile } from '../../../core/audit/audit-request.js';
 import type { AuditResult } from '../../../core/audit/audit-result.js';
-import type { Inventory } from '../../../core/audit/inventory.js';
+import type { ScannedFiles } from '../../../core/exposure/left-out-files.js';
 import { gradeOf } from '../../../core/grading/grade.js';
-import { judgeFiles, withPolicyGaps } from '../../../core/policy/judge-files.js';
+import { normalizePath } from '../../../core/manifests/paths.js';
+import { appliedPolicy, judgeFiles, withPolicyGaps } from '../../../core/policy/judge-files.js';
 import type { PolicyResult } from '../../../core/policy/policy-result.js';
+import type { Policy } from '../../../core/policy/read-policy.js';
 import type { TriageLookup } from '../../../core/triage/triage.js';
 import { Auditor } from '../../audit/auditor.js';
 import { pack } from '../packing.js';
 import type { Project } from '../project.entity.js';
-import { ReadSource, type Source } from './read-source.js';
+import { policyFileIn, ReadSource, type Source } from './read-source.js';
 import type { StartScanDto } from './scan.dto.js';
 
 export interface Examination extends Pick<Source, 'ref' | 'commit' | 'repositoryUrl' | 'head'> {
-  readonly inventory: Inventory;
+  readonly request: StartScanDto;
+  readonly files: ScannedFiles;
+  /** The rules that applied. */
+  readonly policy: Policy | undefined;
+  readonly policyFile: SourceFile | undefined;
+  readonly licensePolicy: LicensePolicy | null;
   readonly result: AuditResult;
   readonly packed: { readonly inventory: Buffer; readonly result: Buffer };
   /** Undefined without a policy file. Triage is read when the scan is recorded. */
@@ -45,12 +53,28 @@ export class ExamineProject {
       commit: source.commit,
       repositoryUrl: source.repositoryUrl,
       head: source.head,
-      inventory,
+      request,
+      files: {
+        inventory,
+        paths: pathsIn(source.files),
+        excluded: source.excluded,
+        isWholeTree: typeof source.repositoryUrl === 'string',
+        targetFramework: options.targetFramework,
+      },
+      policy: appliedPolicy(source),
+      policyFile: policyFileIn(source.files),
+      licensePolicy: project.licensePolicy,
       result,
       packed: { inventory: await pack(inventory), result: await pack(result) },
       judge: (triage) => judgeFiles(source, result, { now: Date.now(), exploitationLoaded, triage }),
     };
   }
+}
+
+function pathsIn({ filename, manifests = [], files = [] }: AuditRequest): string[] {
+  return [...(filename === undefined ? [] : [filename]), ...[...manifests, ...files].map(({ path }) => path)].map(
+    normalizePath,
+  );
 }
 
 function withWarningsOf({ gaps, warnings }: Source, result: AuditResult): AuditResult {

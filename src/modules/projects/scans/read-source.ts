@@ -3,7 +3,9 @@ import type { AuditRequest, SourceFile } from '../../../core/audit/audit-request
 import type { Warning } from '../../../core/audit/audit-result.js';
 import type { SkippedFile } from '../../../core/audit/skipped-files.js';
 import { Failure } from '../../../core/errors.js';
+import type { ScannedFiles } from '../../../core/exposure/left-out-files.js';
 import { listSome } from '../../../core/manifests/excerpt.js';
+import { normalizePath } from '../../../core/manifests/paths.js';
 import { findPolicyFile } from '../../../core/policy/find-policy-file.js';
 import { Database } from '../../../platform/database/database.js';
 import { InstanceSecret } from '../../../platform/secrets/instance-secret.js';
@@ -12,7 +14,7 @@ import { GuardedClient } from '../../../upstream/outbound/guarded-client.js';
 import { unpack } from '../packing.js';
 import { ProjectUpload, tokenOwner, type Project } from '../project.entity.js';
 import { chosenRefOf, defaultRefOf, shortRef } from '../refs.js';
-import { filesGivenIn, isManifest, refAskedFor, withCompanions } from './scan-request.js';
+import { bypassesRepository, filesGivenIn, isManifest, refAskedFor, withCompanions } from './scan-request.js';
 import type { StartScanDto } from './scan.dto.js';
 
 /** The files to audit, and where they are from. */
@@ -45,9 +47,23 @@ export class ReadSource {
     private readonly secret: InstanceSecret,
   ) {}
 
-  async read(project: Project, request: StartScanDto, signal?: AbortSignal): Promise<Source> {
+  async read(
+    project: Project,
+    request: StartScanDto,
+    signal?: AbortSignal,
+  ): Promise<Source & Pick<ScannedFiles, 'excluded'>> {
     const source = await this.choose(project, request, signal);
-    return { ...source, skipped: [...source.skipped, ...(request.skipped ?? [])] };
+    const excluded = request.excluded?.map(normalizePath) ?? [];
+    const warnings = [...source.warnings];
+    if (excluded.length > 0) {
+      warnings.push({ code: 'excluded', message: `Left out on purpose, and not checked: ${listSome(excluded)}.` });
+    }
+    if (bypassesRepository(project, request) && source.ref === defaultRefOf(project)) {
+      const message =
+        "The linked repository alone decides the project's findings, so this scan of sent files changed none. Scan without files to update them.";
+      warnings.push({ code: 'repository-decides', message });
+    }
+    return { ...source, skipped: [...source.skipped, ...(request.skipped ?? [])], excluded, warnings };
   }
 
   private async choose(project: Project, request: StartScanDto, signal?: AbortSignal): Promise<Source> {
@@ -62,8 +78,10 @@ export class ReadSource {
   }
 
   private async storedPolicy(project: Project, given: AuditRequest): Promise<SourceFile | undefined> {
-    if (project.repositoryUrl !== null || project.upload === null || policyFileIn(given)) return undefined;
-    return policyFileIn(await this.uploaded(project));
+    const { repositoryUrl, repositoryPolicy, upload } = project;
+    if (policyFileIn(given)) return undefined;
+    if (repositoryUrl !== null) return repositoryPolicy ? (JSON.parse(repositoryPolicy) as SourceFile) : undefined;
+    return upload ? policyFileIn(await this.uploaded(project)) : undefined;
   }
 
   private async readUpload(project: Project, request: StartScanDto): Promise<Source> {
@@ -122,6 +140,6 @@ function originOf(project: Project, request: StartScanDto): Omit<Source, 'files'
   return { ref: refAskedFor(project, request), commit: request.commit ?? null, skipped: [], gaps: [], warnings: [] };
 }
 
-function policyFileIn({ files = [], manifests = [] }: AuditRequest): SourceFile | undefined {
+export function policyFileIn({ files = [], manifests = [] }: AuditRequest): SourceFile | undefined {
   return findPolicyFile([...files, ...manifests]);
 }

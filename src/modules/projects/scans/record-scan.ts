@@ -1,18 +1,21 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../../core/audit/audit-result.js';
+import { LICENSES_UNCHECKED } from '../../../core/audit/check-licenses.js';
 import { Failure } from '../../../core/errors.js';
+import { verdictBasisOf } from '../../../core/exposure/current-state.js';
+import { listSome } from '../../../core/manifests/excerpt.js';
+import { licensePolicyViolations } from '../../../core/policy/package-rules.js';
 import { suppressionsIn } from '../../../core/triage/triage.js';
 import { Links } from '../../../platform/http/links.js';
 import { raise } from '../../../platform/outbox/events.js';
-import { GitFailure } from '../../../upstream/git/git-failure.js';
 import { Exposure } from '../../vulnerabilities/exposure.js';
 import { pack } from '../packing.js';
-import type { Project } from '../project.entity.js';
+import { isSameLicensePolicy, type Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
 import type { Examination } from './examine-project.js';
-import { eventsOf } from './scan-events.js';
-import { filesGivenIn, refAskedFor } from './scan-request.js';
+import { eventsOf, failureEvent, type ScanNames } from './scan-events.js';
+import { bypassesRepository, filesGivenIn, refAskedFor } from './scan-request.js';
 import type { StartScanDto, Verdict } from './scan.dto.js';
 import { ScanContent, type Scan, type ScanSummary } from './scan.entity.js';
 
@@ -43,64 +46,82 @@ export class RecordScan {
     scan: Scan,
     examined: Examination,
     startedAt: Date,
-  ): Promise<Verdict> {
+  ): Promise<Verdict & { result: AuditResult }> {
     const { id: projectId, organizationId } = project;
-    const { ref, commit, repositoryUrl, head, inventory, result, packed } = examined;
+    const { ref, commit, repositoryUrl, head, files, packed } = examined;
     const isRelinked = repositoryUrl !== undefined && repositoryUrl !== project.repositoryUrl;
     if (!isRelinked && head !== undefined) project.repositoryHead = head;
+    const defaultRef = !isRelinked && ref === defaultRefOf(project) && !bypassesRepository(project, examined.request);
+
     const triage = await this.exposure.triageOf(em, projectId);
     const policy = examined.judge(triage);
-    const { applied, changes } =
-      !isRelinked && ref === defaultRefOf(project)
-        ? await this.exposure.record(em, { projectId, startedAt, inventory, result })
-        : { applied: false, changes: await this.exposure.compare(em, { projectId, inventory, result }) };
+    const violations = policy?.violations ?? licensePolicyViolations(examined.result);
+    const basis = verdictBasisOf(examined.result, examined.policy, violations);
+    const hasSameRules = isSameLicensePolicy(examined.licensePolicy, project.licensePolicy);
+    const scanned = { ...files, projectId, result: examined.result };
+    const { applied, changes, leftOut } = defaultRef
+      ? await this.exposure.record(em, scanned, startedAt, hasSameRules ? basis : { ...basis, rules: null })
+      : { applied: false, ...(await this.exposure.compare(em, scanned)) };
     if (applied) {
       project.lastScanId = scan.id;
+      project.repositoryPolicy = repositoryUrl && examined.policyFile ? JSON.stringify(examined.policyFile) : null;
       // A failure that began after this scan still stands.
       const failedAt = project.lastFailure && new Date(project.lastFailure.startedAt);
       if (failedAt && failedAt > startedAt) await this.exposure.recordFailure(em, projectId, failedAt);
       else project.lastFailure = null;
     }
 
-    const summary = summaryOf(result, policy?.passed ?? null);
-    em.assign(scan, { status: 'completed', ref, commit, summary, finishedAt: new Date() });
+    const result = withLeftOut(examined.result, leftOut);
+    const passed = policy?.passed ?? (examined.licensePolicy && passesLicensePolicy(result));
+    em.assign(scan, { status: 'completed', ref, commit, summary: summaryOf(result, passed), finishedAt: new Date() });
     await dropRequest(em, scan);
     const suppressed = suppressionsIn(result, triage);
-    const verdict = { policy, changes, ...(suppressed.length > 0 && { suppressed }) };
-    em.create(ScanContent, { organizationId, scanId: scan.id, ...packed, verdict: await pack(verdict) });
-
-    const names = {
-      projectId,
-      projectName: project.name,
+    const verdict = { policy, applied, changes, ...(suppressed.length > 0 && { suppressed }) };
+    em.create(ScanContent, {
+      organizationId,
       scanId: scan.id,
-      dashboardUrl: this.links.project(projectId),
-    };
-    for (const event of eventsOf({ ...names, ref, result, policy, triage })) raise(em, organizationId, event);
-    return verdict;
+      inventory: packed.inventory,
+      result: result === examined.result ? packed.result : await pack(result),
+      verdict: await pack(verdict),
+    });
+
+    const names = this.namesOf(project, scan, defaultRef);
+    for (const event of eventsOf(names, result, violations, triage)) raise(em, organizationId, event);
+    return { result, ...verdict };
   }
 
   async fail(em: EntityManager, project: Project, scan: Scan, attempt: Attempt, failure: Failure): Promise<void> {
     // A message may quote a file, and PostgreSQL's text holds no NUL, nor its JSON half a surrogate pair.
     const error = failure.message.replace(/\p{Surrogate}/gu, '').replaceAll('\0', '');
     em.assign(scan, { status: 'failed', error, finishedAt: new Date() });
-    const { startedAt } = attempt;
+    const { startedAt, request } = attempt;
+    const defaultRef =
+      attempt.project.repositoryUrl === project.repositoryUrl &&
+      refAskedFor(project, request) === defaultRefOf(project) &&
+      !bypassesRepository(project, request);
     const isNewest = !project.lastFailure || new Date(project.lastFailure.startedAt) <= startedAt;
-    if (
-      isNewest &&
-      isFaultOfSource(project, attempt, failure) &&
-      (await this.exposure.recordFailure(em, project.id, startedAt))
-    ) {
+    // A request's own bad files say nothing of the project.
+    const isFaultOfSource = defaultRef && !filesGivenIn(project, request) && !request.files?.length;
+    if (isNewest && isFaultOfSource && (await this.exposure.recordFailure(em, project.id, startedAt))) {
       project.lastFailure = { scanId: scan.id, error, startedAt: startedAt.toISOString() };
     }
     await dropRequest(em, scan);
+    raise(em, project.organizationId, failureEvent(this.namesOf(project, scan, defaultRef), error));
+  }
+
+  private namesOf({ id, name }: Project, { id: scanId, ref }: Scan, defaultRef: boolean): ScanNames {
+    return { projectId: id, projectName: name, scanId, ref, defaultRef, dashboardUrl: this.links.project(id) };
   }
 }
 
-/** Another ref, a repository no longer linked, or a request's own bad files say nothing of the project. */
-function isFaultOfSource(project: Project, { project: before, request }: Attempt, failure: Failure): boolean {
-  if (before.repositoryUrl !== project.repositoryUrl || filesGivenIn(before, request)) return false;
-  if (refAskedFor(project, request) !== defaultRefOf(project)) return false;
-  return !request.files?.length || failure instanceof GitFailure || failure.kind === 'conflict';
+function passesLicensePolicy({ licenseIssues, warnings }: AuditResult): boolean {
+  return licenseIssues.length === 0 && !warnings.some(({ code }) => code === LICENSES_UNCHECKED);
+}
+
+function withLeftOut(result: AuditResult, paths: readonly string[]): AuditResult {
+  if (paths.length === 0) return result;
+  const message = `The project's last scan read files that this one did not: ${listSome(paths)}. Their findings count as removed, not as fixed.`;
+  return { ...result, warnings: [...result.warnings, { code: 'files-left-out', message }] };
 }
 
 async function dropRequest(em: EntityManager, scan: Scan): Promise<void> {

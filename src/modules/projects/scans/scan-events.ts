@@ -3,22 +3,27 @@ import type { AuditResult } from '../../../core/audit/audit-result.js';
 import {
   MAX_EVENT_ENTRIES,
   type EventFinding,
-  type ScanCompleted,
+  type ScanEvent,
   type ServiceEvent,
 } from '../../../core/events/events.js';
-import type { PolicyResult } from '../../../core/policy/policy-result.js';
+import type { Violation } from '../../../core/policy/policy-result.js';
 import { packageOf, suppresses, type TriageLookup } from '../../../core/triage/triage.js';
 
 const DIGEST_ENTRIES = 10;
 
-interface CompletedScan extends Pick<ScanCompleted, 'projectId' | 'projectName' | 'scanId' | 'dashboardUrl'> {
-  readonly ref: string;
-  readonly result: AuditResult;
-  readonly policy: PolicyResult | undefined;
-  readonly triage: TriageLookup;
+export type ScanNames = Omit<ScanEvent, 'complete'>;
+
+export function failureEvent(names: ScanNames, error: string): ServiceEvent {
+  const digest = { worst: [], complete: false, ref: names.ref };
+  return { event: 'scan.failed', data: { ...names, complete: false, error }, digest };
 }
 
-export function eventsOf({ ref, result, policy, triage, ...names }: CompletedScan): ServiceEvent[] {
+export function eventsOf(
+  names: ScanNames,
+  result: AuditResult,
+  violations: readonly Violation[],
+  triage: TriageLookup,
+): ServiceEvent[] {
   const {
     grade,
     score,
@@ -28,15 +33,18 @@ export function eventsOf({ ref, result, policy, triage, ...names }: CompletedSca
     moderateCount: medium,
     lowCount: low,
   } = result;
-  const data = { ...names, grade, score, vulnerabilities: { critical, high, medium, low } };
+  const data = { ...names, complete, grade, score, vulnerabilities: { critical, high, medium, low } };
   const suppressed = result.reports.flatMap((report) =>
     report.enrichedVulnerabilities.filter((each) => suppresses(triage(each, packageOf(report)))),
   ).length;
-  const digest = { worst: worstOf(result, triage), complete, suppressed, ref };
+  const digest = { worst: worstOf(result, triage), complete, suppressed, ref: names.ref };
   const events: ServiceEvent[] = [{ event: 'scan.completed', data, digest }];
-  if (policy && !policy.passed) {
-    const violations = policy.violations.slice(0, MAX_EVENT_ENTRIES);
-    events.push({ event: 'policy.failed', data: { ...data, violations }, digest });
+  if (violations.length > 0) {
+    events.push({
+      event: 'policy.failed',
+      data: { ...data, violations: violations.slice(0, MAX_EVENT_ENTRIES) },
+      digest,
+    });
   }
   return events;
 }

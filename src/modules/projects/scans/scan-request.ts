@@ -22,6 +22,13 @@ export function filesGivenIn(project: Project, request: StartScanDto): AuditRequ
   return files?.some((file) => isManifest(file) && !isCompanion(file)) ? { manifests: files } : undefined;
 }
 
+/** Where a repository is linked it alone decides the findings, so a scan that brings any file of its own does not. */
+export function bypassesRepository(project: Project, request: StartScanDto): boolean {
+  const { files = [], skipped = [] } = request;
+  const bringsFiles = files.length + skipped.length > 0 || filesGivenIn(project, request) !== undefined;
+  return project.repositoryUrl !== null && bringsFiles;
+}
+
 export function refAskedFor(project: Project, request: StartScanDto): string {
   if (request.ref === undefined) return defaultRefOf(project);
   // With files, HEAD is the sender's checkout, which may be that of any branch.

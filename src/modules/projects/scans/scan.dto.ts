@@ -1,6 +1,8 @@
 import { ApiProperty, ApiPropertyOptional, PickType } from '@nestjs/swagger';
 import type { AuditResult, Grade } from '../../../core/audit/audit-result.js';
 import { SBOM_FORMATS, type SbomFormat } from '../../../core/sbom/write-sbom.js';
+import { LIMITS } from '../../../core/limits.js';
+import { MAX_PATH_LENGTH } from '../../../core/manifests/file-tree.js';
 import { ChoiceField, TextField } from '../../../platform/http/fields.js';
 import { PageQuery } from '../../../platform/http/paging.js';
 import { AuditRequestDto } from '../../audit/audit-request.dto.js';
@@ -16,6 +18,14 @@ export class StartScanDto extends PickType(AuditRequestDto, ['filename', 'conten
 
   @TextField({ optional: true, description: 'The commit that the files come from.' })
   commit?: string;
+
+  @TextField({
+    optional: true,
+    max: MAX_PATH_LENGTH,
+    list: { max: LIMITS.files, tooLarge: true },
+    description: 'The files and folders of the tree that the sender left out on purpose. The scan names them.',
+  })
+  excluded?: string[];
 }
 
 export class ScansQuery extends PageQuery {
@@ -53,7 +63,9 @@ export class ScanDto {
   @ApiProperty(NUMBER) highCount!: number | null;
   @ApiProperty(NUMBER) moderateCount!: number | null;
   @ApiProperty(NUMBER) lowCount!: number | null;
-  @ApiProperty({ ...FLAG, description: 'Null without a .service.yml.' }) policyPassed!: boolean | null;
+  @ApiProperty({ ...FLAG, description: 'Null without a .service.yml or a licensePolicy.' }) policyPassed!:
+    | boolean
+    | null;
   @ApiProperty({ ...TEXT, description: 'Why it failed.' }) error!: string | null;
   @ApiProperty({ format: 'date-time' }) createdAt!: string;
   @ApiProperty({ ...TEXT, format: 'date-time' }) finishedAt!: string | null;
@@ -63,13 +75,14 @@ export class ScanDetailsDto {
   @ApiProperty() scan!: ScanDto;
   @ApiPropertyOptional({ type: AuditResultDto, description: 'Once completed.' }) result?: AuditResult;
   @ApiPropertyOptional({ description: 'When the files hold a .service.yml.' }) policy?: PolicyResultDto;
+  @ApiPropertyOptional({ description: "Whether the scan became the project's `lastScan`." }) applied?: boolean;
   @ApiPropertyOptional({ description: "Against the project's findings at the time." }) changes?: ScanChangesDto;
   @ApiPropertyOptional({ type: [SuppressionDto], description: 'When triage suppressed any vulnerability at the time.' })
   suppressed?: SuppressionDto[];
 }
 
 /** What depends on the project's state when a scan is recorded. */
-export type Verdict = Pick<ScanDetailsDto, 'policy' | 'changes' | 'suppressed'>;
+export type Verdict = Pick<ScanDetailsDto, 'policy' | 'applied' | 'changes' | 'suppressed'>;
 
 const NO_SUMMARY = {
   grade: null,

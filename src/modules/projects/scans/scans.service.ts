@@ -42,11 +42,17 @@ export class Scans {
     const scan = await em.findOne(Scan, { id, projectId });
     if (!scan) throw notFound('scan');
     if (scan.status !== 'completed') return { scan: viewOfScan(scan) };
-    return this.room.toRead(scan, async () => ({
-      scan: viewOfScan(scan),
-      result: await partOf<AuditResult>(em, id, 'result'),
-      ...(await partOf<Verdict>(em, id, 'verdict')),
-    }));
+    return this.room.toRead(scan, async () => {
+      const result = await partOf<AuditResult>(em, id, 'result');
+      const { changes, ...verdict } = await partOf<Verdict>(em, id, 'verdict');
+      // Scans that version 0.1 stored have no `removed`.
+      return {
+        scan: viewOfScan(scan),
+        result,
+        ...verdict,
+        changes: changes && { ...changes, removed: changes.removed ?? [] },
+      };
+    });
   }
 
   async sarif(caller: Principal, projectId: string, id: string): Promise<object> {

@@ -47,8 +47,8 @@ export class StartScan {
       create: async (em, examined) => {
         const project = await lockProject(em, id);
         const scan = order.createScan(em);
-        const verdict = await this.recorder.complete(em, project, scan, examined, order.createdAt);
-        details = { scan: viewOfScan(scan), result: examined.result, ...verdict };
+        const recorded = await this.recorder.complete(em, project, scan, examined, order.createdAt);
+        details = { scan: viewOfScan(scan), ...recorded };
         return { scanId: scan.id };
       },
     });

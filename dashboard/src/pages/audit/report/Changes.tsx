@@ -42,8 +42,11 @@ function Findings({
   );
 }
 
+export const countChanges = (changes: Schemas['ScanChangesDto']): number =>
+  changes.new.length + changes.fixed.length + changes.removed.length;
+
 export function Changes({ changes, complete }: { changes: Schemas['ScanChangesDto']; complete: boolean }): ReactNode {
-  if (changes.new.length + changes.fixed.length === 0) {
+  if (countChanges(changes) === 0) {
     return (
       <Card>
         <Empty title={complete ? 'Nothing changed' : 'No change seen, but the check is incomplete'}>
@@ -54,8 +57,13 @@ export function Changes({ changes, complete }: { changes: Schemas['ScanChangesDt
   }
   return (
     <Stack>
-      <Findings title="new" description="Not open in the project before this scan." rows={changes.new} />
+      <Findings title="new" description="Not open in the project at its previous scan." rows={changes.new} />
       <Findings title="fixed" description="Open before this scan, and gone in it." rows={changes.fixed} />
+      <Findings
+        title="no longer scanned"
+        description="A file that held them was left out, which is no fix."
+        rows={changes.removed}
+      />
     </Stack>
   );
 }

@@ -46,12 +46,28 @@ export function PolicyBadge({ passed, complete }: { passed?: boolean | null; com
   );
 }
 
-export function Policy({ policy, complete }: { policy?: Result; complete: boolean }): ReactNode {
+export function CurrentVerdict({ current: { passed, complete } }: { current: Schemas['CurrentStateDto'] }): ReactNode {
+  return passed === null ? (
+    <Badge tone="warning">Needs a scan</Badge>
+  ) : (
+    <PolicyBadge passed={passed} complete={complete} />
+  );
+}
+
+interface Props {
+  policy?: Result;
+  complete: boolean;
+  /** The project's state has changed since this result. */
+  superseded: boolean;
+}
+
+export function Policy({ policy, complete, superseded }: Props): ReactNode {
   if (!policy) {
     return (
       <Card>
-        <Empty icon={ScrollText} title="No policy was checked">
-          Put a <code>.service.yml</code> among the files to set limits on severity, score and licences.
+        <Empty icon={ScrollText} title="There is no policy file">
+          By default, a High or Critical vulnerability fails. Put a <code>.service.yml</code> among the files to set
+          limits on severity, score and licences.
         </Empty>
       </Card>
     );
@@ -59,7 +75,12 @@ export function Policy({ policy, complete }: { policy?: Result; complete: boolea
   const { passed, violations, ignored, warnings = [] } = policy;
   return (
     <Stack>
-      {passed && (
+      {superseded && (
+        <Notice title={`The policy ${passed ? 'passed' : 'failed'} at the time of the scan`}>
+          The summary has today’s verdict.
+        </Notice>
+      )}
+      {passed && !superseded && (
         <Notice
           tone={complete ? 'success' : 'warning'}
           title={complete ? 'The policy passed' : 'The policy passed on an incomplete result'}

@@ -1,13 +1,14 @@
 import { useMemo, type ReactNode } from 'react';
 import type { Schemas } from '../../../api';
-import { Card, Empty, Grid, Tabs, useUrlState } from '../../../ui';
-import { Changes } from './Changes';
+import { ButtonLink, Card, Empty, Grid, Notice, Tabs, useUrlState } from '../../../ui';
+import { Changes, countChanges } from './Changes';
 import { licenseViolations } from './license-issues';
 import { Licenses } from './Licenses';
 import { NotChecked } from './NotChecked';
 import { rowsOf } from './package-rows';
 import { Packages } from './Packages';
 import { Policy } from './Policy';
+import { countsOf } from './SeverityCounts';
 import { Summary } from './Summary';
 import { Typosquats } from './Typosquats';
 
@@ -17,21 +18,22 @@ interface Props {
   changes?: Schemas['ScanChangesDto'];
   /** Lets vulnerabilities be triaged for this project. */
   projectId?: string;
-  /** A newer scan failed, so this result may no longer hold. */
-  outdated?: boolean;
+  /** The project's state today, when this result is that of its last scan. */
+  current?: Schemas['CurrentStateDto'];
   /** Goes beside the summary. */
   aside?: ReactNode;
 }
 
-export function Report({ result, policy, changes, projectId, outdated = false, aside }: Props): ReactNode {
+export function Report({ result, policy, changes, projectId, current, aside }: Props): ReactNode {
   const rows = useMemo(() => rowsOf(result.reports), [result]);
   const vulnerable = useMemo(() => rows.filter((row) => row.vulnerabilities.length > 0), [rows]);
-  const complete = result.complete && !outdated;
+  const { complete } = current ?? result;
+  const superseded = current !== undefined && differ(current, result, policy);
   const violations = licenseViolations(policy);
   const tabs = [
     { id: 'vulnerable', label: 'Vulnerable', count: vulnerable.length },
     { id: 'packages', label: 'All packages', count: rows.length },
-    ...(changes ? [{ id: 'changes', label: 'Changes', count: changes.new.length + changes.fixed.length }] : []),
+    ...(changes ? [{ id: 'changes', label: 'Changes', count: countChanges(changes) }] : []),
     { id: 'licenses', label: 'Licences', count: result.licenseIssues.length + violations.length || undefined },
     { id: 'typosquats', label: 'Typosquats', count: result.typosquatWarnings.length || undefined },
     { id: 'policy', label: 'Policy', count: policy?.passed === false ? policy.violations.length : undefined },
@@ -45,8 +47,27 @@ export function Report({ result, policy, changes, projectId, outdated = false, a
   return (
     <>
       <NotChecked result={result} />
+      {superseded && (
+        <Notice
+          title="Advisories, triage or rules have changed since this scan"
+          action={
+            <ButtonLink size="sm" to={`/vulnerabilities?projectId=${projectId}`}>
+              Show today’s findings
+            </ButtonLink>
+          }
+        >
+          The summary shows today’s state. The tabs show what the scan found.
+        </Notice>
+      )}
       <Grid min={400}>
-        <Summary result={result} policy={policy} changes={changes} complete={complete} />
+        <Summary
+          result={result}
+          policy={policy}
+          changes={changes}
+          current={current}
+          superseded={superseded}
+          complete={complete}
+        />
         {aside}
       </Grid>
       <Tabs label="Report" tabs={tabs} value={tab} onChange={setTab}>
@@ -54,19 +75,36 @@ export function Report({ result, policy, changes, projectId, outdated = false, a
           (vulnerable.length > 0 ? (
             <Packages rows={vulnerable} projectId={projectId} />
           ) : (
-            <NoneVulnerable complete={complete} />
+            <NoneVulnerable complete={complete} superseded={superseded} />
           ))}
         {tab === 'packages' && <Packages rows={rows} projectId={projectId} />}
         {tab === 'changes' && changes && <Changes changes={changes} complete={complete} />}
         {tab === 'licenses' && <Licenses rows={rows} issues={result.licenseIssues} violations={violations} />}
         {tab === 'typosquats' && <Typosquats warnings={result.typosquatWarnings} complete={complete} />}
-        {tab === 'policy' && <Policy policy={policy} complete={complete} />}
+        {tab === 'policy' && <Policy policy={policy} complete={complete} superseded={superseded} />}
       </Tabs>
     </>
   );
 }
 
-function NoneVulnerable({ complete }: { complete: boolean }): ReactNode {
+function differ(current: Schemas['CurrentStateDto'], result: Props['result'], policy: Props['policy']): boolean {
+  const then = countsOf(result);
+  const hasOtherCounts = (Object.keys(then) as (keyof typeof then)[]).some(
+    (level) => then[level] !== current.vulnerabilities[level],
+  );
+  const hasOtherVerdict =
+    policy !== undefined && current.complete === result.complete && policy.passed !== current.passed;
+  return hasOtherCounts || hasOtherVerdict || current.passed === null;
+}
+
+function NoneVulnerable({ complete, superseded }: { complete: boolean; superseded: boolean }): ReactNode {
+  if (superseded) {
+    return (
+      <Card>
+        <Empty title="The scan found none at the time">Scan again to bring this report up to date.</Empty>
+      </Card>
+    );
+  }
   return (
     <Card>
       {complete ? (

@@ -1,0 +1,31 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { Injectable } from '@nestjs/common';
+import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import { currentState, type CurrentState, type VerdictBasis } from '../../core/exposure/current-state.js';
+import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
+import { readOpenFindings } from './finding-counts.queries.js';
+
+/** Works a project's state out whenever it is read, so that no new advisory, decision or expiry can leave it behind. */
+@Injectable()
+export class CurrentStates {
+  constructor(private readonly catalog: AdvisoryCatalog) {}
+
+  /** By project id. A project that was never scanned has none. */
+  async of(
+    em: EntityManager,
+    organizationId: string,
+    projectIds: readonly string[],
+  ): Promise<Map<string, CurrentState>> {
+    const { snapshot, generation } = this.catalog.edition();
+    const hasAllAdvisories = ECOSYSTEMS.every((ecosystem) => snapshot.gaps(ecosystem, []).length === 0);
+    const projects = await readOpenFindings(em, { organizationId, projectIds });
+    const context = { now: Date.now(), exploitationLoaded: snapshot.exploitationLoaded };
+    return new Map(
+      projects.map((project) => {
+        const complete = project.complete && hasAllAdvisories && project.generation >= generation;
+        const basis = JSON.parse(project.verdictBasis) as VerdictBasis;
+        return [project.id, currentState(basis, project.findings, complete, context)];
+      }),
+    );
+  }
+}
