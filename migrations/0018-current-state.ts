@@ -21,9 +21,10 @@ export class CurrentState extends Migration {
       where project_decision_id is not null or organization_decision_id is not null;
       alter table project_finding drop project_decision_id, drop organization_decision_id;
 
-      alter table project add repository_policy text;
+      alter table project add repository_policy text, add files_sent_at timestamptz;
       alter table watched_project
-        add recorded_at timestamptz, add verdict_basis text, add file_history text not null default '{}';
+        add recorded_at timestamptz, add verdict_basis text, add file_history text not null default '{}',
+        add unchecked_packages text not null default '[]';
       -- The open findings are matched again, which parts the flaws that aliases had joined.
       update watched_project set overlay = '';
     `);

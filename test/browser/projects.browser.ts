@@ -85,7 +85,9 @@ it("shows a project's state under an advisory that came after its scan", async (
   await eventually(async () => expect((await project.read()).current).toMatchObject({ grade: 'C', complete: true }));
 
   const page = await dashboard.open('/projects?q=watched');
-  await page.getByRole('row', { name: /Grade C.*Critical.*Failed/ }).waitFor();
+  const row = page.getByRole('row').filter({ hasText: 'watched' });
+  await row.getByRole('img', { name: 'Grade C' }).waitFor();
+  expect(await row.textContent()).toMatch(/1 critical.*Failed/);
   await page.getByRole('link', { name: 'watched' }).click();
   await see('1 vulnerability in 1 package');
   expect(await page.getByText(/No known vulnerabilities|Passed/).count()).toBe(0);

@@ -243,6 +243,16 @@ it("takes a subfolder's policy and MSBuild files from above, and places SARIF in
   expect((await json(root, 'api')).gate.failing).toMatchObject([{ id: 'GHSA-nuget' }]);
 });
 
+it('reads the Directory.Build.props above a project that is in no checkout', async () => {
+  const root = tree({
+    'Directory.Build.props':
+      '<Project><ItemGroup><PackageReference Include="Acme.Old" Version="1.0.0" /></ItemGroup></Project>',
+    'src/api/Api.csproj':
+      '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup></Project>',
+  });
+  expect((await json(root, 'src/api')).gate.failing).toMatchObject([{ id: 'GHSA-nuget' }]);
+});
+
 it('scans 100 manifests in one request, waits out a 429, and writes all of a large report', async () => {
   let requests = 0;
   const front = await startLoopbackServer(async (request, response) => {

@@ -118,7 +118,8 @@ class ProjectModel {
       return expect(status).toBe(decisions.delete(key) ? 204 : 404);
     }
     const { status } = await api.put(path, { ...narrowing, state, reason: 'Modelled' });
-    expect(advisories.get(id).isWithdrawn ? [200, 404] : [200]).toContain(status);
+    const { isWithdrawn, names } = advisories.get(id);
+    expect([200, ...(isWithdrawn ? [400, 404] : name && !names.includes(name) ? [400] : [])]).toContain(status);
     if (status === 200) decisions.set(key, state);
   }
 

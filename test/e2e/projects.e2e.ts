@@ -1,3 +1,6 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runCli } from '../support/cli.js';
 import { warningsOf } from '../support/core-audit.js';
 import { cycloneDxFaults } from '../support/cyclonedx-schema.js';
 import { startGitServer } from '../support/git-server.js';
@@ -11,7 +14,8 @@ import {
   startProjectService,
   upload,
 } from '../support/project-fixtures.js';
-import { eventually } from '../support/service.js';
+import { ADMIN, eventually } from '../support/service.js';
+import { scratchFolder } from '../support/storage.js';
 
 const TOKEN = 'a-token-for-the-repository';
 const POLICY = 'policy:\n  maxSeverity: high\n';
@@ -195,6 +199,26 @@ describe('a linked repository', () => {
     expect(before).toMatchObject({ lastScan: { id: scan.id }, current: { grade: 'B', passed: false } });
   });
 
+  it('keeps the gate for the manifests outside the folder of its only policy', async () => {
+    const policy = 'policy:\n  maxSeverity: none\n  ignore: [{ id: GHSA-npm, reason: A fixture }]\n';
+    const fixtures = { 'fixtures/.service.yml': policy, 'fixtures/package-lock.json': npmLock('0.1.0') };
+    const { git, project } = await linked({ ...fixtures, 'package-lock.json': npmLock('1.0.0') });
+    const verdicts = async () => [(await project.scan()).body.policy.passed, (await project.read()).current.passed];
+    expect(await verdicts()).toEqual([false, false]);
+    expect((await project.scan(upload('1.0.0'))).body.policy.passed).toBe(false);
+    git.commit({ 'package-lock.json': npmLock('2.0.0') });
+    expect(await verdicts()).toEqual([true, true]);
+  });
+
+  it('is incomplete once another repository is linked, whose scan fixes nothing', async () => {
+    const { project } = await linked({ 'package-lock.json': npmLock('1.0.0') });
+    const { git } = await linked({ 'package-lock.json': npmLock('2.0.0') });
+    await project.scan();
+    const { body } = await service.admin.patch(project.path, { repository: { url: git.url, token: TOKEN } });
+    expect(body.current.complete).toBe(false);
+    expect((await project.scan()).body.changes).toMatchObject({ fixed: [], removed: [{ id: 'GHSA-npm' }] });
+  });
+
   it('counts a deleted manifest as removed, and holds nothing against a later fix', async () => {
     const { git, project } = await linked({
       'a/package-lock.json': npmLock('1.0.0'),
@@ -264,6 +288,31 @@ describe('an upload', () => {
     expect((await project.scan({ ref: 'refs/heads/main' })).body.policy.passed).toBe(true);
   });
 
+  it('fixes nothing that newer files have shown, until it is replaced', async () => {
+    const project = await createProject(service, { manifest: upload('2.0.0') });
+    await project.scan(upload('1.0.0'));
+    const { applied, result } = (await project.scan()).body;
+    expect([applied, warningsOf(result).at(-1), await project.openFindings()]).toEqual([false, 'upload-outdated', 1]);
+    await service.admin.put(`${project.path}/manifest`, upload('2.0.0'));
+    expect((await project.scan()).body).toMatchObject({ applied: true, changes: { fixed: [{ id: 'GHSA-npm' }] } });
+  });
+
+  it('fixes nothing when a package leaves the target framework for another', async () => {
+    const lock = (framework) => ({
+      filename: 'packages.lock.json',
+      content: JSON.stringify({
+        version: 1,
+        dependencies: { 'net8.0': {}, [framework]: JSON.parse(nugetLock('1.0.0')).dependencies['net8.0'] },
+      }),
+    });
+    const project = await createProject(service, { targetFramework: 'net8.0' });
+    await project.scan(lock('net8.0'));
+    expect((await project.scan(lock('net48'))).body.changes).toMatchObject({
+      fixed: [],
+      removed: [{ id: 'GHSA-net' }],
+    });
+  });
+
   it('lends its policy to given manifests that bring none', async () => {
     const project = await createProject(service, { manifest: { ...upload('2.0.0'), files } });
     expect((await project.scan(upload('1.0.0'))).body.policy.violations).toMatchObject([{ rule: 'maxSeverity' }]);
@@ -284,6 +333,27 @@ describe('an upload', () => {
 });
 
 describe('a project', () => {
+  it("tells the command's folders apart, and a deleted manifest from one that was not scanned", async () => {
+    const cwd = scratchFolder();
+    const write = (folder, version) => {
+      mkdirSync(join(cwd, folder), { recursive: true });
+      writeFileSync(join(cwd, folder, 'package-lock.json'), npmLock(version));
+    };
+    const env = { LOCKWARDEN_URL: service.url, LOCKWARDEN_API_KEY: ADMIN.key };
+    const scan = async (...words) =>
+      JSON.parse((await runCli(['scan', ...words, '--project', 'folders', '-f', 'json'], { env, cwd })).stdout).changes;
+    write('.', '1.0.0');
+    write('web', '2.0.0');
+    write('old', '1.0.0');
+    await scan();
+    expect(await scan('web')).toMatchObject({ fixed: [], removed: [{ id: 'GHSA-npm' }] });
+    await scan('--exclude', 'old');
+    rmSync(join(cwd, 'old'), { recursive: true });
+    await scan();
+    write('.', '2.0.0');
+    expect(await scan()).toMatchObject({ fixed: [{ id: 'GHSA-npm' }], removed: [] });
+  });
+
   it('is created once per key, under a name of its own', async () => {
     const create = (headers) => service.admin.post('/api/projects', { name: 'shop' }, headers);
     const [first, again] = await Promise.all([1, 2].map(() => create({ 'idempotency-key': 'shop' })));

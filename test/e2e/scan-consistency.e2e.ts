@@ -48,7 +48,9 @@ it('lets concurrent scans all succeed, and opens a finding once', async () => {
 it('never lets an older scan overwrite a newer one', async () => {
   const project = await createProject(service, { repository: { url } });
   const older = await heldScan(project);
-  const newer = await project.scan(upload('2.0.0'));
+  git.commit({ 'package-lock.json': npmLock('2.0.0') });
+  const newer = await project.scan();
+  git.commit({ 'package-lock.json': npmLock('1.0.0') });
   older.release();
   expect((await older.answer).body).toMatchObject({
     scan: { status: 'completed', highCount: 1 },

@@ -124,6 +124,16 @@ describe('a finding', () => {
       expect(ids((await send(project, { web: FIXED, admin: FIXED })).changes.fixed)).toEqual(['GHSA-high']);
     });
 
+    it('is not fixed by another manifest that is sent under its name', async () => {
+      const project = await WatchedProject.create(api);
+      const other = { left: '1.0.0', right: '1.0.0' };
+      await send(project, { '.': VULNERABLE, web: other });
+      expect((await send(project, { '.': other })).changes).toMatchObject({
+        fixed: [],
+        removed: [{ id: 'GHSA-high' }],
+      });
+    });
+
     it('stays as it is when the manifest moves, and is fixed there', async () => {
       const project = await WatchedProject.create(api);
       await send(project, { web: VULNERABLE });
@@ -297,6 +307,10 @@ describe('triage', () => {
     const packagesOpen = async () => (await project.findings()).map((finding) => finding.package).sort();
     await scan();
 
+    for (const wrong of [{ package: 'twin@1.0.0' }, { package: 'twin', ecosystem: 'nuget' }]) {
+      const { status, body } = await triage('GHSA-twin', { state: 'false_positive', ...wrong });
+      expect([status, body.error]).toEqual([400, expect.stringContaining('twin.template (npm)')]);
+    }
     const narrow = { state: 'false_positive', projectId: project.id, package: 'twin.template', ecosystem: 'npm' };
     expect((await triage('GHSA-twin', narrow)).body).toMatchObject(narrow);
     expect(await packagesOpen()).toEqual(['twin']);

@@ -40,6 +40,19 @@ it('matches what was scanned on starter data once the advisories load', async ()
   expect(await bystander.findings()).toEqual([]);
 });
 
+it('calls a project incomplete for just as long as an advisory cannot judge one of its packages', async () => {
+  const expectState = (state) => eventually(async () => expect(await bystander.current()).toMatchObject(state));
+  await expectState({ grade: 'A', complete: true, passed: true });
+  const ranges = [{ type: 'GIT', repo: 'https://git.example/alpha', events: [{ introduced: '0' }] }];
+  await publish({ id: 'OSV-vague', affected: [{ package: { ecosystem: 'npm', name: 'alpha' }, ranges }] });
+  await eventually(async () =>
+    expect((await bystander.summary()).projects).toMatchObject({ incomplete: 1, outdated: 0 }),
+  );
+  await expectState({ grade: 'I', complete: false, passed: false });
+  await publish({ id: 'OSV-vague', name: 'alpha', withdrawn: new Date().toISOString() });
+  await expectState({ grade: 'A', complete: true, passed: true });
+});
+
 it('keeps age and triage when an advisory is replaced by its alias', async () => {
   const [{ firstSeenAt }] = await shop.findings();
   const decision = { projectId: accepting.id, state: 'accepted_risk', reason: 'Unused' };

@@ -1647,6 +1647,16 @@ export interface components {
             commit?: string;
             /** @description The files and folders of the tree that the sender left out on purpose. The scan names them. */
             excluded?: string[];
+            /**
+             * @description The folder of the repository where the files' paths begin.
+             * @example web
+             */
+            pathPrefix?: string;
+            /**
+             * @description A folder of the repository whose manifests are all sent, skipped or excluded, so that a missing one was deleted.
+             * @example .
+             */
+            scannedFolder?: string;
         };
         AuditResultDto: {
             reports: components["schemas"]["PackageReportDto"][];

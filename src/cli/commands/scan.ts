@@ -65,7 +65,6 @@ Exit status: 0 passed; 1 the gate failed on something found;
       failOn: values['fail-on'] && SEVERITY_NAMES[values['fail-on']],
       allowIncomplete: values['allow-incomplete'],
       baseline,
-      policyFolder: target.policyFolder,
     });
     await writeReport({ outcome, gate, prefix: target.prefix }, values.format ?? 'table', values.output);
     return STATUSES[gate.conclusion];

@@ -9,3 +9,13 @@ export function foldersUpToCheckout(folder: string): string[] {
   }
   return folders;
 }
+
+const IMPLICIT_IMPORTS = ['Directory.Build.props', 'Directory.Build.targets', 'Directory.Packages.props'];
+
+/** The folder, and each one above it as far as the highest that holds a file which MSBuild imports by itself. */
+export function foldersUpToBuildRoot(folder: string): string[] {
+  const folders = [folder];
+  for (let at = folder; dirname(at) !== at;) folders.push((at = dirname(at)));
+  const highest = folders.findLastIndex((at) => IMPLICIT_IMPORTS.some((name) => existsSync(join(at, name))));
+  return folders.slice(0, highest + 1);
+}

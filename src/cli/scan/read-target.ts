@@ -1,18 +1,16 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
 import type { SourceFile } from '../../core/audit/audit-request.js';
 import type { Warning } from '../../core/audit/audit-result.js';
 import { collectFiles, type CollectedFiles } from '../../core/audit/collect-files.js';
 import { nameOf, PROJECT, roleOfPath } from '../../core/audit/file-roles.js';
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
 import { Failure } from '../../core/errors.js';
-import { isWithin } from '../../core/gate/outcome.js';
 import { decodeText } from '../../core/manifests/decode-text.js';
 import { listSome } from '../../core/manifests/excerpt.js';
-import { folderOf } from '../../core/manifests/paths.js';
-import { findPolicyFile } from '../../core/policy/find-policy-file.js';
+import { confinementOf, findPolicyFile } from '../../core/policy/find-policy-file.js';
 import { GIT_LIMITS } from '../../upstream/git/git-limits.js';
-import { foldersUpToCheckout } from './checkout.js';
+import { foldersUpToBuildRoot, foldersUpToCheckout } from './checkout.js';
 import { entriesOnDisk, readBytes } from './disk-entries.js';
 import { Exclusions } from './exclusions.js';
 
@@ -35,9 +33,9 @@ export interface Target {
   readonly prefix: string;
   /** What `--exclude` left out, with paths as in the request. */
   readonly excluded: readonly string[];
+  /** Where the files lie in the checkout, or else in the working folder. A stored scan needs it to tell files apart. */
+  readonly location: { readonly pathPrefix?: string; readonly scannedFolder?: string };
   readonly hasPolicy: boolean;
-  /** Set when manifests lie outside the policy's folder. */
-  readonly policyFolder?: string;
   readonly warnings: readonly Warning[];
 }
 
@@ -61,15 +59,17 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
     throw new Failure('invalid', `${folder} holds no npm or .NET manifest${rest}.`);
   }
 
-  const upwards = foldersUpToCheckout(folder);
-  const checkout = upwards.at(-1);
+  const inCheckout = foldersUpToCheckout(folder);
+  const checkout = inCheckout.at(-1);
+  const hasProject = own.manifests.some((file) => PROJECT.test(nameOf(file.path)));
+  const upwards = checkout || !hasProject ? inCheckout : foldersUpToBuildRoot(folder);
   const above = await Promise.all(upwards.slice(1).map(async (at) => ({ at, ...(await readFilesIn(at)) })));
-  // MSBuild reads Directory.Build.props and its kin from above a project, so the tree then begins at the checkout.
-  const fromAbove = own.manifests.some((file) => PROJECT.test(nameOf(file.path))) ? above : [];
+  // MSBuild reads Directory.Build.props and its kin from above a project, so the tree then begins further up.
+  const fromAbove = hasProject ? above : [];
   const builds = <T extends { path: string }>(items: readonly T[]): T[] =>
     items.filter((each) => MSBUILD_FILE.test(each.path));
   const widens = fromAbove.some(({ files, skipped }) => builds([...files, ...skipped]).length > 0);
-  const base = widens && checkout ? checkout : folder;
+  const base = (widens && upwards.at(-1)) || folder;
   const placed = <T extends { path: string }>(at: string, items: readonly T[]): T[] =>
     items.map((each) => ({ ...each, path: prefixOf(base, at) + each.path }));
 
@@ -82,10 +82,15 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
 
   const warnings = exclusions.warnings;
   let policy = policyAmong([...manifests, ...files], skipped);
-  const reachesAll = ({ path: at }: SourceFile): boolean =>
-    manifests.every((file) => roleOfPath(file.path) === 'companion' || isWithin(folderOf(at), file.path));
-  for (const each of above) {
-    if (policy && reachesAll(policy)) break;
+  for (const each of checkout ? above : []) {
+    if (
+      policy &&
+      confinementOf(
+        policy,
+        manifests.map((file) => file.path),
+      ) === undefined
+    )
+      break;
     const inherited = policyAmong(each.files, each.skipped);
     if (!inherited) continue;
     files.push((policy = { path: inherited.path, content: inherited.content }));
@@ -93,16 +98,16 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
     const message = `The policy is ${prefixOf(folder, each.at)}${inherited.path}.`;
     warnings.push({ code: 'policy-above', message });
   }
-  const policyFolder = policy && !reachesAll(policy) ? folderOf(policy.path) : undefined;
-  if (policy && policyFolder !== undefined) {
-    const message = `${policy.path} is not above every manifest, so the default gate applies as well. Move it to the root.`;
-    warnings.push({ code: 'partial-policy', message });
-  }
 
   const request = { manifests, ...(files.length > 0 && { files }), ...(skipped.length > 0 && { skipped }) };
   const prefix = checkout ? prefixOf(checkout, base) : '';
+  const root = checkout ?? realpathSync('.');
+  const location =
+    prefixOf(root, base).startsWith('../') || isAbsolute(relative(root, base))
+      ? {}
+      : { pathPrefix: `./${prefixOf(root, base)}`, ...(isFolder && { scannedFolder: `./${prefixOf(root, folder)}` }) };
   const excluded = exclusions.left.map((each) => prefixOf(base, folder) + each);
-  return { request, folder, checkout, prefix, excluded, hasPolicy: policy !== undefined, policyFolder, warnings };
+  return { request, folder, checkout, prefix, excluded, hasPolicy: policy !== undefined, location, warnings };
 }
 
 async function readFolder(root: string, exclusions: Exclusions): Promise<Required<TreeRequest>> {

@@ -33,10 +33,13 @@ export async function storeScan(
   const excluded = target.excluded
     .filter((path) => path.length <= MAX_PATH_LENGTH && !/\p{Cc}/u.test(path) && path.trim() !== '')
     .slice(0, LIMITS.files);
+  const { pathPrefix } = target.location;
+  // Without the whole list of exclusions, the service must not take a missing file for a deleted one.
+  const scannedFolder = excluded.length === target.excluded.length ? target.location.scannedFolder : undefined;
   const { result, ...stored } = await client.post<Stored & { result?: AuditResult }>(
     `/api/projects/${project.id}/scan`,
     {
-      body: { ...target.request, ...revision, ...(excluded.length > 0 && { excluded }) },
+      body: { ...target.request, ...revision, excluded, pathPrefix, scannedFolder },
       idempotencyKey: randomUUID(),
     },
   );

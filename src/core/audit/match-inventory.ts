@@ -1,7 +1,8 @@
 import type { AuditAdvisories, Vulnerability } from '../advisories/vulnerability.js';
 import { listSome } from '../manifests/excerpt.js';
 import type { Notice } from '../manifests/manifest.js';
-import { UNRESOLVED_REASONS, type UnresolvedReason } from './audit-result.js';
+import { UNRESOLVED_REASONS, type AuditResult, type UnresolvedReason } from './audit-result.js';
+import { LICENSES_UNCHECKED } from './check-licenses.js';
 import type { Inventory } from './inventory.js';
 
 export interface Matches {
@@ -23,6 +24,12 @@ export function matchInventory(inventory: Inventory, advisories: AuditAdvisories
   const notices = [...distinctGaps.values(), ...inventory.notices, ...unresolvedNotices(inventory)];
   if (inventory.packages.length === 0 && inventory.unresolved.length === 0) notices.push(NO_PACKAGES);
   return { vulnerabilities, notices };
+}
+
+/** Whether the result would be complete with better advisories, which a watched project gets without another scan. */
+export function isCompleteApartFromAdvisories(inventory: Inventory, { warnings }: AuditResult): boolean {
+  const notices = [...inventory.notices, ...unresolvedNotices(inventory)];
+  return !notices.some(({ incomplete }) => incomplete) && !warnings.some(({ code }) => code === LICENSES_UNCHECKED);
 }
 
 const NO_PACKAGES: Notice = {

@@ -1,8 +1,8 @@
 // Remembers what the files that are no longer scanned held, because leaving a file out fixes nothing.
 import type { Inventory } from '../audit/inventory.js';
 import { LIMITS } from '../limits.js';
-import { folderOf } from '../manifests/paths.js';
-import { packagesOf, versionKey, type WatchedPackage } from './watched-packages.js';
+import { folderOf, isWithin, normalizePath } from '../manifests/paths.js';
+import { packageKey, packagesOf, versionKey, type WatchedPackage } from './watched-packages.js';
 
 /** A new manifest that holds this share of a vanished one's versions, and few others, is taken for it. */
 const MOVED_SHARE = 0.9;
@@ -17,6 +17,7 @@ export interface FileHistory {
   /** For each manifest, the other files that declared its packages, such as Directory.Build.props. */
   readonly imports?: Readonly<Record<string, readonly string[]>>;
   readonly targetFramework?: string;
+  readonly repository?: string;
 }
 
 export interface ScannedFiles {
@@ -25,8 +26,10 @@ export interface ScannedFiles {
   readonly paths: readonly string[];
   /** Files and folders that exist, and that the scan was told to leave out. */
   readonly excluded: readonly string[];
-  /** True for a repository, where a file that is neither given nor excluded no longer exists. */
-  readonly isWholeTree: boolean;
+  /** In this folder, a file that is neither given nor excluded no longer exists. It is empty for the root. */
+  readonly scannedFolder?: string;
+  /** Names the linked repository. */
+  readonly repository?: string;
   readonly targetFramework?: string;
 }
 
@@ -43,14 +46,17 @@ export function leftOutFiles(
   history: FileHistory,
   scan: ScannedFiles,
 ): LeftOutFiles {
-  const { inventory, targetFramework } = scan;
+  const { inventory, scannedFolder, targetFramework, repository } = scan;
   const records = new Map(inventory.manifests.map((record) => [record.path, record]));
   const given = new Set([...scan.paths, ...records.keys()]);
   const folders = new Set([...given].flatMap(foldersAbove));
-  const [then, now] = [versionsByManifest(before), versionsByManifest(packagesOf(inventory))];
   const excluded = new Set(scan.excluded);
   const isExcluded = (path: string): boolean => [path, ...foldersAbove(path)].some((each) => excluded.has(each));
-  const mayExist = (path: string): boolean => !scan.isWholeTree || isExcluded(path);
+  const mayExist = (path: string): boolean =>
+    scannedFolder === undefined || !isWithin(scannedFolder, path) || isExcluded(path);
+  const seen = packagesOf(inventory);
+  const [then, now] = [versionsByManifest(before), versionsByManifest(seen)];
+  const unread = [...then].filter(([path]) => !records.has(path) && mayExist(path)).map(([, versions]) => versions);
 
   const leftOut = new Map<string, Set<string>>();
   const remember = (version: string, path: string): void =>
@@ -68,7 +74,13 @@ export function leftOutFiles(
   for (const [path, versions] of then) {
     // A skipped folder stands for the manifests in it until they can be read.
     if (folders.has(path)) continue;
-    const isRead = records.has(path);
+    // One manifest of several may be sent under its bare name, which is the path of another.
+    const held = now.get(path);
+    const isImpostor =
+      held !== undefined &&
+      !isAlike(namesIn(versions), namesIn(held), 0.5) &&
+      unread.some((other) => isAlike(other, held, MOVED_SHARE));
+    const isRead = records.has(path) && !isImpostor;
     const readAs = isRead ? path : isExcluded(path) ? undefined : successorOf(path, versions, newcomers, inventory);
     if (!isRead && readAs !== undefined) {
       newcomers.delete(readAs);
@@ -82,13 +94,19 @@ export function leftOutFiles(
     }
   }
 
-  const isNarrowed = targetFramework !== undefined && targetFramework !== history.targetFramework;
-  const ofOtherFrameworks = isNarrowed ? before.filter(({ ecosystem }) => ecosystem === 'nuget') : [];
+  // Under a target framework, a package may have gone to another one, which is not read.
+  const namesSeen = new Set(seen.map(packageKey));
+  const mayBeInOtherFramework = (pkg: WatchedPackage): boolean =>
+    targetFramework !== undefined &&
+    pkg.ecosystem === 'nuget' &&
+    (targetFramework !== history.targetFramework || !namesSeen.has(packageKey(pkg)));
+  const isRelinked = repository !== undefined && repository !== (history.repository ?? repository);
+  const outOfView = before.filter((pkg) => isRelinked || mayBeInOtherFramework(pkg));
   const kept = [...leftOut]
     .map(([version, paths]) => [version, [...paths].filter(mayExist)] as const)
     .filter(([, paths]) => paths.length > 0);
   return {
-    versions: new Set([...leftOut.keys(), ...ofOtherFrameworks.map(versionKey)]),
+    versions: new Set([...leftOut.keys(), ...outOfView.map(versionKey)]),
     paths: [...vanished].sort(),
     history: {
       manifests: [...new Set([...records.keys(), ...[...known].filter(mayExist)])].slice(0, MAX_KNOWN_MANIFESTS),
@@ -97,6 +115,7 @@ export function leftOutFiles(
         inventory.manifests.flatMap(({ path, declaredIn }) => (declaredIn ? [[path, declaredIn]] : [])),
       ),
       targetFramework,
+      repository: repository ?? history.repository,
     },
   };
 }
@@ -127,12 +146,33 @@ function successorOf(
     ({ path: covered, coveredBy }) => coveredBy && newcomers.has(coveredBy) && folderOf(covered) === folderOf(path),
   );
   if (replacement) return replacement.coveredBy;
-  for (const [other, held] of newcomers) {
-    const needed = MOVED_SHARE * Math.max(versions.size, held.size);
-    let mayLack = versions.size - needed;
-    if (held.size >= needed && [...versions].every((version) => held.has(version) || --mayLack >= 0) && mayLack >= 0) {
-      return other;
-    }
-  }
-  return undefined;
+  return [...newcomers].find(([, held]) => isAlike(versions, held, MOVED_SHARE))?.[0];
+}
+
+/** Whether the two have at least that share of the larger in common. */
+function isAlike(one: ReadonlySet<string>, other: ReadonlySet<string>, share: number): boolean {
+  let mayLack = one.size - share * Math.max(one.size, other.size);
+  for (const each of one) if (mayLack < 0 || (!other.has(each) && --mayLack < 0)) return false;
+  return true;
+}
+
+const namesIn = (versions: ReadonlySet<string>): Set<string> =>
+  new Set([...versions].map((key) => key.slice(0, key.lastIndexOf(' '))));
+
+/** The scan with its paths begun at the repository's root, so that those of different folders stay apart. */
+export function withPathPrefix(scan: ScannedFiles, prefix: string): ScannedFiles {
+  if (normalizePath(prefix) === '') return scan;
+  const place = (path: string): string => normalizePath(`${prefix}/${path}`);
+  const { manifests, packages } = scan.inventory;
+  const inventory: Inventory = {
+    ...scan.inventory,
+    manifests: manifests.map((each) => ({
+      ...each,
+      path: place(each.path),
+      coveredBy: each.coveredBy && place(each.coveredBy),
+      declaredIn: each.declaredIn?.map(place),
+    })),
+    packages: packages.map((pkg) => ({ ...pkg, sources: pkg.sources.map(({ path }) => ({ path: place(path) })) })),
+  };
+  return { ...scan, inventory, paths: scan.paths.map(place), excluded: scan.excluded.map(place) };
 }

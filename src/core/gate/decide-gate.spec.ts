@@ -15,9 +15,9 @@ function pkg({ version = '1.0.0', path = 'a/package-lock.json', dev = false, lic
   return { ...own, sources: [{ path }], enrichedVulnerabilities: [vulnerability] };
 }
 
-function outcome(reports, rules = undefined) {
-  const result = { reports, complete: true, score: 50, warnings: [], typosquatWarnings: [], licenseIssues: [] };
-  const file = { path: 'a/.service.yml', content: `policy: { ${rules} }` };
+function outcome(reports, rules = undefined, { complete = true, confinedTo = undefined } = {}) {
+  const result = { reports, complete, score: 50, warnings: [], typosquatWarnings: [], licenseIssues: [] };
+  const file = { path: 'a/.service.yml', content: `policy: { ${rules} }`, confinedTo };
   const context = { now: 0, exploitationLoaded: { kev: true, epss: true } };
   return rules ? { ...result, policy: evaluatePolicy(file, result, context) } : result;
 }
@@ -137,9 +137,10 @@ it('never covers a rule that could not be checked', () => {
 });
 
 it("keeps a subfolder's policy from excusing the rest of the tree", () => {
-  const rules = 'failOnIncomplete: false, ignore: [{ id: GHSA-a, reason: unused }]';
-  const conclusionOf = (result) => decideGate(result, { policyFolder: 'a' }).conclusion;
-  expect(conclusionOf(outcome([pkg()], rules))).toBe('passed');
-  expect(conclusionOf(outcome([pkg({ path: 'ab/package-lock.json' })], rules))).toBe('failed');
-  expect(conclusionOf({ ...outcome([], rules), complete: false })).toBe('undecided');
+  const rules = 'maxSeverity: none, failOnIncomplete: false, ignore: [{ id: GHSA-a, reason: unused }]';
+  const conclusionOf = (reports, complete = true) =>
+    decideGate(outcome(reports, rules, { complete, confinedTo: 'a' }), {}).conclusion;
+  expect(conclusionOf([pkg()])).toBe('passed');
+  expect(conclusionOf([pkg({ path: 'ab/package-lock.json' })])).toBe('failed');
+  expect(conclusionOf([], false)).toBe('undecided');
 });

@@ -11,8 +11,6 @@ export interface GateOptions {
   readonly failOn?: Severity;
   readonly allowIncomplete?: boolean;
   readonly baseline?: Baseline;
-  /** Set when manifests lie outside the policy's folder. Such a policy adds rules, and lifts no default. */
-  readonly policyFolder?: string;
 }
 
 export interface GatedFinding extends Finding {
@@ -36,12 +34,11 @@ export interface Gate {
 
 export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   const { policy } = outcome;
-  const { baseline, policyFolder } = options;
-  const policyRules = policy !== undefined && policyFolder === undefined;
-  const failOn = options.failOn ?? (policyRules ? null : DEFAULT_MAX_SEVERITY);
+  const { baseline } = options;
+  const failOn = options.failOn ?? (policy ? null : DEFAULT_MAX_SEVERITY);
 
   const all = findingsOf(outcome);
-  const excuseOf = excusesIn(outcome, policyFolder);
+  const excuseOf = excusesIn(outcome);
   const known = baseline?.known(all) ?? new Set();
   const fresh = new Set(all.filter((finding) => !known.has(finding) && excuseOf(finding) === undefined));
   const failing = new Set(
@@ -68,8 +65,7 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
     } else violations.push(violation);
   }
 
-  const waived =
-    policyRules && !policy.violations.some(({ rule }) => ['failOnIncomplete', 'invalidPolicy'].includes(rule));
+  const waived = policy && !policy.violations.some(({ rule }) => ['failOnIncomplete', 'invalidPolicy'].includes(rule));
   if (!outcome.complete && !options.allowIncomplete && !waived) {
     doubts.push('The scan is incomplete, so findings may be missing. --allow-incomplete accepts that.');
   }

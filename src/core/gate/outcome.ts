@@ -30,20 +30,11 @@ export function violationsOf(outcome: Outcome): Violation[] {
   return [...ofFile, ...licensePolicyViolations(outcome)];
 }
 
-/** Whether the policy's folder, which is empty for the root, holds the path. */
-export const isWithin = (folder: string, path: string): boolean => folder === '' || path.startsWith(`${folder}/`);
-
-/** Gives the reason why triage or the policy sets a finding aside. A policy excuses nothing outside its folder. */
-export function excusesIn(
-  { policy, suppressed }: Outcome,
-  policyFolder = '',
-): (finding: Finding) => string | undefined {
+/** Gives the reason why triage or the policy sets a finding aside. */
+export function excusesIn({ policy, suppressed }: Outcome): (finding: Finding) => string | undefined {
   const keyOf = (label: string, { id }: Pick<Vulnerability, 'id'>): string => `${label} ${id}`;
   const triaged = lookupOf(suppressed ?? []);
   const ignored = new Map(policy?.ignored.map((each) => [keyOf(`${each.package}@${each.version}`, each), each.reason]));
   return ({ report, vulnerability }) =>
-    triaged(vulnerability, packageOf(report))?.reason ??
-    (report.sources.every(({ path }) => isWithin(policyFolder, path))
-      ? ignored.get(keyOf(labelOf(report), vulnerability))
-      : undefined);
+    triaged(vulnerability, packageOf(report))?.reason ?? ignored.get(keyOf(labelOf(report), vulnerability));
 }

@@ -16,3 +16,8 @@ export function baseName(normalizedPath: string): string {
 export function folderOf(normalizedPath: string): string {
   return normalizedPath.slice(0, Math.max(0, normalizedPath.lastIndexOf('/')));
 }
+
+/** Whether the folder, which is empty for the root, holds the path. */
+export function isWithin(folder: string, normalizedPath: string): boolean {
+  return folder === '' || normalizedPath.startsWith(`${folder}/`);
+}

@@ -2,7 +2,7 @@ import { UNKNOWN, type AuditResult } from '../audit/audit-result.js';
 import { Failure } from '../errors.js';
 import { listSome } from '../manifests/excerpt.js';
 import type { PolicyFile } from './find-policy-file.js';
-import { deductionsOf, judgeSifted, type PolicyContext } from './finding-rules.js';
+import { deductionsOf, DEFAULT_MAX_SEVERITY, isAtLeast, judgeSifted, type PolicyContext } from './finding-rules.js';
 import {
   judgeLicenses,
   judgeOutdated,
@@ -28,11 +28,18 @@ export function policyIn(file: PolicyFile): Policy | Failure {
     return new Failure('invalid', `One policy judges a whole tree, but these differ: ${paths}. Put one at the root.`);
   }
   try {
-    return readPolicy(file);
+    const policy = readPolicy(file);
+    return file.confinedTo === undefined ? policy : confine(policy, file.confinedTo);
   } catch (error) {
     if (error instanceof Failure) return error;
     throw error;
   }
+}
+
+/** A policy that is not above every manifest adds rules, and lifts no default. */
+function confine({ maxSeverity, ...rules }: Policy, confinedTo: string): Policy {
+  const isStrict = maxSeverity !== undefined && maxSeverity !== 'none' && isAtLeast(DEFAULT_MAX_SEVERITY, maxSeverity);
+  return { ...rules, ...(isStrict && { maxSeverity }), failOnIncomplete: true, confinedTo };
 }
 
 /** A file that cannot be read as a policy fails with `invalidPolicy`. The violations include those of `licensePolicy`. */
@@ -45,7 +52,12 @@ export function evaluatePolicy(file: PolicyFile, audited: AuditResult, context: 
 
   const result = withLicenseGaps(policy, audited);
   const findings = result.reports.flatMap((report) =>
-    report.enrichedVulnerabilities.map((vulnerability) => ({ ...refOf(report), dev: report.dev, vulnerability })),
+    report.enrichedVulnerabilities.map((vulnerability) => ({
+      ...refOf(report),
+      dev: report.dev,
+      sources: report.sources,
+      vulnerability,
+    })),
   );
   const sifted = siftFindings(findings, policy, context.now, context.triage);
   const verdicts = registryVerdicts(policy, result);
@@ -60,6 +72,10 @@ export function evaluatePolicy(file: PolicyFile, audited: AuditResult, context: 
   if (Object.keys(policy).length === 0) {
     const message = `${file.path} sets no rule, so only the defaults apply, such as maxSeverity: high.`;
     warnings.push({ code: 'empty-policy', message });
+  }
+  if (file.confinedTo !== undefined) {
+    const message = `${file.path} is not above every manifest, so it lifts no default and ignores nothing outside its folder. Move it to the root.`;
+    warnings.push({ code: 'partial-policy', message });
   }
   if (file.unused?.length) {
     const message = `${file.path} judges the whole tree, so these were not used: ${listSome(file.unused)}.`;

@@ -1,5 +1,6 @@
 import type { SourceFile } from '../audit/audit-request.js';
-import { normalizePath } from '../manifests/file-tree.js';
+import { roleOfPath } from '../audit/file-roles.js';
+import { folderOf, isWithin, normalizePath } from '../manifests/paths.js';
 
 const POLICY_PATH = /(?:^|[\\/])\.service\.ya?ml$/i;
 
@@ -7,6 +8,8 @@ export interface PolicyFile extends SourceFile {
   /** Other policy files that say something else: those as near to the root, and those deeper. */
   readonly rivals?: readonly string[];
   readonly unused?: readonly string[];
+  /** Its folder, when manifests lie outside it. */
+  readonly confinedTo?: string;
   /** Why its content is missing. */
   readonly unreadBecause?: string;
 }
@@ -26,4 +29,12 @@ export function findPolicyFile(files: readonly SourceFile[]): PolicyFile | undef
   const rivals = differing.filter(({ depth }) => depth === nearest.depth).map(({ file }) => file.path);
   const unused = differing.filter(({ depth }) => depth > nearest.depth).map(({ file }) => file.path);
   return { path, content, rivals, unused };
+}
+
+/** The policy's folder if any of these files is a manifest outside it. */
+export function confinementOf(policy: SourceFile, paths: readonly string[]): string | undefined {
+  const folder = folderOf(normalizePath(policy.path.trim()));
+  const isOutside = (path: string): boolean =>
+    roleOfPath(path) !== 'companion' && !isWithin(folder, normalizePath(path));
+  return paths.some(isOutside) ? folder : undefined;
 }

@@ -4,7 +4,7 @@ import { isLicenseUnanswered } from '../audit/check-licenses.js';
 import type { SkippedFile } from '../audit/skipped-files.js';
 import { Failure } from '../errors.js';
 import { evaluatePolicy, policyIn, type PolicyContext } from './evaluate-policy.js';
-import { findPolicyFile, type PolicyFile } from './find-policy-file.js';
+import { confinementOf, findPolicyFile, type PolicyFile } from './find-policy-file.js';
 import { withLicenseGaps } from './package-rules.js';
 import type { PolicyResult } from './policy-result.js';
 import type { Policy } from './read-policy.js';
@@ -38,5 +38,11 @@ export function withPolicyGaps(files: JudgedFiles, result: AuditResult): AuditRe
 function policyFileOf({ files, skipped = [], storedPolicy }: JudgedFiles): PolicyFile | undefined {
   const unread = skipped.map((each) => ({ ...each, content: '' }));
   const file = findPolicyFile([...(files.files ?? []), ...(files.manifests ?? []), ...unread]) ?? storedPolicy;
-  return file && { ...file, unreadBecause: unread.find(({ path }) => path === file.path)?.reason };
+  if (!file) return undefined;
+  const audited = files.manifests?.map(({ path }) => path) ?? [files.filename ?? ''];
+  return {
+    ...file,
+    confinedTo: confinementOf(file, audited),
+    unreadBecause: unread.find(({ path }) => path === file.path)?.reason,
+  };
 }

@@ -29,6 +29,8 @@ export interface Policy {
   readonly failOnMalware?: boolean;
   readonly ignoreDev?: boolean;
   readonly ignore?: readonly Ignore[];
+  /** Set when manifests lie outside the policy's folder. Its ignores then hold only inside that folder. */
+  readonly confinedTo?: string;
 }
 
 const MAX_CHARACTERS = 256 * 1024;
@@ -85,7 +87,7 @@ export function readPolicy({ path, content }: SourceFile): Policy {
   return (root && mapping<{ policy: Policy }>(root, { policy: (entry) => mapping(entry, RULES) }).policy) ?? {};
 }
 
-const RULES: Readers<Policy> = {
+const RULES: Readers<Omit<Policy, 'confinedTo'>> = {
   maxSeverity: scalar('low, moderate, high, critical or none', (word) => SEVERITY_NAMES.get(word.toLowerCase())),
   maxVulnerabilities: scalar('a whole number, 0 or more', (word) => (/^\d+$/.test(word) ? Number(word) : undefined)),
   minSecurityScore: scalar('a number from 0 to 100', (word) =>

@@ -1,7 +1,8 @@
 import type { Vulnerability } from '../advisories/vulnerability.js';
-import type { Warning } from '../audit/audit-result.js';
+import type { PackageSource, Warning } from '../audit/audit-result.js';
 import { nameKey, type PackageRef } from '../ecosystem.js';
 import { listSome } from '../manifests/excerpt.js';
+import { isWithin } from '../manifests/paths.js';
 import { suppresses, type TriageLookup } from '../triage/triage.js';
 import { hasExpired } from './expiry.js';
 import type { IgnoredVulnerability, PolicyResult } from './policy-result.js';
@@ -10,6 +11,7 @@ import type { Ignore, Policy } from './read-policy.js';
 /** What the rules need to know of one vulnerability in one version of a package. */
 export interface JudgedFinding extends PackageRef {
   readonly dev: boolean | null;
+  readonly sources: readonly PackageSource[];
   readonly vulnerability: Pick<
     Vulnerability,
     'id' | 'aliases' | 'severity' | 'malicious' | 'fixedVersion' | 'knownExploited'
@@ -44,17 +46,20 @@ export function siftFindings(
     else if (!byId.get(key)?.push(ignore)) byId.set(key, [ignore]);
   }
 
-  const excuseFor = ({ name, ecosystem, dev, vulnerability }: JudgedFinding): Excuse | undefined => {
+  const excuseFor = ({ name, ecosystem, dev, sources, vulnerability }: JudgedFinding): Excuse | undefined => {
+    const isCovered =
+      policy.confinedTo === undefined || sources.every(({ path }) => isWithin(policy.confinedTo ?? '', path));
     const ignore = [vulnerability.id, ...vulnerability.aliases]
       .flatMap((each) => byId.get(each.toLowerCase()) ?? [])
       .find((each) => each.package === undefined || nameKey(ecosystem, each.package) === nameKey(ecosystem, name));
-    if (ignore) return { by: 'ignore', reason: ignore.reason, ...(ignore.expires && { expires: ignore.expires }) };
+    if (ignore && isCovered)
+      return { by: 'ignore', reason: ignore.reason, ...(ignore.expires && { expires: ignore.expires }) };
     const decision = triage?.(vulnerability, { ecosystem, name });
     if (decision && suppresses(decision)) {
       return { by: 'triage', reason: decision.reason, ...(decision.expiresAt && { expires: decision.expiresAt }) };
     }
     // Malware runs when it is installed, whether or not it ships.
-    const isDevOnly = policy.ignoreDev && dev === true && !vulnerability.malicious;
+    const isDevOnly = policy.ignoreDev && isCovered && dev === true && !vulnerability.malicious;
     return isDevOnly ? { by: 'ignoreDev', reason: 'A development dependency.' } : undefined;
   };
 

@@ -27,7 +27,7 @@ export interface TriageSubject extends PackageName {
 /** A project's decision goes before the organization's, and within each, one for the package goes first. */
 const rankOf = (decision: Decision): number => (decision.projectId ? 0 : 2) + (decision.package ? 0 : 1);
 
-function covers(decision: Decision, { ecosystem, name }: PackageName): boolean {
+export function covers(decision: DecisionScope, { ecosystem, name }: PackageName): boolean {
   return (
     (decision.ecosystem ?? ecosystem) === ecosystem &&
     nameKey(ecosystem, decision.package ?? name) === nameKey(ecosystem, name)

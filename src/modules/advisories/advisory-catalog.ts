@@ -8,7 +8,7 @@ import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
 import { Chores } from '../../platform/jobs/chores.js';
 import { unreadableByPackage } from '../../upstream/feeds/unreadable-records.js';
-import { type Edition, rulesOut } from './advisory-edition.js';
+import { type Edition, isUnchecked, rulesOut, unreadableKeysOf } from './advisory-edition.js';
 import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
 import { changesBetween } from './advisory-revision.queries.js';
 import { ExploitationCatalog } from './exploitation-catalog.js';
@@ -43,10 +43,13 @@ export class AdvisoryCatalog implements OnModuleInit {
   edition(): Edition {
     const { feeds, generation } = this;
     const { digests, syncedAt } = this.exploitation.version;
+    const unreadableKeys = ECOSYSTEMS.flatMap((ecosystem) => unreadableKeysOf(feeds[ecosystem]));
     return {
       snapshot: this.snapshot(),
       generation,
-      overlay: JSON.stringify([digests, ECOSYSTEMS.filter((ecosystem) => !feeds[ecosystem]?.loaded)]),
+      overlay: JSON.stringify([digests, ECOSYSTEMS.filter((ecosystem) => !feeds[ecosystem]?.loaded), unreadableKeys]),
+      unreadableKeys,
+      isUnchecked: (pkg) => isUnchecked(feeds[pkg.ecosystem], pkg),
       overlayAt: syncedAt,
       rulesOut: (pkg, ids) => rulesOut(feeds[pkg.ecosystem], pkg, ids),
     };

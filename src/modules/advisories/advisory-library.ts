@@ -6,15 +6,17 @@ import { describe } from '../../core/advisories/package-advisories.js';
 import { starterAdvisories } from '../../core/advisories/starter-index.js';
 import { SCHEMES } from '../../core/advisories/version-intervals.js';
 import type { Vulnerability } from '../../core/advisories/vulnerability.js';
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
+import type { PackageName } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
 import { revisionsNamed } from './advisory-lookup.queries.js';
 import { ExploitationCatalog } from './exploitation-catalog.js';
 
-export type DescribedAdvisory = Vulnerability & AdvisoryDetails;
+export type DescribedAdvisory = Vulnerability & AdvisoryDetails & { readonly packages: readonly PackageName[] };
 
 interface LibraryRecord extends FlawRecord {
+  readonly ecosystem: Ecosystem;
   readonly details: string | null;
 }
 
@@ -45,7 +47,10 @@ export class AdvisoryLibrary {
     const advisories = flaw.members.map(({ advisory }) => advisory);
     const [found] = withExploitation([describe(primary.advisory, advisories, flaw, '')], this.exploitation.current);
     const details = primary.details ? (JSON.parse(primary.details) as AdvisoryDetails) : NO_DETAILS;
-    return found && { ...found, ...details };
+    const packages = flaw.members.flatMap(({ ecosystem, advisory }) =>
+      advisory.affected.map(([name]) => ({ ecosystem, name })),
+    );
+    return found && { ...found, ...details, packages };
   }
 
   /** Every record that aliases lead to from these ids: it takes them all to tell which flaw an id names. */
@@ -57,6 +62,7 @@ export class AdvisoryLibrary {
       asked = ids.size;
       const stored = await revisionsNamed(this.database.system(), [...ids], generation);
       records = stored.map(({ ecosystem, packed, details }) => ({
+        ecosystem,
         advisory: unpackAdvisory(packed),
         scheme: SCHEMES[ecosystem],
         details,
@@ -65,7 +71,12 @@ export class AdvisoryLibrary {
     }
     if (records.length > 0 || snapshot.status.source !== 'starter') return records;
     return ECOSYSTEMS.flatMap((ecosystem) =>
-      starterAdvisories(ecosystem).map((advisory) => ({ advisory, scheme: SCHEMES[ecosystem], details: null })),
+      starterAdvisories(ecosystem).map((advisory) => ({
+        ecosystem,
+        advisory,
+        scheme: SCHEMES[ecosystem],
+        details: null,
+      })),
     );
   }
 }

@@ -7,7 +7,7 @@ import { Auditor } from '../audit/auditor.js';
 import { pack, unpackedBytes } from './packing.js';
 import type { ChangeProjectDto, LinkRepositoryDto } from './project-request.dto.js';
 import { ProjectUpload, tokenOwner, type Project, type UploadSummary } from './project.entity.js';
-import { shortRef } from './refs.js';
+import { repositoryAt, shortRef } from './refs.js';
 import { nextTurn } from './schedule.js';
 
 /** A change that has been checked. As in the request, undefined keeps a value and null clears it. */
@@ -79,9 +79,4 @@ export class EditProject {
     if (branch !== undefined) project.repositoryBranch = branch && shortRef(branch);
     if (token !== undefined) project.sealedToken = token && this.secret.seal(tokenOwner(project), token);
   }
-}
-
-/** Git hosts serve one repository with and without a final slash or `.git`. */
-function repositoryAt(url: string | null): string | null {
-  return url && new URL(url).href.replace(/(?:\.git)?\/?$/, '');
 }

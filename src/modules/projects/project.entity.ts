@@ -45,6 +45,10 @@ export class Project extends TenantEntity {
   @Property({ type: 'json', nullable: true })
   upload: UploadSummary | null = null;
 
+  /** When files that came with a scan last decided the findings. An older upload no longer does. */
+  @Property({ type: 'timestamptz', nullable: true })
+  filesSentAt: Date | null = null;
+
   /** The size of the upload when it is unpacked. */
   @Property({ type: 'integer' })
   uploadBytes: Opt<number> = 0;

@@ -14,6 +14,7 @@ import { findProject, lockProject, refuseIfHidden } from './find-project.js';
 import type { ChangeProjectDto, CreateProjectDto, ProjectsQuery } from './project-request.dto.js';
 import { viewOfProject, type ProjectDto } from './project.dto.js';
 import { isSameLicensePolicy, Project } from './project.entity.js';
+import { repositoryAt } from './refs.js';
 import { Scan } from './scans/scan.entity.js';
 
 @Injectable()
@@ -64,10 +65,14 @@ export class Projects {
     const edit = await this.editor.prepare(caller.organizationId, wanted);
     return em.transactional(async (transaction) => {
       const project = await lockProject(transaction, id);
-      const { licensePolicy } = project;
+      const { licensePolicy, repositoryUrl } = project;
       await this.editor.apply(transaction, project, edit);
       if (!isSameLicensePolicy(licensePolicy, project.licensePolicy))
         await this.exposure.forgetVerdict(transaction, id);
+      // The findings are not yet those of the new repository.
+      if (project.repositoryUrl !== null && repositoryAt(repositoryUrl) !== repositoryAt(project.repositoryUrl)) {
+        await this.exposure.recordFailure(transaction, id, new Date());
+      }
       if (edit.name !== undefined) await this.exposure.watch(transaction, project);
       const fields = Object.entries(wanted).flatMap(([field, value]) => (value === undefined ? [] : field));
       // Pipelines upload with every build, which would drown the log.

@@ -14,3 +14,8 @@ export function chosenRefOf({ defaultRef, repositoryBranch }: Project): string |
 export function defaultRefOf(project: Project): string {
   return chosenRefOf(project) ?? project.repositoryHead ?? 'main';
 }
+
+/** Git hosts serve one repository with and without a final slash or `.git`. */
+export function repositoryAt(url: string | null): string | null {
+  return url && new URL(url).href.replace(/(?:\.git)?\/?$/, '');
+}

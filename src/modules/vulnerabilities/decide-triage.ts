@@ -3,12 +3,13 @@ import { Injectable } from '@nestjs/common';
 import { ECOSYSTEMS, nameKey } from '../../core/ecosystem.js';
 import { Failure } from '../../core/errors.js';
 import { idsOf } from '../../core/exposure/finding.js';
-import type { DecisionScope } from '../../core/triage/decisions.js';
+import { listSome } from '../../core/manifests/excerpt.js';
+import { covers, type DecisionScope } from '../../core/triage/decisions.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { recordActivity } from '../../platform/activity/activity.entity.js';
 import { Database } from '../../platform/database/database.js';
 import { notFound } from '../../platform/http/validation.js';
-import { spellingsOf } from '../advisories/advisory-library.js';
+import { AdvisoryLibrary, spellingsOf } from '../advisories/advisory-library.js';
 import { isStorable } from './bulk-rows.js';
 import type { DecidedTriageDto } from './finding.dto.js';
 import { Findings } from './findings.service.js';
@@ -23,14 +24,21 @@ export class DecideTriage {
   constructor(
     private readonly database: Database,
     private readonly findings: Findings,
+    private readonly library: AdvisoryLibrary,
   ) {}
 
   async decide(caller: Principal, named: string, request: TriageRequestDto): Promise<DecidedTriageDto> {
     const { organizationId, name: decidedBy } = caller;
     const { state, reason, expiresAt = null } = request;
     const scope = scopeOf(caller, request);
-    const { id, aliases } = await this.findings.describe(caller, named, request);
+    const { id, aliases, affected, resolved } = await this.findings.describe(caller, named, request);
     const ids = idsOf({ id, aliases });
+    const found = [...affected, ...resolved].map(({ ecosystem, package: name }) => ({ ecosystem, name }));
+    const packages = scope.package ? [...found, ...((await this.library.find(id))?.packages ?? [])] : [];
+    if (scope.package && !packages.some((pkg) => covers(scope, pkg))) {
+      const names = listSome([...new Set(packages.map(({ ecosystem, name }) => `${name} (${ecosystem})`))]);
+      throw new Failure('invalid', `${id} does not affect that package; it affects ${names}.`);
+    }
 
     return this.change(caller, scope, ids, (em, earlier) => {
       // The order of decisions must not depend on two processes' clocks.

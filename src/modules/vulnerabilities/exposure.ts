@@ -21,7 +21,7 @@ import type { TriageLookup } from '../../core/triage/triage.js';
 import { notFound } from '../../platform/http/validation.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { Edition } from '../advisories/advisory-edition.js';
-import { FindingWriter, judgeOf } from './finding-writer.js';
+import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
 import { readFindings } from './finding.queries.js';
 import { readDecisions } from './read-decisions.js';
 import { readPackages, replacePackages } from './watched-package.queries.js';
@@ -34,6 +34,8 @@ export { ScanChangesDto } from './scan-changes.dto.js';
 export interface Scanned extends ScannedFiles {
   readonly projectId: string;
   readonly result: AuditResult;
+  /** Apart from what the advisories lack. */
+  readonly complete: boolean;
 }
 
 /** How a scan differs from the project's findings. */
@@ -113,7 +115,8 @@ export class Exposure {
     await em.nativeUpdate(WatchedProject, projectId, {
       scannedAt: startedAt,
       recordedAt: new Date(),
-      complete,
+      complete: scanned.complete,
+      uncheckedPackages: JSON.stringify(uncheckedKeys(after.packages, edition)),
       verdictBasis: JSON.stringify(basis),
       fileHistory: JSON.stringify(leftOut.history),
       incompleteManifests: JSON.stringify(after.incompleteManifests),

@@ -70,6 +70,8 @@ export function countSpans(em: EntityManager, reach: Reach): Promise<(Span & { s
   );
 }
 
+const COMPLETE = `complete and unchecked_packages = '[]'`;
+
 interface ProjectWithFindings {
   readonly id: string;
   readonly complete: boolean;
@@ -82,9 +84,14 @@ interface ProjectWithFindings {
 export function readOpenFindings(em: EntityManager, reach: Reach): Promise<ProjectWithFindings[]> {
   const { sql, values } = within(reach, 'project', [['verdict_basis is not null']], 'id');
   return em.execute(
-    `select id, complete, generation, verdict_basis as "verdictBasis", (
+    `select id, ${COMPLETE} as complete, generation, verdict_basis as "verdictBasis", (
        select coalesce(json_agg(json_build_object(
          'ecosystem', ecosystem, 'name', name, 'version', version, 'dev', dev, 'suppressed', ${SUPPRESSED},
+         'sources', (
+           select coalesce(json_agg(json_build_object('path', path)), '[]')
+           from watched_package as package, json_array_elements_text(package.manifests::json) as path
+           where (package.project_id, package.key, package.ecosystem, package.version)
+                 = (finding.project_id, finding.key, finding.ecosystem, finding.version)),
          'vulnerability', json_build_object(
            'id', advisory_id, 'aliases', ids[2:], 'severity', severity, 'malicious', malicious,
            'knownExploited', known_exploited, 'fixedVersion', ''))), '[]')
@@ -107,7 +114,7 @@ export async function countProjects(em: EntityManager, reach: Reach, generation:
   return em.execute<ProjectCounts>(
     `select count(*)::int as total,
             count(*) filter (where scanned_at is null)::int as unscanned,
-            count(*) filter (where scanned_at is not null and not complete)::int as incomplete,
+            count(*) filter (where scanned_at is not null and not (${COMPLETE}))::int as incomplete,
             count(*) filter (where scanned_at is not null and generation < ?)::int as outdated
      from watched_project as project where ${sql}`,
     [generation, ...values],

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
+import { nameKey, type PackageRef } from '../../core/ecosystem.js';
 import { detectedEvent } from '../../core/exposure/detected-event.js';
 import type { Finding } from '../../core/exposure/finding.js';
 import { matchWatched } from '../../core/exposure/judge.js';
@@ -23,6 +24,10 @@ export interface ProjectChanges {
 export function judgeOf({ snapshot, rulesOut }: Edition): Judge {
   const match: Judge['match'] = (pkg) => matchWatched(snapshot, pkg);
   return { match, rulesOut, isLeftOut: () => false, now: Date.now(), newId: randomUUID };
+}
+
+export function uncheckedKeys(packages: readonly PackageRef[], { isUnchecked }: Edition): string[] {
+  return [...new Set(packages.filter(isUnchecked).map(({ ecosystem, name }) => nameKey(ecosystem, name)))].sort();
 }
 
 /** Stores findings with their triage and their events. The projects must be locked. */

@@ -7,10 +7,10 @@ import { Chores } from '../../platform/jobs/chores.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { Edition } from '../advisories/advisory-edition.js';
 import { packagesChangedSince } from '../advisories/advisory-lookup.queries.js';
-import { FindingWriter, judgeOf } from './finding-writer.js';
+import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
 import { keysWithOpenFindings, readFindings } from './finding.queries.js';
 import { readPackages } from './watched-package.queries.js';
-import { markMatched, takeOutdated, type Watched } from './watched-project.queries.js';
+import { markMatched, setUnchecked, takeOutdated, type Watched } from './watched-project.queries.js';
 
 const POLL_MS = 500;
 const PROJECTS_PER_BATCH = 50;
@@ -61,8 +61,12 @@ export class RematchProjects {
   ): Promise<void> {
     const whole = { organizationId, projectIds: projects.map(({ id }) => id), keys: null };
     const hasNewOverlay = projects.some(({ overlay }) => overlay !== edition.overlay);
-    const keys =
-      changedKeys && hasNewOverlay ? [...changedKeys, ...(await keysWithOpenFindings(em, whole))] : changedKeys;
+    const keys = changedKeys && [
+      ...changedKeys,
+      ...(hasNewOverlay ? await keysWithOpenFindings(em, whole) : []),
+      ...edition.unreadableKeys,
+      ...projects.flatMap(({ uncheckedPackages }) => uncheckedPackages),
+    ];
     const packages = groupBy(await readPackages(em, { ...whole, keys }), ({ projectId }) => projectId);
     const findings = groupBy(await readFindings(em, { ...whole, keys }), ({ projectId }) => projectId);
 
@@ -76,6 +80,10 @@ export class RematchProjects {
       return { project, changed, replaced, detected: opened };
     });
     await this.writer.write(em, organizationId, changes);
+    for (const { id, uncheckedPackages } of projects) {
+      const unchecked = uncheckedKeys(packages.get(id) ?? [], edition);
+      if (unchecked.join() !== uncheckedPackages.join()) await setUnchecked(em, id, unchecked);
+    }
   }
 }
 

@@ -26,6 +26,11 @@ export class WatchedProject extends TenantEntity {
   @Property({ type: 'text', default: '{}' })
   fileHistory: string & Opt = '{}';
 
+  /** The name keys of the packages that an advisory names without comparable versions, as JSON text. */
+  @Property({ type: 'text', default: '[]' })
+  uncheckedPackages: string & Opt = '[]';
+
+  /** Whether the last scan read everything. What the advisories lack is counted apart, since a sync can change it. */
   @Property({ type: 'boolean', default: false })
   complete: boolean & Opt = false;
 

@@ -7,7 +7,11 @@ export interface ProjectIdentity {
   readonly name: string;
 }
 
-export type Watched = ProjectIdentity & Pick<Edition, 'generation' | 'overlay'> & { readonly complete: boolean };
+export type Watched = ProjectIdentity &
+  Pick<Edition, 'generation' | 'overlay'> & {
+    readonly complete: boolean;
+    readonly uncheckedPackages: readonly string[];
+  };
 
 export async function saveWatched(em: EntityManager, { id, organizationId, name }: ProjectIdentity): Promise<void> {
   await em.execute(
@@ -27,11 +31,17 @@ export async function lockWatched(em: EntityManager, id: string): Promise<void> 
 export function takeOutdated(em: EntityManager, edition: Edition, limit: number): Promise<Watched[]> {
   const { generation, overlay, overlayAt } = edition;
   return em.execute(
-    `select id, organization_id as "organizationId", name, complete, generation, overlay from watched_project
+    `select id, organization_id as "organizationId", name, complete, generation, overlay,
+       unchecked_packages::json as "uncheckedPackages"
+     from watched_project
      where scanned_at is not null and newest_generation <= ? and overlay_at <= ? and (generation < ? or overlay <> ?)
      order by generation, organization_id limit ? for no key update skip locked`,
     [generation, overlayAt, generation, overlay, limit],
   );
+}
+
+export async function setUnchecked(em: EntityManager, id: string, keys: readonly string[]): Promise<void> {
+  await em.execute('update watched_project set unchecked_packages = ? where id = ?', [JSON.stringify(keys), id]);
 }
 
 export async function markMatched(em: EntityManager, projects: readonly Watched[], edition: Edition): Promise<void> {

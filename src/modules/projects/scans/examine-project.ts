@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditRequest, LicensePolicy, SourceFile } from '../../../core/audit/audit-request.js';
 import type { AuditResult } from '../../../core/audit/audit-result.js';
-import type { ScannedFiles } from '../../../core/exposure/left-out-files.js';
+import { isCompleteApartFromAdvisories } from '../../../core/audit/match-inventory.js';
+import { withPathPrefix, type ScannedFiles } from '../../../core/exposure/left-out-files.js';
 import { gradeOf } from '../../../core/grading/grade.js';
 import { normalizePath } from '../../../core/manifests/paths.js';
 import { appliedPolicy, judgeFiles, withPolicyGaps } from '../../../core/policy/judge-files.js';
@@ -11,12 +12,14 @@ import type { TriageLookup } from '../../../core/triage/triage.js';
 import { Auditor } from '../../audit/auditor.js';
 import { pack } from '../packing.js';
 import type { Project } from '../project.entity.js';
+import { repositoryAt } from '../refs.js';
 import { policyFileIn, ReadSource, type Source } from './read-source.js';
 import type { StartScanDto } from './scan.dto.js';
 
 export interface Examination extends Pick<Source, 'ref' | 'commit' | 'repositoryUrl' | 'head'> {
   readonly request: StartScanDto;
   readonly files: ScannedFiles;
+  readonly isCompleteApartFromAdvisories: boolean;
   /** The rules that applied. */
   readonly policy: Policy | undefined;
   readonly policyFile: SourceFile | undefined;
@@ -48,20 +51,30 @@ export class ExamineProject {
     );
     const { inventory, exploitationLoaded } = audited;
     const result = withPolicyGaps(source, withWarningsOf(source, audited.result));
+    const { repositoryUrl } = source;
+    const policy = appliedPolicy(source);
+    const prefix = repositoryUrl === undefined ? (request.pathPrefix ?? '') : '';
+    const sentFolder = repositoryUrl === undefined ? request.scannedFolder : undefined;
+    const files: ScannedFiles = {
+      inventory,
+      paths: pathsIn(source.files),
+      excluded: source.excluded,
+      scannedFolder: repositoryUrl ? '' : sentFolder && normalizePath(sentFolder),
+      repository: repositoryAt(repositoryUrl ?? null) ?? undefined,
+      targetFramework: options.targetFramework,
+    };
     return {
       ref: source.ref,
       commit: source.commit,
-      repositoryUrl: source.repositoryUrl,
+      repositoryUrl,
       head: source.head,
       request,
-      files: {
-        inventory,
-        paths: pathsIn(source.files),
-        excluded: source.excluded,
-        isWholeTree: typeof source.repositoryUrl === 'string',
-        targetFramework: options.targetFramework,
-      },
-      policy: appliedPolicy(source),
+      files: withPathPrefix(files, prefix),
+      isCompleteApartFromAdvisories: source.gaps.length === 0 && isCompleteApartFromAdvisories(inventory, result),
+      policy:
+        policy?.confinedTo === undefined
+          ? policy
+          : { ...policy, confinedTo: normalizePath(`${prefix}/${policy.confinedTo}`) },
       policyFile: policyFileIn(source.files),
       licensePolicy: project.licensePolicy,
       result,

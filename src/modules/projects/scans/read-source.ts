@@ -14,7 +14,14 @@ import { GuardedClient } from '../../../upstream/outbound/guarded-client.js';
 import { unpack } from '../packing.js';
 import { ProjectUpload, tokenOwner, type Project } from '../project.entity.js';
 import { chosenRefOf, defaultRefOf, shortRef } from '../refs.js';
-import { bypassesRepository, filesGivenIn, isManifest, refAskedFor, withCompanions } from './scan-request.js';
+import {
+  bypassesRepository,
+  filesGivenIn,
+  isManifest,
+  readsOutdatedUpload,
+  refAskedFor,
+  withCompanions,
+} from './scan-request.js';
 import type { StartScanDto } from './scan.dto.js';
 
 /** The files to audit, and where they are from. */
@@ -62,6 +69,11 @@ export class ReadSource {
       const message =
         "The linked repository alone decides the project's findings, so this scan of sent files changed none. Scan without files to update them.";
       warnings.push({ code: 'repository-decides', message });
+    }
+    if (readsOutdatedUpload(project, request) && source.ref === defaultRefOf(project)) {
+      const message =
+        "The upload is older than the files of the project's last scan, so this scan changed no finding. Upload the present files.";
+      warnings.push({ code: 'upload-outdated', message });
     }
     return { ...source, skipped: [...source.skipped, ...(request.skipped ?? [])], excluded, warnings };
   }

@@ -15,7 +15,7 @@ import { isSameLicensePolicy, type Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
 import type { Examination } from './examine-project.js';
 import { eventsOf, failureEvent, type ScanNames } from './scan-events.js';
-import { bypassesRepository, filesGivenIn, refAskedFor } from './scan-request.js';
+import { bypassesRepository, filesGivenIn, readsOutdatedUpload, refAskedFor } from './scan-request.js';
 import type { StartScanDto, Verdict } from './scan.dto.js';
 import { ScanContent, type Scan, type ScanSummary } from './scan.entity.js';
 
@@ -51,19 +51,24 @@ export class RecordScan {
     const { ref, commit, repositoryUrl, head, files, packed } = examined;
     const isRelinked = repositoryUrl !== undefined && repositoryUrl !== project.repositoryUrl;
     if (!isRelinked && head !== undefined) project.repositoryHead = head;
-    const defaultRef = !isRelinked && ref === defaultRefOf(project) && !bypassesRepository(project, examined.request);
+    const defaultRef =
+      !isRelinked &&
+      ref === defaultRefOf(project) &&
+      !bypassesRepository(project, examined.request) &&
+      !readsOutdatedUpload(project, examined.request);
 
     const triage = await this.exposure.triageOf(em, projectId);
     const policy = examined.judge(triage);
     const violations = policy?.violations ?? licensePolicyViolations(examined.result);
     const basis = verdictBasisOf(examined.result, examined.policy, violations);
     const hasSameRules = isSameLicensePolicy(examined.licensePolicy, project.licensePolicy);
-    const scanned = { ...files, projectId, result: examined.result };
+    const scanned = { ...files, projectId, result: examined.result, complete: examined.isCompleteApartFromAdvisories };
     const { applied, changes, leftOut } = defaultRef
       ? await this.exposure.record(em, scanned, startedAt, hasSameRules ? basis : { ...basis, rules: null })
       : { applied: false, ...(await this.exposure.compare(em, scanned)) };
     if (applied) {
       project.lastScanId = scan.id;
+      if (repositoryUrl === undefined) project.filesSentAt = startedAt;
       project.repositoryPolicy = repositoryUrl && examined.policyFile ? JSON.stringify(examined.policyFile) : null;
       // A failure that began after this scan still stands.
       const failedAt = project.lastFailure && new Date(project.lastFailure.startedAt);
@@ -98,7 +103,8 @@ export class RecordScan {
     const defaultRef =
       attempt.project.repositoryUrl === project.repositoryUrl &&
       refAskedFor(project, request) === defaultRefOf(project) &&
-      !bypassesRepository(project, request);
+      !bypassesRepository(project, request) &&
+      !readsOutdatedUpload(project, request);
     const isNewest = !project.lastFailure || new Date(project.lastFailure.startedAt) <= startedAt;
     // A request's own bad files say nothing of the project.
     const isFaultOfSource = defaultRef && !filesGivenIn(project, request) && !request.files?.length;
@@ -120,7 +126,7 @@ function passesLicensePolicy({ licenseIssues, warnings }: AuditResult): boolean 
 
 function withLeftOut(result: AuditResult, paths: readonly string[]): AuditResult {
   if (paths.length === 0) return result;
-  const message = `The project's last scan read files that this one did not: ${listSome(paths)}. Their findings count as removed, not as fixed.`;
+  const message = `The project's last scan read files that this one did not: ${listSome(paths)}. None of their findings counts as fixed.`;
   return { ...result, warnings: [...result.warnings, { code: 'files-left-out', message }] };
 }
 

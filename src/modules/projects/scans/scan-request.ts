@@ -29,6 +29,13 @@ export function bypassesRepository(project: Project, request: StartScanDto): boo
   return project.repositoryUrl !== null && bringsFiles;
 }
 
+/** Whether the scan would read an upload that is older than the files which decided the findings. */
+export function readsOutdatedUpload(project: Project, request: StartScanDto): boolean {
+  const { repositoryUrl, upload, filesSentAt } = project;
+  const isOutdated = upload !== null && filesSentAt !== null && new Date(upload.uploadedAt) < filesSentAt;
+  return repositoryUrl === null && isOutdated && !filesGivenIn(project, request);
+}
+
 export function refAskedFor(project: Project, request: StartScanDto): string {
   if (request.ref === undefined) return defaultRefOf(project);
   // With files, HEAD is the sender's checkout, which may be that of any branch.

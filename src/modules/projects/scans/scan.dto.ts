@@ -26,6 +26,23 @@ export class StartScanDto extends PickType(AuditRequestDto, ['filename', 'conten
     description: 'The files and folders of the tree that the sender left out on purpose. The scan names them.',
   })
   excluded?: string[];
+
+  @TextField({
+    optional: true,
+    max: MAX_PATH_LENGTH,
+    example: 'web',
+    description: "The folder of the repository where the files' paths begin.",
+  })
+  pathPrefix?: string;
+
+  @TextField({
+    optional: true,
+    max: MAX_PATH_LENGTH,
+    example: '.',
+    description:
+      'A folder of the repository whose manifests are all sent, skipped or excluded, so that a missing one was deleted.',
+  })
+  scannedFolder?: string;
 }
 
 export class ScansQuery extends PageQuery {
