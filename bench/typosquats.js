@@ -1,9 +1,9 @@
 // Recall on known typosquats and false alarms on trusted manifests. Needs a build.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { decodeText } from '../dist/src/core/manifests/decode-text.js';
-import { FileTree } from '../dist/src/core/manifests/file-tree.js';
-import { parseManifest } from '../dist/src/core/manifests/parse-manifest.js';
+import { decodeText } from '../dist/src/core/model/decode-text.js';
+import { FileTree } from '../dist/src/core/model/file-tree.js';
+import { parseManifest } from '../dist/src/core/audit/parse-manifest.js';
 import { findTyposquat } from '../dist/src/core/typosquats/find-typosquat.js';
 
 const MIN_RECALL = 0.8;

@@ -16,6 +16,7 @@ import { AdoptedSecrets } from './0015-adopted-secret.js';
 import { PasswordSetAt } from './0016-password-set-at.js';
 import { PentestFindingIdentity } from './0017-pentest-finding-identity.js';
 import { CurrentState } from './0018-current-state.js';
+import { EnrichmentColumns } from './0019-enrichment-columns.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -37,4 +38,5 @@ export const MIGRATIONS = [
   { name: '0016-password-set-at', class: PasswordSetAt },
   { name: '0017-pentest-finding-identity', class: PentestFindingIdentity },
   { name: '0018-current-state', class: CurrentState },
+  { name: '0019-enrichment-columns', class: EnrichmentColumns },
 ];

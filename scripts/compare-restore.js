@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseFramework } from '../dist/src/core/nuget/framework.js';
-import { restore } from '../dist/src/core/nuget/restore/restore.js';
+import { parseFramework } from '../dist/src/core/ecosystems/nuget/framework.js';
+import { restore } from '../dist/src/core/ecosystems/nuget/restore/restore.js';
 import { generateGraph, randomFrom } from './compare-restore/generate.js';
 import { readRestored, writeWorkspace } from './compare-restore/workspace.js';
 

@@ -13,7 +13,7 @@ import { parseJsonBody } from './platform/http/json-body.js';
 import { validationPipe } from './platform/http/validation.js';
 import { keepNewObjectsYoung } from './platform/load/pretenuring.js';
 import { releaseBytes } from './platform/load/release-bytes.js';
-import type { JudgedFiles } from './core/policy/judge-files.js';
+import type { PolicyInput } from './core/policy/apply-policy.js';
 
 const pipe = validationPipe();
 
@@ -21,8 +21,8 @@ function bodyAs<Dto>(metatype: Type<Dto>, input: Buffer): Promise<Dto> {
   return pipe.transform(parseJsonBody(input, { onEventLoop: false }), { type: 'body', metatype }) as Promise<Dto>;
 }
 
-function filesIn(input: Buffer): JudgedFiles {
-  const files = deserialize(input) as JudgedFiles;
+function filesIn(input: Buffer): PolicyInput {
+  const files = deserialize(input) as PolicyInput;
   releaseBytes(input);
   return files;
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { Failure, messageOf, type FailureKind } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { decodeText } from '../core/manifests/decode-text.js';
+import { Failure, messageOf, type FailureKind } from '../core/model/errors.js';
+import { LIMITS } from '../core/model/limits.js';
+import { decodeText } from '../core/model/decode-text.js';
 import { parseKeeping } from './kept-json.js';
 import { openOutput, say } from './terminal.js';
 

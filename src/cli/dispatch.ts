@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { Failure } from '../core/errors.js';
+import { Failure } from '../core/model/errors.js';
 import { EXIT, type Command, type Option, type Options, type Values } from './command.js';
 import { COMMANDS } from './commands/index.js';
 import { commandHelp, generalHelp } from './help.js';

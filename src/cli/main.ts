@@ -1,6 +1,6 @@
 #!/usr/bin/env -S node --max-semi-space-size=16
 // Later versions of Node let the young generation grow larger, which only costs a busy service memory.
-import { Failure } from '../core/errors.js';
+import { Failure } from '../core/model/errors.js';
 import { EXIT } from './command.js';
 import { dispatch } from './dispatch.js';
 import { exitAfterNotes, exitAfterOutput, say } from './terminal.js';

@@ -1,7 +1,7 @@
 // Results go to stdout; progress, notes and errors go to stderr.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Failure, messageOf } from '../core/errors.js';
+import { Failure, messageOf } from '../core/model/errors.js';
 import { EXIT } from './command.js';
 
 /** Controls (escape among them), line separators, and the marks that reorder or hide text. */

@@ -1,6 +1,6 @@
 // Parses one manifest and shows its graph by `name@version`.
-import { FileTree } from '../../src/core/manifests/file-tree.js';
-import { parseManifest } from '../../src/core/manifests/parse-manifest.js';
+import { FileTree } from '../../src/core/model/file-tree.js';
+import { parseManifest } from '../../src/core/audit/parse-manifest.js';
 import { jsonText, tableSources } from './core-audit.js';
 
 export async function parsedGraph(path, content, { files = {}, targetFramework = undefined } = {}) {

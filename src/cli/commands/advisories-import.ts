@@ -1,4 +1,4 @@
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { openImport } from '../../upstream/feeds/osv-import.js';
 import { defineCommand } from '../command.js';
 import { ABOUT_STORES, defaultStore, INTO } from '../operator/advisory-store.js';

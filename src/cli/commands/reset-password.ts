@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { Failure } from '../../core/errors.js';
-import { decodeText } from '../../core/manifests/decode-text.js';
+import { Failure } from '../../core/model/errors.js';
+import { decodeText } from '../../core/model/decode-text.js';
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from '../../platform/config/settings.js';
 import { defineCommand, EXIT } from '../command.js';
 import { print, say } from '../terminal.js';

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
-import type { Severity } from '../../core/advisories/vulnerability.js';
-import { Failure } from '../../core/errors.js';
+import type { Severity } from '../../core/model/vulnerability.js';
+import { Failure } from '../../core/model/errors.js';
 import { Baseline } from '../../core/gate/baseline.js';
 import { decideGate } from '../../core/gate/decide-gate.js';
 import type { Outcome } from '../../core/gate/outcome.js';
-import { withoutLegacyTree } from '../../core/npm/legacy-tree-text.js';
+import { withoutLegacyTree } from '../../core/ecosystems/npm/legacy-tree-text.js';
 import { ApiClient } from '../api-client.js';
 import { defineCommand, EXIT } from '../command.js';
 import { FORMATS, writeReport } from '../report/write-report.js';

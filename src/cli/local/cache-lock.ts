@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { lockDirectory } from '../../platform/database/embedded/directory-lock.js';
 import { say } from '../terminal.js';
-import { PARTIAL_SUFFIX } from './table-file.js';
+import { PARTIAL_SUFFIX } from '../../upstream/feeds/table-file.js';
 
 const POLL_MS = 100;
 const NOTICE_AFTER_MS = 10 * POLL_MS;

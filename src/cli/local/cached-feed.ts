@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { EXPLOITATION_FEEDS, type ExploitationFeedName } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { dueAt } from '../../upstream/feeds/sync-due.js';
 import type { LocalSettings } from './local-settings.js';
-import { TableFile } from './table-file.js';
+import { TableFile } from '../../upstream/feeds/table-file.js';
 
 export type FeedName = Ecosystem | ExploitationFeedName;
 

@@ -3,7 +3,7 @@ import type { OsvReading } from '../../core/advisories/osv-record.js';
 import type { AdvisorySink } from '../../upstream/feeds/osv-sync.js';
 import { countBySource, type SourceCounts } from '../../upstream/feeds/source-counts.js';
 import { WHOLE_FEED_ROW } from './cached-feed.js';
-import type { Row } from './table-file.js';
+import type { Row } from '../../upstream/feeds/table-file.js';
 
 /** One ecosystem's records during a sync. A package's row is its packed advisories, one to a line. */
 export class HeldAdvisories implements AdvisorySink {

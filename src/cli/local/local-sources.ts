@@ -1,7 +1,7 @@
-import type { AuditRequest } from '../../core/audit/audit-request.js';
+import type { AuditRequest } from '../../core/model/audit-request.js';
 import { type Audited, type AuditSources, runAuditWithInventory } from '../../core/audit/run-audit.js';
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/model/errors.js';
 import type { Variables } from '../../platform/config/environment.js';
 import type { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { RegistryHub } from '../../upstream/registries/registry-hub.js';

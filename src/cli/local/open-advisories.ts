@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
-import type { AdvisorySnapshot } from '../../core/advisories/vulnerability.js';
-import { Failure, messageOf } from '../../core/errors.js';
+import type { AdvisorySnapshot } from '../../core/model/vulnerability.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import { say } from '../terminal.js';
 import { FEED_NAMES, isDue, openFeed } from './cached-feed.js';
 import { type CachedFeeds, snapshotOf } from './cached-snapshot.js';
 import type { LocalSettings } from './local-settings.js';
-import { DamagedTable } from './table-file.js';
+import { DamagedTable } from '../../upstream/feeds/table-file.js';
 
 /** Runs `work` on the cached advisories, synced first where that is due. After damage is found, it runs again. */
 export async function withAdvisories<T>(

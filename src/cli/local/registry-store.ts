@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { PackageRecord } from '../../upstream/registries/package-record.js';
 import type { RegistryCacheStore, StoredPackage } from '../../upstream/registries/registry-cache-store.js';
-import { DamagedTable, type Row, TableFile, writeTable } from './table-file.js';
+import { DamagedTable, type Row, TableFile, writeTable } from '../../upstream/feeds/table-file.js';
 
 const KEPT_MS = 30 * 86_400_000;
 const MAX_ROWS = 20_000;

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
-import { Failure, messageOf } from '../../core/errors.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import { type ExploitationCursor, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
 import { type Downloader, type FeedSource, openFeedFile, openFeedSource } from '../../upstream/feeds/feed-source.js';
 import { type OsvCursor, syncOsv } from '../../upstream/feeds/osv-sync.js';
@@ -22,7 +22,7 @@ import {
 } from './cached-feed.js';
 import { HeldAdvisories } from './held-advisories.js';
 import type { LocalSettings } from './local-settings.js';
-import { DamagedTable, type Row, writeTable } from './table-file.js';
+import { DamagedTable, type Row, writeTable } from '../../upstream/feeds/table-file.js';
 
 const MAX_SHOWN_RECORDS = 5;
 

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { findTyposquat, type Typosquat } from '../../core/typosquats/find-typosquat.js';
 import { VERSION } from '../../platform/config/version.js';
-import { TableFile, writeTable } from './table-file.js';
+import { TableFile, writeTable } from '../../upstream/feeds/table-file.js';
 
 const MAX_NAMES = 5_000;
 const ROW = 'answers';

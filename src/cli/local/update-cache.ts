@@ -1,4 +1,4 @@
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import type { FeedSource } from '../../upstream/feeds/feed-source.js';
 import { EXIT } from '../command.js';
 import { plain, print } from '../terminal.js';

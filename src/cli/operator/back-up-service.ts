@@ -1,5 +1,5 @@
 import type { MikroORM } from '@mikro-orm/postgresql';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { checkBackup, type Header, type Summary, writeBackup } from '../../platform/backup/backup-file.js';
 import { dump } from '../../platform/backup/dump.js';
 import { InstanceSecret, type SecretSettings } from '../../platform/secrets/instance-secret.js';

@@ -1,5 +1,5 @@
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
-import { Failure } from '../../core/errors.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
 import { type ImportSources, previewImport, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { EXIT } from '../command.js';

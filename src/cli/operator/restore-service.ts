@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import type { MikroORM } from '@mikro-orm/postgresql';
 import { MIGRATIONS } from '../../../migrations/index.js';
-import { Failure, messageOf } from '../../core/errors.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import { checkBackup, fromNewerRelease, readBackup, type Summary } from '../../platform/backup/backup-file.js';
 import { load } from '../../platform/backup/load.js';
 import { AdoptedSecret } from '../../platform/secrets/adopted-secret.entity.js';

@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MikroORM } from '@mikro-orm/postgresql';
-import { Failure, messageOf } from '../../core/errors.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import { loadEnvFile } from '../../platform/config/environment.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';

@@ -1,6 +1,6 @@
 import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/ecosystem.js';
-import { Failure } from '../../core/errors.js';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
 import { ManualSync } from '../../modules/advisories/manual-sync.js';
 import type { StoreOsvOptions } from '../../modules/advisories/store-feeds.js';
 import type { Settings } from '../../platform/config/settings.js';

@@ -1,9 +1,9 @@
 // What the table and the Markdown say, in the order in which they say it.
-import { SEVERITIES } from '../../core/advisories/vulnerability.js';
-import type { PackageReport } from '../../core/audit/audit-result.js';
+import { SEVERITIES } from '../../core/model/vulnerability.js';
+import type { PackageReport } from '../../core/model/audit-result.js';
 import { type Gate, type GatedFinding } from '../../core/gate/decide-gate.js';
 import { labelOf, type Outcome } from '../../core/gate/outcome.js';
-import { listSome } from '../../core/manifests/excerpt.js';
+import { listSome } from '../../core/model/excerpt.js';
 import { isAtLeast } from '../../core/policy/finding-rules.js';
 
 export interface Report {

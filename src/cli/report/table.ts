@@ -1,4 +1,4 @@
-import type { Severity } from '../../core/advisories/vulnerability.js';
+import type { Severity } from '../../core/model/vulnerability.js';
 import { labelOf } from '../../core/gate/outcome.js';
 import { plain, type Color, type Paint } from '../terminal.js';
 import {

@@ -1,5 +1,5 @@
-import type { Warning } from '../../core/audit/audit-result.js';
-import { listSome } from '../../core/manifests/excerpt.js';
+import type { Warning } from '../../core/model/audit-result.js';
+import { listSome } from '../../core/model/excerpt.js';
 import { findPolicyFile } from '../../core/policy/find-policy-file.js';
 
 const WILDCARDS: Readonly<Record<string, string>> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };

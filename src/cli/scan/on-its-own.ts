@@ -1,5 +1,5 @@
 import type { Outcome } from '../../core/gate/outcome.js';
-import type { JsonObject } from '../../core/manifests/read-json.js';
+import type { JsonObject } from '../../core/model/read-json.js';
 import { findPolicyFile } from '../../core/policy/find-policy-file.js';
 import type { SbomFormat } from '../../core/sbom/write-sbom.js';
 import { auditLocally } from '../local/local-sources.js';
@@ -9,10 +9,10 @@ import type { TreeRequest } from './read-target.js';
 export async function auditOnItsOwn(files: TreeRequest): Promise<Outcome> {
   const { result, exploitationLoaded } = await auditLocally(files, files.skipped);
   if (!findPolicyFile([...files.manifests, ...(files.files ?? [])])) return result;
-  const { judgeFiles, withPolicyGaps } = await import('../../core/policy/judge-files.js');
+  const { applyPolicy, withPolicyGaps } = await import('../../core/policy/apply-policy.js');
   return {
     ...withPolicyGaps({ files }, result),
-    policy: judgeFiles({ files }, result, { now: Date.now(), exploitationLoaded }),
+    policy: applyPolicy({ files }, result, { now: Date.now(), exploitationLoaded }),
   };
 }
 

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
-import type { SourceFile } from '../../core/audit/audit-request.js';
-import type { Warning } from '../../core/audit/audit-result.js';
+import type { SourceFile } from '../../core/model/audit-request.js';
+import type { Warning } from '../../core/model/audit-result.js';
 import { collectFiles, type CollectedFiles } from '../../core/audit/collect-files.js';
 import { nameOf, PROJECT, roleOfPath } from '../../core/audit/file-roles.js';
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
-import { Failure } from '../../core/errors.js';
-import { decodeText } from '../../core/manifests/decode-text.js';
-import { listSome } from '../../core/manifests/excerpt.js';
+import { Failure } from '../../core/model/errors.js';
+import { decodeText } from '../../core/model/decode-text.js';
+import { listSome } from '../../core/model/excerpt.js';
 import { confinementOf, findPolicyFile } from '../../core/policy/find-policy-file.js';
 import { GIT_LIMITS } from '../../upstream/git/git-limits.js';
 import { foldersUpToBuildRoot, foldersUpToCheckout } from './checkout.js';

@@ -1,7 +1,7 @@
 // Which ref and commit the files are of. Only the default ref changes a project's findings, so a guess never names it.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 
 type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { AuditResult } from '../../core/audit/audit-result.js';
-import { Failure } from '../../core/errors.js';
+import type { AuditResult } from '../../core/model/audit-result.js';
+import { Failure } from '../../core/model/errors.js';
 import type { Outcome } from '../../core/gate/outcome.js';
-import { LIMITS } from '../../core/limits.js';
-import { MAX_PATH_LENGTH } from '../../core/manifests/file-tree.js';
+import { LIMITS } from '../../core/model/limits.js';
+import { MAX_PATH_LENGTH } from '../../core/model/file-tree.js';
 import type { ApiClient } from '../api-client.js';
 import { say } from '../terminal.js';
 import type { Target } from './read-target.js';

@@ -1,4 +1,4 @@
-import { type Ecosystem, nameKey } from '../ecosystem.js';
+import { type Ecosystem, nameKey } from '../model/ecosystem.js';
 import { type Advisory, isPackedFormOf, packAdvisory, unpackAdvisory } from './advisory.js';
 import type { Match } from './exploitation.js';
 import { PackageAdvisories } from './package-advisories.js';

@@ -1,4 +1,4 @@
-import type { Severity, Vulnerability } from './vulnerability.js';
+import type { Severity, Vulnerability } from '../model/vulnerability.js';
 
 /** How an interval ends: before a version that fixes it, at a version still affected, or before one not known to be a fix. */
 export type IntervalEnd = 'fixed' | 'through' | 'below';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { osvRecord } from '../../../test/support/osv-export.js';
-import { Failure } from '../errors.js';
+import { Failure } from '../model/errors.js';
 import { readOsvRecord } from './osv-record.js';
 
 const read = (fields, ecosystem = 'npm') => readOsvRecord(osvRecord({ id: 'GHSA-1', ...fields }), ecosystem);

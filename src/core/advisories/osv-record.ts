@@ -1,11 +1,11 @@
 // https://ossf.github.io/osv-schema/
-import { type Ecosystem, nameKey } from '../ecosystem.js';
-import { Failure } from '../errors.js';
+import { type Ecosystem, nameKey } from '../model/ecosystem.js';
+import { Failure } from '../model/errors.js';
 import type { Advisory, AdvisoryDetails, AffectedPackage, Interval } from './advisory.js';
 import { EVENT_KINDS, intervalsOf, type OsvEvent } from './osv-ranges.js';
 import { bestCvss, severityOfCvss, severityOfLabel } from './severity.js';
 import { SCHEMES } from './version-intervals.js';
-import { SEVERITIES } from './vulnerability.js';
+import { SEVERITIES } from '../model/vulnerability.js';
 
 /** How OSV spells each ecosystem. */
 export const OSV_ECOSYSTEMS: Readonly<Record<Ecosystem, string>> = { npm: 'npm', nuget: 'NuGet' };

@@ -2,7 +2,7 @@ import type { Advisory } from './advisory.js';
 import type { Match } from './exploitation.js';
 import { byId, type Flaw as FlawOf, type FlawRecord, flawsOf } from './flaws.js';
 import { holds, type ParsedInterval, parseInterval, type Scheme, type Version } from './version-intervals.js';
-import { SEVERITIES } from './vulnerability.js';
+import { SEVERITIES } from '../model/vulnerability.js';
 
 interface Member extends FlawRecord {
   readonly intervals: readonly ParsedInterval[];

@@ -1,6 +1,6 @@
 import calculator from 'ae-cvss-calculator';
 import { LRUCache } from 'lru-cache';
-import type { Severity } from './vulnerability.js';
+import type { Severity } from '../model/vulnerability.js';
 
 export interface Cvss {
   readonly score: number;

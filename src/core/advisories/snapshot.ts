@@ -1,10 +1,10 @@
-import { type Ecosystem, ECOSYSTEMS } from '../ecosystem.js';
+import { type Ecosystem, ECOSYSTEMS } from '../model/ecosystem.js';
 import type { AdvisoryIndex } from './advisory-index.js';
 import { type Exploitation, NO_EXPLOITATION, withExploitation } from './exploitation.js';
 import { OSV_ECOSYSTEMS } from './osv-record.js';
 import { STARTER_COUNTS, starterIndex } from './starter-index.js';
 import { uncheckedGaps, type UnreadableByPackage } from './unchecked-advisories.js';
-import type { AdvisoryGap, AdvisorySnapshot, FeedStatus } from './vulnerability.js';
+import type { AdvisoryGap, AdvisorySnapshot, FeedStatus } from '../model/vulnerability.js';
 
 const DAY_MS = 86_400_000;
 const HEALTH_ROUTE = '/api/health';

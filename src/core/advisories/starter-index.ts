@@ -1,4 +1,4 @@
-import { type Ecosystem, nameKey } from '../ecosystem.js';
+import { type Ecosystem, nameKey } from '../model/ecosystem.js';
 import type { Advisory, Interval } from './advisory.js';
 import { AdvisoryIndex } from './advisory-index.js';
 import { STARTER_SET, type StarterRow } from './starter-set.js';

@@ -1,5 +1,5 @@
-import type { Ecosystem } from '../ecosystem.js';
-import type { Severity } from './vulnerability.js';
+import type { Ecosystem } from '../model/ecosystem.js';
+import type { Severity } from '../model/vulnerability.js';
 
 /**
  * Affected versions are separated by spaces: `1.0.0<1.2.0` is fixed in 1.2.0, `1.0.0<=1.1.0` names no fix,

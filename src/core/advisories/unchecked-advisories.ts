@@ -1,8 +1,8 @@
-import { type Ecosystem, nameKey, type PackageRef } from '../ecosystem.js';
-import { listSome } from '../manifests/excerpt.js';
+import { type Ecosystem, nameKey, type PackageRef } from '../model/ecosystem.js';
+import { listSome } from '../model/excerpt.js';
 import type { AdvisoryIndex } from './advisory-index.js';
 import { OSV_ECOSYSTEMS } from './osv-record.js';
-import type { AdvisoryGap } from './vulnerability.js';
+import type { AdvisoryGap } from '../model/vulnerability.js';
 
 /** The ids of the records that could not be read, by the name key of each package that they are known to be about. */
 export type UnreadableByPackage = ReadonlyMap<string, readonly string[]> | 'too-many';

@@ -1,6 +1,6 @@
-import type { Ecosystem, VersionScheme } from '../ecosystem.js';
-import { npmVersions } from '../npm/version.js';
-import { nugetVersions } from '../nuget/version.js';
+import type { Ecosystem, VersionScheme } from '../model/ecosystem.js';
+import { npmVersions } from '../ecosystems/npm/version.js';
+import { nugetVersions } from '../ecosystems/nuget/version.js';
 import type { Interval, IntervalEnd } from './advisory.js';
 
 /** A parsed version, which only its own scheme looks into. */

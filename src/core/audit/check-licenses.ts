@@ -1,7 +1,7 @@
 import { licenseJudge, unrecognizedLicenses } from '../licenses/license-policy.js';
-import { listSome } from '../manifests/excerpt.js';
-import type { LicensePolicy } from './audit-request.js';
-import { UNKNOWN, type LicenseIssue, type PackageReport, type Warning } from './audit-result.js';
+import { listSome } from '../model/excerpt.js';
+import type { LicensePolicy } from '../model/audit-request.js';
+import { UNKNOWN, type LicenseIssue, type PackageReport, type Warning } from '../model/audit-result.js';
 
 export const LICENSES_UNCHECKED = 'licenses-unchecked';
 

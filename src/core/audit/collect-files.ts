@@ -1,6 +1,6 @@
-import { decodeText } from '../manifests/decode-text.js';
-import { MAX_PATH_LENGTH } from '../manifests/file-tree.js';
-import type { SourceFile } from './audit-request.js';
+import { decodeText } from '../model/decode-text.js';
+import { MAX_PATH_LENGTH } from '../model/file-tree.js';
+import type { SourceFile } from '../model/audit-request.js';
 import { isFolderWorthReading, roleOfPath } from './file-roles.js';
 import type { SkippedFile } from './skipped-files.js';
 

@@ -1,5 +1,5 @@
 import { audit, fieldOf, jsonText, lockfile, tableSources, vulnerability } from '../../../test/support/core-audit.js';
-import { requirementsOf } from './inventory.js';
+import { requirementsOf } from '../model/inventory.js';
 import { auditInventory, runAudit, takeInventory } from './run-audit.js';
 
 const any = (names) => Object.fromEntries(names.map((name) => [name, '*']));

@@ -1,4 +1,4 @@
-import type { Inventory, ManifestGraph } from './inventory.js';
+import type { Inventory, ManifestGraph } from '../model/inventory.js';
 
 export const PATHS_PER_PACKAGE = 3;
 /** Far beyond real graphs. With the next limit, it keeps a contrived one from making a huge answer. */

@@ -1,5 +1,5 @@
 import { jsonText, lockfile } from '../../../test/support/core-audit.js';
-import { FileTree } from '../manifests/file-tree.js';
+import { FileTree } from '../model/file-tree.js';
 import { roleOfPath, selectManifests } from './discover-manifests.js';
 
 const audited = (files) =>

@@ -1,6 +1,6 @@
 // Which files of a tree to audit. Paths may have either slash and any letter case.
-import { folderOf, normalizePath, type FileTree } from '../manifests/file-tree.js';
-import { workspaceTest } from '../npm/workspace-members.js';
+import { folderOf, normalizePath, type FileTree } from '../model/file-tree.js';
+import { workspaceTest } from '../ecosystems/npm/workspace-members.js';
 import {
   ASSETS,
   CENTRAL_VERSIONS,

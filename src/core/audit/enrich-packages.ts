@@ -1,7 +1,7 @@
-import { listSome } from '../manifests/excerpt.js';
-import type { Lookup, PackageRegistry } from '../registry/package-registry.js';
-import type { LicenseGap, Warning } from './audit-result.js';
-import type { InventoryPackage } from './inventory.js';
+import { listSome } from '../model/excerpt.js';
+import type { Lookup, PackageRegistry } from '../model/package-registry.js';
+import type { LicenseGap, Warning } from '../model/audit-result.js';
+import type { InventoryPackage } from '../model/inventory.js';
 
 /** Null where nothing could say. */
 export interface PackageDetails {

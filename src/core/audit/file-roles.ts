@@ -1,5 +1,5 @@
 // What a file is, by its path alone. The dashboard uses this too, so it must need nothing of Node.
-import { baseName, normalizePath } from '../manifests/paths.js';
+import { baseName, normalizePath } from '../model/paths.js';
 
 export const NPM_LOCKFILES = ['npm-shrinkwrap.json', 'package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'];
 export const CENTRAL_VERSIONS = 'directory.packages.props';

@@ -1,9 +1,9 @@
-import type { AuditAdvisories, Vulnerability } from '../advisories/vulnerability.js';
-import { listSome } from '../manifests/excerpt.js';
-import type { Notice } from '../manifests/manifest.js';
-import { UNRESOLVED_REASONS, type AuditResult, type UnresolvedReason } from './audit-result.js';
+import type { AuditAdvisories, Vulnerability } from '../model/vulnerability.js';
+import { listSome } from '../model/excerpt.js';
+import type { Notice } from '../model/manifest.js';
+import { UNRESOLVED_REASONS, type AuditResult, type UnresolvedReason } from '../model/audit-result.js';
 import { LICENSES_UNCHECKED } from './check-licenses.js';
-import type { Inventory } from './inventory.js';
+import type { Inventory } from '../model/inventory.js';
 
 export interface Matches {
   /** One list per package of the inventory, in its order. */

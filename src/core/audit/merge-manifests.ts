@@ -1,11 +1,11 @@
-import { ECOSYSTEMS, nameKey, type Ecosystem, type PackageRef, type VersionScheme } from '../ecosystem.js';
-import { excerpt } from '../manifests/excerpt.js';
-import { checkPackageCount } from '../manifests/file-failures.js';
-import type { DeclaringFile, Dependency, ParsedManifest } from '../manifests/manifest.js';
-import { npmVersions } from '../npm/version.js';
-import { nugetVersions } from '../nuget/version.js';
-import type { PackageSource, Unresolved } from './audit-result.js';
-import type { Inventory, InventoryPackage, LocatePackages, ManifestGraph, ManifestRecord } from './inventory.js';
+import { ECOSYSTEMS, nameKey, type Ecosystem, type PackageRef, type VersionScheme } from '../model/ecosystem.js';
+import { excerpt } from '../model/excerpt.js';
+import { checkPackageCount } from '../model/file-failures.js';
+import type { DeclaringFile, Dependency, ParsedManifest } from '../model/manifest.js';
+import { npmVersions } from '../ecosystems/npm/version.js';
+import { nugetVersions } from '../ecosystems/nuget/version.js';
+import type { PackageSource, Unresolved } from '../model/audit-result.js';
+import type { Inventory, InventoryPackage, LocatePackages, ManifestGraph, ManifestRecord } from '../model/inventory.js';
 
 export interface MergedManifests {
   readonly inventory: Inventory;

@@ -10,9 +10,9 @@ import {
   YARN_BERRY,
   YARN_CLASSIC,
 } from '../../../test/support/lockfile-samples.js';
-import { Failure } from '../errors.js';
-import { npmVersions } from '../npm/version.js';
-import { nugetVersions } from '../nuget/version.js';
+import { Failure } from '../model/errors.js';
+import { npmVersions } from '../ecosystems/npm/version.js';
+import { nugetVersions } from '../ecosystems/nuget/version.js';
 import { runAudit } from './run-audit.js';
 
 const entry = { version: '1.0.0', resolved: 'https://registry.example/a/-/a-1.0.0.tgz', license: 'MIT', dev: true };

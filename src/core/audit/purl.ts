@@ -1,4 +1,4 @@
-import type { PackageRef } from '../ecosystem.js';
+import type { PackageRef } from '../model/ecosystem.js';
 
 const UNRESERVED = /^[\w.~-]*$/;
 

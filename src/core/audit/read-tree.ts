@@ -1,11 +1,11 @@
-import { Failure } from '../errors.js';
-import { LIMITS } from '../limits.js';
-import { excerpt, listSome } from '../manifests/excerpt.js';
-import { TOO_MANY_PACKAGES } from '../manifests/file-failures.js';
-import { baseName, folderOf } from '../manifests/file-tree.js';
-import { FRAMEWORK_NOT_TARGETED, type Notice, type ParseContext, type ParsedManifest } from '../manifests/manifest.js';
-import { parseManifest } from '../manifests/parse-manifest.js';
-import { readPackageJson } from '../npm/declarations.js';
+import { Failure } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import { excerpt, listSome } from '../model/excerpt.js';
+import { TOO_MANY_PACKAGES } from '../model/file-failures.js';
+import { baseName, folderOf } from '../model/file-tree.js';
+import { FRAMEWORK_NOT_TARGETED, type Notice, type ParseContext, type ParsedManifest } from '../model/manifest.js';
+import { parseManifest } from './parse-manifest.js';
+import { readPackageJson } from '../ecosystems/npm/declarations.js';
 import { isPackagesConfig, selectManifests } from './discover-manifests.js';
 import { type MergedManifests, mergeManifests, type OnPackages } from './merge-manifests.js';
 

@@ -1,8 +1,8 @@
-import { listSome } from '../manifests/excerpt.js';
-import { folderOf } from '../manifests/file-tree.js';
-import type { Notice } from '../manifests/manifest.js';
+import { listSome } from '../model/excerpt.js';
+import { folderOf } from '../model/file-tree.js';
+import type { Notice } from '../model/manifest.js';
 import { isPackagesConfig } from './discover-manifests.js';
-import type { Inventory } from './inventory.js';
+import type { Inventory } from '../model/inventory.js';
 
 /** A file of the tree that could not be handed to the audit. */
 export interface SkippedFile {

@@ -1,4 +1,4 @@
-import type { Severity } from '../advisories/vulnerability.js';
+import type { Severity } from '../model/vulnerability.js';
 
 export const DAY_MS = 86_400_000;
 

@@ -1,7 +1,7 @@
 // A project's grade and verdict under today's advisories and triage, worked out from its open findings.
-import type { Severity } from '../advisories/vulnerability.js';
-import type { AuditResult, Grade } from '../audit/audit-result.js';
-import { gradeOf, scoreOf } from '../grading/grade.js';
+import type { Severity } from '../model/vulnerability.js';
+import type { AuditResult, Grade } from '../model/audit-result.js';
+import { gradeOf, scoreOf } from '../policy/grade.js';
 import {
   deductionsOf,
   FINDING_RULES,

@@ -1,5 +1,5 @@
-import type { Severity } from '../advisories/vulnerability.js';
-import { MAX_EVENT_ENTRIES, type ServiceEvent } from '../events/events.js';
+import type { Severity } from '../model/vulnerability.js';
+import { MAX_EVENT_ENTRIES, type ServiceEvent } from '../model/events.js';
 import { suppresses, type TriageLookup } from '../triage/triage.js';
 import { refsOf, type Finding } from './finding.js';
 

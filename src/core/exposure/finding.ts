@@ -1,5 +1,5 @@
-import { SEVERITIES, type Severity, type Vulnerability } from '../advisories/vulnerability.js';
-import type { Ecosystem, PackageRef } from '../ecosystem.js';
+import { SEVERITIES, type Severity, type Vulnerability } from '../model/vulnerability.js';
+import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
 
 /**
  * `fixed`: every manifest that held the version was read again without it.

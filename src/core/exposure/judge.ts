@@ -1,4 +1,4 @@
-import type { AdvisorySnapshot, Vulnerability } from '../advisories/vulnerability.js';
+import type { AdvisorySnapshot, Vulnerability } from '../model/vulnerability.js';
 import type { Finding } from './finding.js';
 import type { Judge } from './reconcile-findings.js';
 import { versionKey, type WatchedPackage } from './watched-packages.js';

@@ -1,7 +1,7 @@
 // Remembers what the files that are no longer scanned held, because leaving a file out fixes nothing.
-import type { Inventory } from '../audit/inventory.js';
-import { LIMITS } from '../limits.js';
-import { folderOf, isWithin, normalizePath } from '../manifests/paths.js';
+import type { Inventory } from '../model/inventory.js';
+import { LIMITS } from '../model/limits.js';
+import { folderOf, isWithin, normalizePath } from '../model/paths.js';
 import { packageKey, packagesOf, versionKey, type WatchedPackage } from './watched-packages.js';
 
 /** A new manifest that holds this share of a vanished one's versions, and few others, is taken for it. */

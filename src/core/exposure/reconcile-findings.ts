@@ -1,5 +1,5 @@
-import type { Vulnerability } from '../advisories/vulnerability.js';
-import type { PackageRef } from '../ecosystem.js';
+import type { Vulnerability } from '../model/vulnerability.js';
+import type { PackageRef } from '../model/ecosystem.js';
 import { idsOf, openedAt, type Finding } from './finding.js';
 import { packageKey, versionKey, type WatchedPackage } from './watched-packages.js';
 

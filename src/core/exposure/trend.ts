@@ -1,4 +1,4 @@
-import type { Severity } from '../advisories/vulnerability.js';
+import type { Severity } from '../model/vulnerability.js';
 import type { Decisions, TriageSubject } from '../triage/decisions.js';
 import { suppresses } from '../triage/triage.js';
 import { DAY_MS } from './aging.js';

@@ -1,5 +1,5 @@
-import type { Inventory, ManifestRecord } from '../audit/inventory.js';
-import { nameKey, type PackageRef } from '../ecosystem.js';
+import type { Inventory, ManifestRecord } from '../model/inventory.js';
+import { nameKey, type PackageRef } from '../model/ecosystem.js';
 
 /** What is kept of an installed package, so that it can be matched again without its manifest. */
 export interface WatchedPackage extends PackageRef {

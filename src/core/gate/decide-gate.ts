@@ -1,4 +1,4 @@
-import type { Severity } from '../advisories/vulnerability.js';
+import type { Severity } from '../model/vulnerability.js';
 import { DEFAULT_MAX_SEVERITY, isAtLeast } from '../policy/finding-rules.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
 import type { Baseline } from './baseline.js';

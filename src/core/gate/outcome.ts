@@ -1,5 +1,5 @@
-import type { Vulnerability } from '../advisories/vulnerability.js';
-import type { AuditResult, PackageReport } from '../audit/audit-result.js';
+import type { Vulnerability } from '../model/vulnerability.js';
+import type { AuditResult, PackageReport } from '../model/audit-result.js';
 import { licensePolicyViolations } from '../policy/package-rules.js';
 import type { PolicyResult, Violation } from '../policy/policy-result.js';
 import { lookupOf, packageOf, type Suppression } from '../triage/triage.js';

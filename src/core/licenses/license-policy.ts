@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { LicensePolicy } from '../audit/audit-request.js';
+import type { LicensePolicy } from '../model/audit-request.js';
 import {
   formatLicense,
   isUnknownLicense,

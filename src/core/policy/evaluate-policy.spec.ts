@@ -2,7 +2,7 @@ import { audit, lockfile, vulnerability } from '../../../test/support/core-audit
 import { evaluatePolicy } from './evaluate-policy.js';
 import { findPolicyFile } from './find-policy-file.js';
 import { deductionsOf, FINDING_RULES, judgeFindings } from './finding-rules.js';
-import { appliedPolicy, judgeFiles, withPolicyGaps } from './judge-files.js';
+import { appliedPolicy, applyPolicy, withPolicyGaps } from './apply-policy.js';
 import { stillIgnored } from './sift-findings.js';
 
 const CONTEXT = { now: Date.parse('2027-06-30T23:59:59.999Z'), exploitationLoaded: { kev: true, epss: true } };
@@ -131,7 +131,7 @@ it('judges stored findings as it judges the audit that they came from', async ()
   const again = judgeFindings(policy, findings, deductionsOf(policy, result), CONTEXT);
   expect(faults({ violations: again })).toEqual(['maxSeverity a', 'maxVulnerabilities', 'minSecurityScore']);
   expect(again).toEqual(
-    judgeFiles(files, result, CONTEXT).violations.filter(({ rule }) => FINDING_RULES.includes(rule)),
+    applyPolicy(files, result, CONTEXT).violations.filter(({ rule }) => FINDING_RULES.includes(rule)),
   );
   expect([appliedPolicy(policyFiles('nonsense: 1')), appliedPolicy({ files: {} })]).toEqual([undefined, undefined]);
 });
@@ -160,7 +160,7 @@ describe('a licence that no registry told', () => {
   ])('with the answer %s, under { %s }', async (status, rules, expected, complete) => {
     const result = withPolicyGaps(policyFiles(rules), await auditWith(status));
     expect(stateOf(result)).toEqual([complete, complete ? 'A' : 'I', !complete]);
-    expect(faults(judgeFiles(policyFiles(rules), result, CONTEXT))).toEqual(expected);
+    expect(faults(applyPolicy(policyFiles(rules), result, CONTEXT))).toEqual(expected);
   });
 
   it.each([
@@ -169,7 +169,7 @@ describe('a licence that no registry told', () => {
   ])("leaves a request's %s undecided for that package alone", async (mode, licenses) => {
     const result = await auditWith('unavailable', { mode, licenses });
     expect([stateOf(result), result.licenseIssues.map(({ id }) => id)]).toEqual([[false, 'I', true], ['tool']]);
-    const policy = judgeFiles(policyFiles('minSecurityScore: 90'), result, CONTEXT);
+    const policy = applyPolicy(policyFiles('minSecurityScore: 90'), result, CONTEXT);
     expect(faults(policy)).toEqual(['licensePolicy tool', 'failOnIncomplete']);
   });
 

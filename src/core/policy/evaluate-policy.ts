@@ -1,6 +1,6 @@
-import { UNKNOWN, type AuditResult } from '../audit/audit-result.js';
-import { Failure } from '../errors.js';
-import { listSome } from '../manifests/excerpt.js';
+import { UNKNOWN, type AuditResult } from '../model/audit-result.js';
+import { Failure } from '../model/errors.js';
+import { listSome } from '../model/excerpt.js';
 import type { PolicyFile } from './find-policy-file.js';
 import { deductionsOf, DEFAULT_MAX_SEVERITY, isAtLeast, judgeSifted, type PolicyContext } from './finding-rules.js';
 import {

@@ -1,6 +1,6 @@
-import type { SourceFile } from '../audit/audit-request.js';
+import type { SourceFile } from '../model/audit-request.js';
 import { roleOfPath } from '../audit/file-roles.js';
-import { folderOf, isWithin, normalizePath } from '../manifests/paths.js';
+import { folderOf, isWithin, normalizePath } from '../model/paths.js';
 
 const POLICY_PATH = /(?:^|[\\/])\.service\.ya?ml$/i;
 

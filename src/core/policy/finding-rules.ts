@@ -1,7 +1,7 @@
 // The rules that rest on vulnerabilities, whose verdict changes with the advisories and with triage.
-import { SEVERITIES, type Severity } from '../advisories/vulnerability.js';
-import type { AuditResult } from '../audit/audit-result.js';
-import { scoreOf } from '../grading/grade.js';
+import { SEVERITIES, type Severity } from '../model/vulnerability.js';
+import type { AuditResult } from '../model/audit-result.js';
+import { scoreOf } from './grade.js';
 import type { TriageLookup } from '../triage/triage.js';
 import { packagesInScope } from './package-rules.js';
 import { violationBy, type PolicyRule, type Violation } from './policy-result.js';

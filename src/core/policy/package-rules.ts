@@ -1,9 +1,9 @@
 // The rules that rest on a package's name, and on what a registry says of it.
-import { UNKNOWN, type AuditResult, type PackageReport, type Warning } from '../audit/audit-result.js';
+import { UNKNOWN, type AuditResult, type PackageReport, type Warning } from '../model/audit-result.js';
 import { checkLicenses, LICENSES_UNCHECKED, uncheckedLicenses, unknownLicenses } from '../audit/check-licenses.js';
-import type { PackageRef } from '../ecosystem.js';
-import { gradeOf } from '../grading/grade.js';
-import { listSome } from '../manifests/excerpt.js';
+import type { PackageRef } from '../model/ecosystem.js';
+import { gradeOf } from './grade.js';
+import { listSome } from '../model/excerpt.js';
 import { violationBy, type PolicyRule, type Violation } from './policy-result.js';
 import type { Policy } from './read-policy.js';
 

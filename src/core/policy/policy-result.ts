@@ -1,5 +1,5 @@
-import type { Warning } from '../audit/audit-result.js';
-import type { Ecosystem, PackageRef } from '../ecosystem.js';
+import type { Warning } from '../model/audit-result.js';
+import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
 
 export const POLICY_RULES = [
   'maxSeverity',

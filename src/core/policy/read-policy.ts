@@ -1,11 +1,11 @@
-import type { Severity } from '../advisories/vulnerability.js';
-import type { SourceFile } from '../audit/audit-request.js';
-import { Failure } from '../errors.js';
+import type { Severity } from '../model/vulnerability.js';
+import type { SourceFile } from '../model/audit-request.js';
+import { Failure } from '../model/errors.js';
 import { unrecognizedLicenses } from '../licenses/license-policy.js';
-import { repairText } from '../manifests/decode-text.js';
-import { excerpt } from '../manifests/excerpt.js';
-import { isJsonObject } from '../manifests/read-json.js';
-import { readYaml } from '../manifests/read-yaml.js';
+import { repairText } from '../model/decode-text.js';
+import { excerpt } from '../model/excerpt.js';
+import { isJsonObject } from '../model/read-json.js';
+import { readYaml } from '../model/read-yaml.js';
 import { readExpiry } from './expiry.js';
 
 export interface Ignore {

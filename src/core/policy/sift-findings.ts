@@ -1,8 +1,8 @@
-import type { Vulnerability } from '../advisories/vulnerability.js';
-import type { PackageSource, Warning } from '../audit/audit-result.js';
-import { nameKey, type PackageRef } from '../ecosystem.js';
-import { listSome } from '../manifests/excerpt.js';
-import { isWithin } from '../manifests/paths.js';
+import type { Vulnerability } from '../model/vulnerability.js';
+import type { PackageSource, Warning } from '../model/audit-result.js';
+import { nameKey, type PackageRef } from '../model/ecosystem.js';
+import { listSome } from '../model/excerpt.js';
+import { isWithin } from '../model/paths.js';
 import { suppresses, type TriageLookup } from '../triage/triage.js';
 import { hasExpired } from './expiry.js';
 import type { IgnoredVulnerability, PolicyResult } from './policy-result.js';

@@ -1,8 +1,8 @@
 // https://docs.oasis-open.org/sarif/sarif/v2.1.0/, within what GitHub and GitLab read.
 import { createHash } from 'node:crypto';
-import { listSome } from '../manifests/excerpt.js';
-import { normalizePath } from '../manifests/file-tree.js';
-import type { JsonObject } from '../manifests/read-json.js';
+import { listSome } from '../model/excerpt.js';
+import { normalizePath } from '../model/file-tree.js';
+import type { JsonObject } from '../model/read-json.js';
 
 /** Worst first. Each band lies where GitHub's and GitLab's readings of `security-severity` agree. */
 const BANDS = {

@@ -1,6 +1,6 @@
-import type { Severity, Vulnerability } from '../advisories/vulnerability.js';
-import type { AuditResult, PackageReport } from '../audit/audit-result.js';
-import { nameKey } from '../ecosystem.js';
+import type { Severity, Vulnerability } from '../model/vulnerability.js';
+import type { AuditResult, PackageReport } from '../model/audit-result.js';
+import { nameKey } from '../model/ecosystem.js';
 import type { IgnoredVulnerability } from '../policy/policy-result.js';
 import { packageOf, suppresses, type TriageLookup } from '../triage/triage.js';
 import {

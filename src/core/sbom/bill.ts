@@ -1,7 +1,7 @@
 // What both writers say, worked out once.
-import type { Vulnerability } from '../advisories/vulnerability.js';
-import { UNKNOWN, type AuditResult } from '../audit/audit-result.js';
-import { requirementsOf, type Inventory, type InventoryPackage } from '../audit/inventory.js';
+import type { Vulnerability } from '../model/vulnerability.js';
+import { UNKNOWN, type AuditResult } from '../model/audit-result.js';
+import { requirementsOf, type Inventory, type InventoryPackage } from '../model/inventory.js';
 import { purlOf } from '../audit/purl.js';
 import type { TriageLookup } from '../triage/triage.js';
 import { hashesOf, type Hash } from './hashes.js';

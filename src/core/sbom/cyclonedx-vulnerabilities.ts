@@ -1,5 +1,5 @@
-import type { Severity, Vulnerability } from '../advisories/vulnerability.js';
-import type { JsonObject } from '../manifests/read-json.js';
+import type { Severity, Vulnerability } from '../model/vulnerability.js';
+import type { JsonObject } from '../model/read-json.js';
 import type { Triage, TriageLookup, TriageState } from '../triage/triage.js';
 import type { BillItem } from './bill.js';
 import { property } from './properties.js';

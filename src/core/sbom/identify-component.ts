@@ -1,9 +1,9 @@
 import { PackageURL } from 'packageurl-js';
 import semver from 'semver';
-import type { Unresolved, UnresolvedReason } from '../audit/audit-result.js';
-import { ECOSYSTEMS, type PackageRef } from '../ecosystem.js';
-import { exactVersion, isPackageName, MAX_RANGE_LENGTH } from '../npm/specifier.js';
-import { normalizeNugetVersion } from '../nuget/version.js';
+import type { Unresolved, UnresolvedReason } from '../model/audit-result.js';
+import { ECOSYSTEMS, type PackageRef } from '../model/ecosystem.js';
+import { exactVersion, isPackageName, MAX_RANGE_LENGTH } from '../ecosystems/npm/specifier.js';
+import { normalizeNugetVersion } from '../ecosystems/nuget/version.js';
 import type { ListedComponent } from './listing.js';
 
 const NUGET_NAME = /^[\p{L}\p{M}\p{Nd}_.-]{1,128}$/u;

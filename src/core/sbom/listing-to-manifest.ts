@@ -1,10 +1,10 @@
-import type { SourceFile } from '../audit/audit-request.js';
-import type { Unresolved } from '../audit/audit-result.js';
-import { ECOSYSTEMS } from '../ecosystem.js';
-import { listSome } from '../manifests/excerpt.js';
-import { checkPackageCount } from '../manifests/file-failures.js';
-import { lineCounter } from '../manifests/line-counter.js';
-import type { DeclaringFile, Dependency, Notice, ParsedManifest } from '../manifests/manifest.js';
+import type { SourceFile } from '../model/audit-request.js';
+import type { Unresolved } from '../model/audit-result.js';
+import { ECOSYSTEMS } from '../model/ecosystem.js';
+import { listSome } from '../model/excerpt.js';
+import { checkPackageCount } from '../model/file-failures.js';
+import { lineCounter } from '../model/line-counter.js';
+import type { DeclaringFile, Dependency, Notice, ParsedManifest } from '../model/manifest.js';
 import { integrityOf } from './hashes.js';
 import { identifyComponent } from './identify-component.js';
 import type { ListedComponent, ListedEdge, Listing } from './listing.js';

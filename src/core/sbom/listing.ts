@@ -1,5 +1,5 @@
 // What an SBOM says, in neither format's words, and the lenient reading of JSON that both readers share.
-import { isJsonObject, type JsonObject } from '../manifests/read-json.js';
+import { isJsonObject, type JsonObject } from '../model/read-json.js';
 import type { Hash } from './hashes.js';
 import type { Property } from './properties.js';
 

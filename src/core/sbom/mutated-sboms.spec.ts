@@ -3,7 +3,7 @@ import { jsonText, tableSources } from '../../../test/support/core-audit.js';
 import { cycloneDxFaults } from '../../../test/support/cyclonedx-schema.js';
 import { cycloneDx, library, spdx, spdxPackage } from '../../../test/support/sbom-samples.js';
 import { runAuditWithInventory } from '../audit/run-audit.js';
-import { Failure } from '../errors.js';
+import { Failure } from '../model/errors.js';
 import { SBOM_FORMATS, writeSbom } from './write-sbom.js';
 
 const HEX = 'a'.repeat(40);

@@ -1,6 +1,6 @@
 // https://cyclonedx.org/docs/1.6/json/
 import { declaredLicense } from '../licenses/declared-license.js';
-import { isJsonObject, type JsonObject } from '../manifests/read-json.js';
+import { isJsonObject, type JsonObject } from '../model/read-json.js';
 import { listOf, objectsIn, requireObjects, textOf } from './listing.js';
 import type { ListedComponent, Listing, Refuse } from './listing.js';
 import { PROPERTY, valuesOf, type Property } from './properties.js';

@@ -1,7 +1,7 @@
 // https://spdx.github.io/spdx-spec/v2.3/
 import { declaredLicense } from '../licenses/declared-license.js';
 import { MAX_EXPRESSION_LENGTH } from '../licenses/license-expression.js';
-import type { JsonObject } from '../manifests/read-json.js';
+import type { JsonObject } from '../model/read-json.js';
 import { listOf, objectsIn, requireObjects, textOf } from './listing.js';
 import type { ListedComponent, ListedEdge, Listing, Refuse } from './listing.js';
 import { fromComment, PROPERTY, valuesOf } from './properties.js';

@@ -1,8 +1,8 @@
-import type { SourceFile } from '../audit/audit-request.js';
-import { Failure } from '../errors.js';
-import { shapeFailure } from '../manifests/file-failures.js';
-import type { ManifestParser, ParsedManifest } from '../manifests/manifest.js';
-import { isJsonObject, readJson } from '../manifests/read-json.js';
+import type { SourceFile } from '../model/audit-request.js';
+import { Failure } from '../model/errors.js';
+import { shapeFailure } from '../model/file-failures.js';
+import type { ManifestParser, ParsedManifest } from '../model/manifest.js';
+import { isJsonObject, readJson } from '../model/read-json.js';
 import { listingToManifest } from './listing-to-manifest.js';
 import { textOf, type Refuse } from './listing.js';
 import { readCycloneDx } from './read-cyclonedx.js';

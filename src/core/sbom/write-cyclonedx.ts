@@ -1,6 +1,6 @@
 // https://cyclonedx.org/docs/1.6/json/
-import type { AdvisoryGap } from '../advisories/vulnerability.js';
-import type { JsonObject } from '../manifests/read-json.js';
+import type { AdvisoryGap } from '../model/vulnerability.js';
+import type { JsonObject } from '../model/read-json.js';
 import { inventoryGaps, itemsOf, type BillItem, type SbomInput } from './bill.js';
 import { cycloneDxVulnerabilities } from './cyclonedx-vulnerabilities.js';
 import { PROPERTY, property } from './properties.js';

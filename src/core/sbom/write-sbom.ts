@@ -1,4 +1,4 @@
-import type { JsonObject } from '../manifests/read-json.js';
+import type { JsonObject } from '../model/read-json.js';
 import type { SbomInput } from './bill.js';
 import { writeCycloneDx } from './write-cyclonedx.js';
 import { writeSpdx } from './write-spdx.js';

@@ -1,5 +1,5 @@
 // https://spdx.github.io/spdx-spec/v2.3/
-import type { JsonObject } from '../manifests/read-json.js';
+import type { JsonObject } from '../model/read-json.js';
 import { inventoryGaps, itemsOf, type BillItem, type SbomInput } from './bill.js';
 import { PROPERTY, property, toComment } from './properties.js';
 import { LICENSE_LIST_VERSION, SpdxLicenses } from './sbom-licenses.js';

@@ -1,4 +1,4 @@
-import { nameKey, type Ecosystem } from '../ecosystem.js';
+import { nameKey, type Ecosystem } from '../model/ecosystem.js';
 import type { PackageName, Triage, TriageLookup } from './triage.js';
 
 /** What a decision is narrowed to. Null stands for every project, ecosystem or package. */

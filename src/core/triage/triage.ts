@@ -1,5 +1,5 @@
-import type { AuditResult, PackageReport } from '../audit/audit-result.js';
-import { nameKey, type Ecosystem, type PackageRef } from '../ecosystem.js';
+import type { AuditResult, PackageReport } from '../model/audit-result.js';
+import { nameKey, type Ecosystem, type PackageRef } from '../model/ecosystem.js';
 
 export const TRIAGE_STATES = ['open', 'confirmed', 'false_positive', 'accepted_risk'] as const;
 export type TriageState = (typeof TRIAGE_STATES)[number];

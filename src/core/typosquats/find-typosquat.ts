@@ -1,5 +1,5 @@
-import type { Ecosystem } from '../ecosystem.js';
-import { LIMITS } from '../limits.js';
+import type { Ecosystem } from '../model/ecosystem.js';
+import { LIMITS } from '../model/limits.js';
 import type { Typosquat } from './imitation-rules.js';
 import { inLatinLetters, NOT_ASCII, withoutAccents } from './name-forms.js';
 import { NpmTyposquats } from './npm-typosquats.js';

@@ -1,4 +1,4 @@
-import type { EventFinding, ServiceEvent, SeverityCounts } from '../events/events.js';
+import type { EventFinding, ServiceEvent, SeverityCounts } from '../model/events.js';
 
 /** What every chat service is told. It is plain text of bounded size, so a format only has to keep it plain. */
 export interface ChatMessage {

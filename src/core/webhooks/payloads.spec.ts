@@ -1,4 +1,4 @@
-import { EVENT_NAMES } from '../events/events.js';
+import { EVENT_NAMES } from '../model/events.js';
 import { bodyOf, shownUrl } from './payloads.js';
 import { sampleEvent } from './samples.js';
 

@@ -1,4 +1,4 @@
-import type { RaisedEvent } from '../events/events.js';
+import type { RaisedEvent } from '../model/events.js';
 import { chatMessageOf } from './chat-message.js';
 import { slackPayload } from './slack.js';
 import { teamsPayload } from './teams.js';

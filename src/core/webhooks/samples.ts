@@ -1,4 +1,4 @@
-import type { EventFinding, EventName, ServiceEvent } from '../events/events.js';
+import type { EventFinding, EventName, ServiceEvent } from '../model/events.js';
 
 /** No real record has this id, so a receiver can tell a sample by it. */
 export const SAMPLE_ID = '00000000-0000-4000-8000-000000000000';

@@ -2,13 +2,13 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { AdvisoryIndex, type IndexDraft } from '../../core/advisories/advisory-index.js';
 import { createSnapshot, type FeedState } from '../../core/advisories/snapshot.js';
-import type { AdvisorySnapshot } from '../../core/advisories/vulnerability.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/ecosystem.js';
+import type { AdvisorySnapshot } from '../../core/model/vulnerability.js';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
-import { Chores } from '../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { unreadableByPackage } from '../../upstream/feeds/unreadable-records.js';
-import { type Edition, isUnchecked, rulesOut, unreadableKeysOf } from './advisory-edition.js';
+import { type VersionedSnapshot, isUnchecked, rulesOut, unreadableKeysOf } from './versioned-snapshot.js';
 import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
 import { changesBetween } from './advisory-revision.queries.js';
 import { ExploitationCatalog } from './exploitation-catalog.js';
@@ -26,7 +26,7 @@ export class AdvisoryCatalog implements OnModuleInit {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly exploitation: ExploitationCatalog,
   ) {}
 
@@ -40,24 +40,28 @@ export class AdvisoryCatalog implements OnModuleInit {
     return createSnapshot(this.feeds, freshness, this.exploitation.current);
   }
 
-  edition(): Edition {
+  versionedSnapshot(): VersionedSnapshot {
     const { feeds, generation } = this;
     const { digests, syncedAt } = this.exploitation.version;
     const unreadableKeys = ECOSYSTEMS.flatMap((ecosystem) => unreadableKeysOf(feeds[ecosystem]));
     return {
       snapshot: this.snapshot(),
       generation,
-      overlay: JSON.stringify([digests, ECOSYSTEMS.filter((ecosystem) => !feeds[ecosystem]?.loaded), unreadableKeys]),
+      enrichment: JSON.stringify([
+        digests,
+        ECOSYSTEMS.filter((ecosystem) => !feeds[ecosystem]?.loaded),
+        unreadableKeys,
+      ]),
       unreadableKeys,
       isUnchecked: (pkg) => isUnchecked(feeds[pkg.ecosystem], pkg),
-      overlayAt: syncedAt,
+      enrichedAt: syncedAt,
       rulesOut: (pkg, ids) => rulesOut(feeds[pkg.ecosystem], pkg, ids),
     };
   }
 
   @Interval(POLL_MS)
   refresh(): Promise<void> {
-    return this.chores.runInEveryRole('load advisories', () => this.load());
+    return this.background.runInEveryRole('load advisories', () => this.load());
   }
 
   private async load(): Promise<void> {
@@ -73,7 +77,7 @@ export class AdvisoryCatalog implements OnModuleInit {
     while (generation < publishedGeneration(stored)) {
       const target = publishedGeneration(stored);
       for await (const changes of changesBetween(this.database.system(), generation, target)) {
-        if (this.chores.stopping.aborted) return;
+        if (this.background.stopping.aborted) return;
         for (const change of changes) (drafts[change.ecosystem] ??= indexOf(change.ecosystem).draft()).apply(change);
       }
       generation = target;

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 
 /** Holds only while the generation is still claimed, and makes a new claim wait for the statement. */

@@ -5,8 +5,8 @@ import { type FlawRecord, flawsOf } from '../../core/advisories/flaws.js';
 import { describe } from '../../core/advisories/package-advisories.js';
 import { starterAdvisories } from '../../core/advisories/starter-index.js';
 import { SCHEMES } from '../../core/advisories/version-intervals.js';
-import type { Vulnerability } from '../../core/advisories/vulnerability.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
+import type { Vulnerability } from '../../core/model/vulnerability.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
 import type { PackageName } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
@@ -55,7 +55,7 @@ export class AdvisoryLibrary {
 
   /** Every record that aliases lead to from these ids: it takes them all to tell which flaw an id names. */
   private async recordsAround(spellings: readonly string[]): Promise<LibraryRecord[]> {
-    const { generation, snapshot } = this.catalog.edition();
+    const { generation, snapshot } = this.catalog.versionedSnapshot();
     const ids = new Set(spellings);
     let records: LibraryRecord[] = [];
     for (let asked = 0; asked < ids.size;) {

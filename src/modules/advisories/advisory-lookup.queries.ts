@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 
 /** The live revisions, as of a generation, that have one of these as their id or an alias. */
 export function revisionsNamed(

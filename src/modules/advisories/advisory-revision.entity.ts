@@ -1,5 +1,5 @@
 import { Entity, Index, PrimaryKey, Property } from '@mikro-orm/decorators/legacy';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 
 /**
  * An advisory as one sync left it. A sync writes under a new generation, which counts only once a feed row names it.

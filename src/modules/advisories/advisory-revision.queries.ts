@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { IndexChange } from '../../core/advisories/advisory-index.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { STILL_CLAIMED } from './advisory-feed.queries.js';
 
 /** The embedded database runs one statement at a time, so each is kept to milliseconds. */

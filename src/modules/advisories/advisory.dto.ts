@@ -5,7 +5,7 @@ import {
   type FeedStatus,
   type Severity,
   type Vulnerability,
-} from '../../core/advisories/vulnerability.js';
+} from '../../core/model/vulnerability.js';
 
 class FeedStatusDto implements FeedStatus {
   @ApiProperty() name!: string;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { Database } from '../../platform/database/database.js';
 import type { FeedSource } from '../../upstream/feeds/feed-source.js';
 import type { Acceptance } from '../../upstream/feeds/shrinkage.js';

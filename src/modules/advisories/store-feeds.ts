@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { type ExploitationUpdate, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
 import { describeFeedFailure, type FeedSource } from '../../upstream/feeds/feed-source.js';
 import { type OsvCursor, type OsvSyncOptions, syncOsv } from '../../upstream/feeds/osv-sync.js';

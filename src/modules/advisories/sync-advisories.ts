@@ -1,10 +1,10 @@
 import { Processor, WorkerHost } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
-import { Chores } from '../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { Log } from '../../platform/logging/log.js';
 import { type FeedSource, openFeedSource } from '../../upstream/feeds/feed-source.js';
 import type { UnreadableRecord } from '../../upstream/feeds/osv-export.js';
@@ -28,7 +28,7 @@ export class SyncAdvisories extends WorkerHost {
     private readonly settings: Settings,
     private readonly catalog: AdvisoryCatalog,
     private readonly exploitation: SyncExploitation,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly log: Log,
   ) {
     super();
@@ -39,12 +39,12 @@ export class SyncAdvisories extends WorkerHost {
     if (feed) return this.exploitation.run(feed);
     const { osvUrl } = this.settings;
     if (!osvUrl) return;
-    await this.chores.run('sync advisories', async () => {
+    await this.background.run('sync advisories', async () => {
       const http = new OperatorHttpClient();
       try {
         for (const ecosystem of ORDER) await this.sync(openFeedSource(osvUrl, http), ecosystem);
       } catch (error) {
-        if (!this.chores.stopping.aborted) throw error;
+        if (!this.background.stopping.aborted) throw error;
       } finally {
         await http.close();
       }
@@ -52,7 +52,7 @@ export class SyncAdvisories extends WorkerHost {
   }
 
   private async sync(source: FeedSource, ecosystem: Ecosystem): Promise<void> {
-    const signal = this.chores.stopping;
+    const signal = this.background.stopping;
     signal.throwIfAborted();
     const em = this.database.system();
     if (await areFeedsReserved(em)) return;

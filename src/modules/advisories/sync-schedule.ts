@@ -4,10 +4,10 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import type { Queue } from 'bullmq';
 import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
-import { Chores } from '../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { type Attempts, dueAt } from '../../upstream/feeds/sync-due.js';
 import { AdvisoryFeed } from './advisory-feed.entity.js';
 import { areFeedsReserved } from './advisory-reservation.queries.js';
@@ -28,7 +28,7 @@ export class SyncSchedule implements OnApplicationBootstrap {
     @InjectQueue(SYNC_QUEUE) private readonly queue: Queue,
     private readonly database: Database,
     private readonly settings: Settings,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {
     // The embedded database has one process, so a job that an earlier one held is dead and need not be waited for.
     this.jobIdPrefix = database.embedded ? `sync-${randomUUID()}` : 'sync';
@@ -41,7 +41,7 @@ export class SyncSchedule implements OnApplicationBootstrap {
   @Interval(1000)
   async tick(): Promise<void> {
     const urls = { osv: this.settings.osvUrl, ...this.settings.exploitationUrls };
-    await this.chores.run('queue the advisory sync', async () => {
+    await this.background.run('queue the advisory sync', async () => {
       if (SYNC_JOBS.some((job) => urls[job]) && (await areFeedsReserved(this.database.system()))) return;
       for (const job of SYNC_JOBS) {
         if (!urls[job] || (this.queuedAtStart && !(await this.isDue(job)))) continue;

@@ -1,6 +1,6 @@
-import type { AuditRequest, LicensePolicy, SourceFile } from '../../core/audit/audit-request.js';
+import type { AuditRequest, LicensePolicy, SourceFile } from '../../core/model/audit-request.js';
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../core/model/limits.js';
 import { ChoiceField, ContentField, ObjectField, TextField } from '../../platform/http/fields.js';
 
 const MAX_PATH_LENGTH = 1024;

@@ -13,8 +13,8 @@ import {
   type Unresolved,
   type UnresolvedReason,
   type Warning,
-} from '../../core/audit/audit-result.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
+} from '../../core/model/audit-result.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
 import { AdvisoryStatusDto, VulnerabilityDto } from '../advisories/advisory.dto.js';
 
 const COUNT = { type: 'integer' } as const;

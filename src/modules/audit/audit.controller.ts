@@ -1,6 +1,6 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../core/model/limits.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { AuditRequestDto, ScanRequestDto } from './audit-request.dto.js';

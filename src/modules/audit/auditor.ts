@@ -1,10 +1,10 @@
 import { serialize } from 'node:v8';
 import { Injectable } from '@nestjs/common';
-import type { AuditRequest } from '../../core/audit/audit-request.js';
+import type { AuditRequest } from '../../core/model/audit-request.js';
 import { runAuditWithInventory, takeInventory, type AuditSources } from '../../core/audit/run-audit.js';
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
-import { OverAllowance } from '../../core/manifests/allowance.js';
-import { decodeText } from '../../core/manifests/decode-text.js';
+import { OverAllowance } from '../../core/model/allowance.js';
+import { decodeText } from '../../core/model/decode-text.js';
 import { suppressionsIn } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
 import { ORDINARY_BODY_BYTES } from '../../platform/load/body-admission.js';

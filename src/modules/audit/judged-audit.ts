@@ -1,5 +1,5 @@
-import type { AuditResult, PackageReport } from '../../core/audit/audit-result.js';
-import { judgeFiles, withPolicyGaps, type JudgedFiles } from '../../core/policy/judge-files.js';
+import type { AuditResult, PackageReport } from '../../core/model/audit-result.js';
+import { applyPolicy, withPolicyGaps, type PolicyInput } from '../../core/policy/apply-policy.js';
 import type { PolicyResult } from '../../core/policy/policy-result.js';
 import { lookupOf, type Suppression } from '../../core/triage/triage.js';
 import type { Examined } from './helper/lent-sources.js';
@@ -15,13 +15,13 @@ export interface JudgedAudit extends AuditResult {
 export type FindSuppressions = (reports: readonly PackageReport[]) => Promise<Suppression[]>;
 
 export async function judgeAudit(
-  files: JudgedFiles,
+  files: PolicyInput,
   { result: audited, exploitationLoaded }: Examined,
   findSuppressions?: FindSuppressions,
 ): Promise<JudgedAudit> {
   const result = withPolicyGaps(files, audited);
   const vulnerable = result.reports.filter((report) => report.enrichedVulnerabilities.length > 0);
   const suppressed = findSuppressions && vulnerable.length > 0 ? await findSuppressions(vulnerable) : [];
-  const policy = judgeFiles(files, result, { now: Date.now(), exploitationLoaded, triage: lookupOf(suppressed) });
+  const policy = applyPolicy(files, result, { now: Date.now(), exploitationLoaded, triage: lookupOf(suppressed) });
   return { ...result, ...(policy && { policy }), ...(suppressed[0] && { suppressed }) };
 }

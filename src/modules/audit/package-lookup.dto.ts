@@ -1,7 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
-import type { AdvisoryStatus, Vulnerability } from '../../core/advisories/vulnerability.js';
-import type { Warning } from '../../core/audit/audit-result.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/ecosystem.js';
+import type { AdvisoryStatus, Vulnerability } from '../../core/model/vulnerability.js';
+import type { Warning } from '../../core/model/audit-result.js';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { TextField } from '../../platform/http/fields.js';
 import { AdvisoryStatusDto, VulnerabilityDto } from '../advisories/advisory.dto.js';
 import { WarningDto } from './audit-result.dto.js';

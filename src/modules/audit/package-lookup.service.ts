@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { SCHEMES } from '../../core/advisories/version-intervals.js';
-import { UNKNOWN, type Warning } from '../../core/audit/audit-result.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/ecosystem.js';
-import { Failure } from '../../core/errors.js';
-import type { Lookup } from '../../core/registry/package-registry.js';
+import { UNKNOWN, type Warning } from '../../core/model/audit-result.js';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
+import type { Lookup } from '../../core/model/package-registry.js';
 import { findTyposquat, type Typosquat } from '../../core/typosquats/find-typosquat.js';
 import { isPackageName } from '../../upstream/registries/package-name.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';

@@ -1,6 +1,6 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
-import type { Warning } from '../../core/audit/audit-result.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
+import type { Warning } from '../../core/model/audit-result.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
 import {
   IGNORE_SOURCES,
   POLICY_RULES,

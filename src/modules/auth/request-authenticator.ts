@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Request } from 'express';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { Authenticator, type Principal } from '../../platform/access/principal.js';
 import { ROLE_SCOPES } from '../../platform/access/scopes.js';
 import { Database } from '../../platform/database/database.js';

@@ -1,7 +1,7 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiProperty, ApiTags } from '@nestjs/swagger';
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
-import { Failure } from '../../core/errors.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
 import { VERSION } from '../../platform/config/version.js';
 import { Database } from '../../platform/database/database.js';
 import { Endpoint } from '../../platform/http/endpoint.js';

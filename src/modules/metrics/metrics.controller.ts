@@ -2,7 +2,7 @@ import { Controller, Get, Res, UseGuards } from '@nestjs/common';
 import { ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Registry } from 'prom-client';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { WholeOrganizationGuard } from '../../platform/access/whole-organization.guard.js';
 import { Database } from '../../platform/database/database.js';

@@ -1,6 +1,6 @@
 import { UniqueConstraintViolationException, type EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
 import { Auditor } from '../audit/auditor.js';

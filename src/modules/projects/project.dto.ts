@@ -1,5 +1,5 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { GRADES, type Grade } from '../../core/audit/audit-result.js';
+import { GRADES, type Grade } from '../../core/model/audit-result.js';
 import type { CurrentState } from '../../core/exposure/current-state.js';
 import { LicensePolicyDto } from '../audit/audit-request.dto.js';
 import { BySeverityDto } from '../vulnerabilities/overview.dto.js';

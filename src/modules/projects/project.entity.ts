@@ -1,6 +1,6 @@
 import { Entity, Index, OneToOne, Property, Unique } from '@mikro-orm/decorators/legacy';
 import type { Opt } from '@mikro-orm/postgresql';
-import type { LicensePolicy } from '../../core/audit/audit-request.js';
+import type { LicensePolicy } from '../../core/model/audit-request.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 import type { Schedule } from './schedule.js';
 

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { recordActivity } from '../../platform/activity/activity.entity.js';
 import { Database } from '../../platform/database/database.js';

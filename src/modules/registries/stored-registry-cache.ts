@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Database } from '../../platform/database/database.js';
-import { Chores } from '../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { FRESH_MS } from '../../upstream/registries/cached-package.js';
 import type { PackageRecord } from '../../upstream/registries/package-record.js';
 import type { RegistryCacheStore, StoredPackage } from '../../upstream/registries/registry-cache-store.js';
@@ -18,7 +18,7 @@ const BATCH = { read: 1_000, write: 200 };
 export class StoredRegistryCache implements RegistryCacheStore, OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {}
 
   async read(keys: readonly string[]): Promise<StoredPackage[]> {
@@ -47,7 +47,7 @@ export class StoredRegistryCache implements RegistryCacheStore, OnApplicationBoo
 
   @Interval(HOUR_MS)
   prune(): Promise<void> {
-    return this.chores.run('prune the registry cache', async () => {
+    return this.background.run('prune the registry cache', async () => {
       const em = this.database.system();
       const olderThan = (ms: number): { $lt: Date } => ({ $lt: new Date(Date.now() - ms) });
       await em.nativeDelete(RegistryPackage, {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Audited } from '../../core/audit/run-audit.js';
-import type { JsonObject } from '../../core/manifests/read-json.js';
+import type { JsonObject } from '../../core/model/read-json.js';
 import { writeSbom } from '../../core/sbom/write-sbom.js';
 import { VERSION } from '../../platform/config/version.js';
 import type { SbomRequestDto } from './sbom.dto.js';

@@ -1,7 +1,7 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { LIMITS } from '../../core/limits.js';
-import type { JsonObject } from '../../core/manifests/read-json.js';
+import { LIMITS } from '../../core/model/limits.js';
+import type { JsonObject } from '../../core/model/read-json.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { ReturnsSbom } from '../../platform/http/standard-documents.js';

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { currentState, type CurrentState, type VerdictBasis } from '../../core/exposure/current-state.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { readOpenFindings } from './finding-counts.queries.js';
@@ -16,7 +16,7 @@ export class CurrentStates {
     organizationId: string,
     projectIds: readonly string[],
   ): Promise<Map<string, CurrentState>> {
-    const { snapshot, generation } = this.catalog.edition();
+    const { snapshot, generation } = this.catalog.versionedSnapshot();
     const hasAllAdvisories = ECOSYSTEMS.every((ecosystem) => snapshot.gaps(ecosystem, []).length === 0);
     const projects = await readOpenFindings(em, { organizationId, projectIds });
     const context = { now: Date.now(), exploitationLoaded: snapshot.exploitationLoaded };

@@ -1,9 +1,9 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { ECOSYSTEMS, nameKey } from '../../core/ecosystem.js';
-import { Failure } from '../../core/errors.js';
+import { ECOSYSTEMS, nameKey } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
 import { idsOf } from '../../core/exposure/finding.js';
-import { listSome } from '../../core/manifests/excerpt.js';
+import { listSome } from '../../core/model/excerpt.js';
 import { covers, type DecisionScope } from '../../core/triage/decisions.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { recordActivity } from '../../platform/activity/activity.entity.js';

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import type { AuditResult } from '../../core/audit/audit-result.js';
+import type { AuditResult } from '../../core/model/audit-result.js';
 import type { VerdictBasis } from '../../core/exposure/current-state.js';
 import { idsOf, openedAt, refsOf, type Finding, type ScanChanges } from '../../core/exposure/finding.js';
 import { deferringTo } from '../../core/exposure/judge.js';
@@ -20,7 +20,7 @@ import {
 import type { TriageLookup } from '../../core/triage/triage.js';
 import { notFound } from '../../platform/http/validation.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
-import type { Edition } from '../advisories/advisory-edition.js';
+import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
 import { readFindings } from './finding.queries.js';
 import { readDecisions } from './read-decisions.js';
@@ -99,8 +99,8 @@ export class Exposure {
     }
 
     // Matched afresh, since a sync may have ended while the scan ran.
-    const edition = this.catalog.edition();
-    const outcome = await reconcile(em, project, scanned, edition);
+    const advisories = this.catalog.versionedSnapshot();
+    const outcome = await reconcile(em, project, scanned, advisories);
     const { before, after, changed, replaced, opened, leftOut } = outcome;
     const { complete } = result;
     await replacePackages(em, project, before, after.packages);
@@ -116,14 +116,16 @@ export class Exposure {
       scannedAt: startedAt,
       recordedAt: new Date(),
       complete: scanned.complete,
-      uncheckedPackages: JSON.stringify(uncheckedKeys(after.packages, edition)),
+      uncheckedPackages: JSON.stringify(uncheckedKeys(after.packages, advisories)),
       verdictBasis: JSON.stringify(basis),
       fileHistory: JSON.stringify(leftOut.history),
       incompleteManifests: JSON.stringify(after.incompleteManifests),
-      generation: isBehind(edition, project) ? Math.min(edition.generation, project.generation) : edition.generation,
-      newestGeneration: Math.max(edition.generation, project.newestGeneration),
-      overlay: isBehind(edition, project) ? '' : edition.overlay,
-      overlayAt: Math.max(edition.overlayAt, project.overlayAt),
+      generation: isBehind(advisories, project)
+        ? Math.min(advisories.generation, project.generation)
+        : advisories.generation,
+      newestGeneration: Math.max(advisories.generation, project.newestGeneration),
+      enrichment: isBehind(advisories, project) ? '' : advisories.enrichment,
+      enrichedAt: Math.max(advisories.enrichedAt, project.enrichedAt),
     });
     return { applied: true, ...comparisonOf(outcome, openedSince(project.recordedAt, outcome)) };
   }
@@ -147,7 +149,7 @@ export class Exposure {
   async compare(em: EntityManager, scanned: Scanned): Promise<Comparison> {
     const project = await findWatched(em, scanned.projectId);
     if (!project) throw notFound('project');
-    return comparisonOf(await reconcile(em, project, scanned, this.catalog.edition()));
+    return comparisonOf(await reconcile(em, project, scanned, this.catalog.versionedSnapshot()));
   }
 }
 
@@ -155,15 +157,15 @@ function findWatched(em: EntityManager, id: string): Promise<WatchedProject | nu
   return em.findOne(WatchedProject, { id }, { disableIdentityMap: true });
 }
 
-function isBehind({ generation, overlayAt }: Edition, project: WatchedProject): boolean {
-  return generation < project.newestGeneration || overlayAt < project.overlayAt;
+function isBehind({ generation, enrichedAt }: VersionedSnapshot, project: WatchedProject): boolean {
+  return generation < project.newestGeneration || enrichedAt < project.enrichedAt;
 }
 
 async function reconcile(
   em: EntityManager,
   project: WatchedProject,
   scanned: ScannedFiles,
-  edition: Edition,
+  advisories: VersionedSnapshot,
 ): Promise<Outcome> {
   const selection = { organizationId: project.organizationId, projectIds: [project.id], keys: null };
   const before = await readPackages(em, selection);
@@ -171,8 +173,8 @@ async function reconcile(
   const incompleteManifests = JSON.parse(project.incompleteManifests) as string[];
   const after = packagesAfterScan({ packages: before, incompleteManifests }, scanned.inventory);
   const leftOut = leftOutFiles(before, JSON.parse(project.fileHistory) as FileHistory, scanned);
-  const own: Judge = { ...judgeOf(edition), isLeftOut: (pkg) => leftOut.versions.has(versionKey(pkg)) };
-  const judge = isBehind(edition, project) ? deferringTo(stored, before, own) : own;
+  const own: Judge = { ...judgeOf(advisories), isLeftOut: (pkg) => leftOut.versions.has(versionKey(pkg)) };
+  const judge = isBehind(advisories, project) ? deferringTo(stored, before, own) : own;
   return { stored, before, after, leftOut, ...reconcileFindings(stored, after.packages, judge) };
 }
 

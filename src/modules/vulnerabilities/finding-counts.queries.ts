@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Severity } from '../../core/advisories/vulnerability.js';
+import type { Severity } from '../../core/model/vulnerability.js';
 import { AGE_BUCKETS, DAY_MS, type Deadlines } from '../../core/exposure/aging.js';
 import type { OpenFinding } from '../../core/exposure/current-state.js';
 import type { Span } from '../../core/exposure/trend.js';

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { SEVERITIES, type Severity } from '../../core/advisories/vulnerability.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import { SEVERITIES, type Severity } from '../../core/model/vulnerability.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
 import type { DecisionScope } from '../../core/triage/decisions.js';
 import type { TriageState } from '../../core/triage/triage.js';

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { nameKey, type PackageRef } from '../../core/ecosystem.js';
+import { nameKey, type PackageRef } from '../../core/model/ecosystem.js';
 import { detectedEvent } from '../../core/exposure/detected-event.js';
 import type { Finding } from '../../core/exposure/finding.js';
 import { matchWatched } from '../../core/exposure/judge.js';
 import type { Judge } from '../../core/exposure/reconcile-findings.js';
 import { Links } from '../../platform/http/links.js';
 import { raise } from '../../platform/outbox/events.js';
-import type { Edition } from '../advisories/advisory-edition.js';
+import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { deleteFindings, writeFindings } from './finding.queries.js';
 import { readDecisions } from './read-decisions.js';
 import { lockTriage, type Watched } from './watched-project.queries.js';
@@ -21,12 +21,12 @@ export interface ProjectChanges {
   readonly detected: readonly Finding[];
 }
 
-export function judgeOf({ snapshot, rulesOut }: Edition): Judge {
+export function judgeOf({ snapshot, rulesOut }: VersionedSnapshot): Judge {
   const match: Judge['match'] = (pkg) => matchWatched(snapshot, pkg);
   return { match, rulesOut, isLeftOut: () => false, now: Date.now(), newId: randomUUID };
 }
 
-export function uncheckedKeys(packages: readonly PackageRef[], { isUnchecked }: Edition): string[] {
+export function uncheckedKeys(packages: readonly PackageRef[], { isUnchecked }: VersionedSnapshot): string[] {
   return [...new Set(packages.filter(isUnchecked).map(({ ecosystem, name }) => nameKey(ecosystem, name)))].sort();
 }
 

@@ -1,6 +1,6 @@
 import { Entity, Index, ManyToOne, PrimaryKey, Property } from '@mikro-orm/decorators/legacy';
-import type { Severity } from '../../core/advisories/vulnerability.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Severity } from '../../core/model/vulnerability.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { FindingStatus } from '../../core/exposure/finding.js';
 import { WatchedProject } from './watched-project.entity.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Severity } from '../../core/advisories/vulnerability.js';
-import type { Warning } from '../../core/audit/audit-result.js';
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
+import type { Severity } from '../../core/model/vulnerability.js';
+import type { Warning } from '../../core/model/audit-result.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { AGE_BUCKETS } from '../../core/exposure/aging.js';
 import { DEFAULT_TREND_DAYS, openByDay, unsuppressedSpans } from '../../core/exposure/trend.js';
 import type { Principal } from '../../platform/access/principal.js';
@@ -37,7 +37,7 @@ export class Overview {
   async summary(caller: Principal, { projectId }: ProjectQuery): Promise<VulnerabilitySummaryDto> {
     const em = this.database.forOrganization(caller.organizationId);
     const reach = await reachOf(em, caller, projectId);
-    const { snapshot, generation } = this.catalog.edition();
+    const { snapshot, generation } = this.catalog.versionedSnapshot();
     // Projects first: one that is counted as up to date then has its findings counted too.
     const projects = await countProjects(em, reach, generation);
     const tallies = await countOpen(em, reach);

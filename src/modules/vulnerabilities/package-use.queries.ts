@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { STATES, TRIAGED_FINDINGS } from './finding-list.queries.js';
 import type { PackageUseDto } from './finding.dto.js';
 import { within, type Condition, type Reach } from './reach.js';

@@ -3,9 +3,9 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { reconcileFindings } from '../../core/exposure/reconcile-findings.js';
 import { Database } from '../../platform/database/database.js';
-import { Chores } from '../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
-import type { Edition } from '../advisories/advisory-edition.js';
+import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { packagesChangedSince } from '../advisories/advisory-lookup.queries.js';
 import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
 import { keysWithOpenFindings, readFindings } from './finding.queries.js';
@@ -25,29 +25,29 @@ const MAX_CHANGED_NAMES = 2000;
 export class RematchProjects {
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly catalog: AdvisoryCatalog,
     private readonly writer: FindingWriter,
   ) {}
 
   @Interval(POLL_MS)
   run(): Promise<void> {
-    return this.chores.run('match projects again', async () => {
-      while (!this.chores.stopping.aborted && (await this.rematchBatch()));
+    return this.background.run('match projects again', async () => {
+      while (!this.background.stopping.aborted && (await this.rematchBatch()));
     });
   }
 
   private rematchBatch(): Promise<boolean> {
     return this.database.system().transactional(async (em) => {
-      const edition = this.catalog.edition();
-      const projects = await takeOutdated(em, edition, PROJECTS_PER_BATCH);
+      const advisories = this.catalog.versionedSnapshot();
+      const projects = await takeOutdated(em, advisories, PROJECTS_PER_BATCH);
       const [first] = projects;
       if (!first) return false;
       const changed = await packagesChangedSince(em, first.generation, MAX_CHANGED_NAMES);
       for (const [organizationId, own] of groupBy(projects, (project) => project.organizationId)) {
-        await this.rematch(em, organizationId, own, edition, changed);
+        await this.rematch(em, organizationId, own, advisories, changed);
       }
-      await markMatched(em, projects, edition);
+      await markMatched(em, projects, advisories);
       return true;
     });
   }
@@ -56,21 +56,21 @@ export class RematchProjects {
     em: EntityManager,
     organizationId: string,
     projects: readonly Watched[],
-    edition: Edition,
+    advisories: VersionedSnapshot,
     changedKeys: readonly string[] | null,
   ): Promise<void> {
     const whole = { organizationId, projectIds: projects.map(({ id }) => id), keys: null };
-    const hasNewOverlay = projects.some(({ overlay }) => overlay !== edition.overlay);
+    const hasNewEnrichment = projects.some(({ enrichment }) => enrichment !== advisories.enrichment);
     const keys = changedKeys && [
       ...changedKeys,
-      ...(hasNewOverlay ? await keysWithOpenFindings(em, whole) : []),
-      ...edition.unreadableKeys,
+      ...(hasNewEnrichment ? await keysWithOpenFindings(em, whole) : []),
+      ...advisories.unreadableKeys,
       ...projects.flatMap(({ uncheckedPackages }) => uncheckedPackages),
     ];
     const packages = groupBy(await readPackages(em, { ...whole, keys }), ({ projectId }) => projectId);
     const findings = groupBy(await readFindings(em, { ...whole, keys }), ({ projectId }) => projectId);
 
-    const judge = judgeOf(edition);
+    const judge = judgeOf(advisories);
     const changes = projects.map((project) => {
       const { changed, replaced, opened } = reconcileFindings(
         findings.get(project.id) ?? [],
@@ -81,7 +81,7 @@ export class RematchProjects {
     });
     await this.writer.write(em, organizationId, changes);
     for (const { id, uncheckedPackages } of projects) {
-      const unchecked = uncheckedKeys(packages.get(id) ?? [], edition);
+      const unchecked = uncheckedKeys(packages.get(id) ?? [], advisories);
       if (unchecked.join() !== uncheckedPackages.join()) await setUnchecked(em, id, unchecked);
     }
   }

@@ -1,6 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { SEVERITIES, type Severity } from '../../core/advisories/vulnerability.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/ecosystem.js';
+import { SEVERITIES, type Severity } from '../../core/model/vulnerability.js';
+import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
 import type { FindingRef, ScanChanges } from '../../core/exposure/finding.js';
 
 export class FindingRefDto implements FindingRef {

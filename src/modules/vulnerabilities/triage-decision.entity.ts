@@ -1,5 +1,5 @@
 import { Entity, Index, ManyToOne, Property } from '@mikro-orm/decorators/legacy';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { TriageState } from '../../core/triage/triage.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 import { WatchedProject } from './watched-project.entity.js';

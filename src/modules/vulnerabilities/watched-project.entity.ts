@@ -1,6 +1,6 @@
 import type { Opt } from '@mikro-orm/core';
 import { Entity, Index, ManyToOne, PrimaryKey, Property } from '@mikro-orm/decorators/legacy';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 
 /** Has its project's id. Whoever writes the project's packages or findings locks this row first. */
@@ -46,12 +46,12 @@ export class WatchedProject extends TenantEntity {
   @Property({ type: 'integer', default: 0 })
   newestGeneration: number & Opt = 0;
 
-  /** The `overlay` of the advisory edition that the open findings were matched with; empty when they differ. */
+  /** The `enrichment` of the advisories that the open findings were matched with; empty when they differ. */
   @Property({ type: 'text', default: '' })
-  overlay: string & Opt = '';
+  enrichment: string & Opt = '';
 
   @Property({ type: 'double', default: 0 })
-  overlayAt: number & Opt = 0;
+  enrichedAt: number & Opt = 0;
 }
 
 /** Read and written in bulk, by SQL alone. */

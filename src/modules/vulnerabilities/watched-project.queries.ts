@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Edition } from '../advisories/advisory-edition.js';
+import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 
 export interface ProjectIdentity {
   readonly id: string;
@@ -8,7 +8,7 @@ export interface ProjectIdentity {
 }
 
 export type Watched = ProjectIdentity &
-  Pick<Edition, 'generation' | 'overlay'> & {
+  Pick<VersionedSnapshot, 'generation' | 'enrichment'> & {
     readonly complete: boolean;
     readonly uncheckedPackages: readonly string[];
   };
@@ -28,15 +28,15 @@ export async function lockWatched(em: EntityManager, id: string): Promise<void> 
 }
 
 /** Locks projects of any organization that were matched with older data, and that no one else is working on. */
-export function takeOutdated(em: EntityManager, edition: Edition, limit: number): Promise<Watched[]> {
-  const { generation, overlay, overlayAt } = edition;
+export function takeOutdated(em: EntityManager, advisories: VersionedSnapshot, limit: number): Promise<Watched[]> {
+  const { generation, enrichment, enrichedAt } = advisories;
   return em.execute(
-    `select id, organization_id as "organizationId", name, complete, generation, overlay,
+    `select id, organization_id as "organizationId", name, complete, generation, enrichment,
        unchecked_packages::json as "uncheckedPackages"
      from watched_project
-     where scanned_at is not null and newest_generation <= ? and overlay_at <= ? and (generation < ? or overlay <> ?)
+     where scanned_at is not null and newest_generation <= ? and enriched_at <= ? and (generation < ? or enrichment <> ?)
      order by generation, organization_id limit ? for no key update skip locked`,
-    [generation, overlayAt, generation, overlay, limit],
+    [generation, enrichedAt, generation, enrichment, limit],
   );
 }
 
@@ -44,11 +44,15 @@ export async function setUnchecked(em: EntityManager, id: string, keys: readonly
   await em.execute('update watched_project set unchecked_packages = ? where id = ?', [JSON.stringify(keys), id]);
 }
 
-export async function markMatched(em: EntityManager, projects: readonly Watched[], edition: Edition): Promise<void> {
-  const { generation, overlay, overlayAt } = edition;
+export async function markMatched(
+  em: EntityManager,
+  projects: readonly Watched[],
+  advisories: VersionedSnapshot,
+): Promise<void> {
+  const { generation, enrichment, enrichedAt } = advisories;
   await em.execute(
-    'update watched_project set generation = ?, newest_generation = ?, overlay = ?, overlay_at = ? where id in (?)',
-    [generation, generation, overlay, overlayAt, projects.map(({ id }) => id)],
+    'update watched_project set generation = ?, newest_generation = ?, enrichment = ?, enriched_at = ? where id in (?)',
+    [generation, generation, enrichment, enrichedAt, projects.map(({ id }) => id)],
   );
 }
 

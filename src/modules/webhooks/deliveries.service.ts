@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { LockMode } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { SAMPLE_ID, sampleEvent } from '../../core/webhooks/samples.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { Database } from '../../platform/database/database.js';
@@ -11,7 +11,7 @@ import { newestFirst, type Page, type PageQuery } from '../../platform/http/pagi
 import { notFound } from '../../platform/http/validation.js';
 import type { CreationRequest } from '../../platform/idempotency/creation.js';
 import { Idempotency } from '../../platform/idempotency/idempotency.js';
-import { Chores } from '../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { planAttempt, startDelivery } from './delivery-task.js';
 import { WebhookDelivery } from './delivery.entity.js';
 import { viewOfDelivery, type DeliveryDto, type QueuedDeliveryDto, type TestWebhookDto } from './webhook.dto.js';
@@ -26,7 +26,7 @@ export class Deliveries {
     private readonly database: Database,
     private readonly idempotency: Idempotency,
     private readonly links: Links,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {}
 
   async sendSample(creation: CreationRequest, { webhookId, event }: TestWebhookDto): Promise<QueuedDeliveryDto> {
@@ -65,6 +65,6 @@ export class Deliveries {
   @Interval(HOUR_MS)
   prune(): Promise<void> {
     const old = { status: { $ne: 'pending' as const }, createdAt: { $lt: new Date(Date.now() - KEPT_MS) } };
-    return this.chores.run('prune deliveries', () => this.database.system().nativeDelete(WebhookDelivery, old));
+    return this.background.run('prune deliveries', () => this.database.system().nativeDelete(WebhookDelivery, old));
   }
 }

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { RaisedEvent } from '../../core/events/events.js';
+import type { RaisedEvent } from '../../core/model/events.js';
 import { bodyOf } from '../../core/webhooks/payloads.js';
 import { MAX_RETRIES } from '../../core/webhooks/retry-wait.js';
 import { Task } from '../../platform/outbox/task.js';

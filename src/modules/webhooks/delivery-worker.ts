@@ -1,6 +1,6 @@
 import { LockMode } from '@mikro-orm/core';
 import { LRUCache } from 'lru-cache';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { Lane } from '../../core/webhooks/lane.js';
 import { MAX_RETRIES, retryAfterMs, retryWaitMs } from '../../core/webhooks/retry-wait.js';
 import { signatureHeaders } from '../../core/webhooks/signatures.js';

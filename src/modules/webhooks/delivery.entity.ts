@@ -1,6 +1,6 @@
 import type { Opt } from '@mikro-orm/core';
 import { Entity, Index, ManyToOne, Property, Unique } from '@mikro-orm/decorators/legacy';
-import type { EventName } from '../../core/events/events.js';
+import type { EventName } from '../../core/model/events.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 import { Webhook } from './webhook.entity.js';
 

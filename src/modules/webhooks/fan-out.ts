@@ -1,6 +1,6 @@
 import { LockMode } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
-import type { RaisedEvent } from '../../core/events/events.js';
+import type { RaisedEvent } from '../../core/model/events.js';
 import { Database } from '../../platform/database/database.js';
 import { lockUntilCommit } from '../../platform/database/locks.js';
 import { Events } from '../../platform/outbox/events.js';

@@ -1,5 +1,5 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
-import { EVENT_NAMES, type EventName } from '../../core/events/events.js';
+import { EVENT_NAMES, type EventName } from '../../core/model/events.js';
 import { WEBHOOK_TYPES, type WebhookType } from '../../core/webhooks/payloads.js';
 import { ChoiceField, TextField, UuidField } from '../../platform/http/fields.js';
 import { DELIVERY_STATUSES, type Attempt, type DeliveryStatus, type WebhookDelivery } from './delivery.entity.js';

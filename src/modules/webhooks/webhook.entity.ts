@@ -1,5 +1,5 @@
 import { Entity, Index, Property } from '@mikro-orm/decorators/legacy';
-import type { EventName } from '../../core/events/events.js';
+import type { EventName } from '../../core/model/events.js';
 import type { WebhookType } from '../../core/webhooks/payloads.js';
 import type { InstanceSecret } from '../../platform/secrets/instance-secret.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';

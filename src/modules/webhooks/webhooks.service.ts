@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { LockMode } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { shownUrl } from '../../core/webhooks/payloads.js';
 import { SECRET_PREFIX } from '../../core/webhooks/signatures.js';
 import type { Principal } from '../../platform/access/principal.js';

@@ -1,4 +1,4 @@
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import type { Principal } from './principal.js';
 import type { Scope } from './scopes.js';
 

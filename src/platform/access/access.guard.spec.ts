@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { Endpoint } from '../http/endpoint.js';
 import { AccessGuard } from './access.guard.js';
 import { SCOPES } from './scopes.js';

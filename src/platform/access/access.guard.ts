@@ -1,6 +1,6 @@
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { endpointOf } from '../http/endpoint.js';
 import { checkAccess } from './access-rule.js';
 import { Authenticator, principalOf, rememberPrincipal } from './principal.js';

@@ -5,7 +5,7 @@ import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import { Failure, messageOf } from '../../core/errors.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import { syncFolder } from '../disk/sync-to-disk.js';
 
 const FORMAT = 1;

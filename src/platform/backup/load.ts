@@ -1,6 +1,6 @@
 import type { EntityManager, Kysely, MikroORM } from '@mikro-orm/postgresql';
 import pg from 'pg';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import type { Entry, Header, Heading, Row } from './backup-file.js';
 
 const BATCH_CHARACTERS = 4 * 2 ** 20;

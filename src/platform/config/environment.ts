@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { Failure, messageOf } from '../../core/errors.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,5 +1,5 @@
-import { ECOSYSTEMS } from '../../core/ecosystem.js';
-import { messageOf } from '../../core/errors.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { messageOf } from '../../core/model/errors.js';
 import type { PrivateRegistry } from '../../upstream/registries/registry-routes.js';
 import type { Reader } from './environment.js';
 import { httpUrl, oneOf } from './readers.js';

@@ -1,5 +1,5 @@
 import type { MikroORM } from '@mikro-orm/postgresql';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 
 /** Sets up an empty database, and refuses one of another version or another program. */
 export async function checkOrSetUp({ em, migrator }: MikroORM, migrationCount: number): Promise<void> {

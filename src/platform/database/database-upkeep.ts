@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { Chores } from '../jobs/chores.js';
+import { BackgroundTasks } from '../jobs/background-tasks.js';
 import { Database } from './database.js';
 
 /** The embedded database has no autovacuum. */
@@ -8,11 +8,11 @@ import { Database } from './database.js';
 export class DatabaseUpkeep {
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {}
 
   @Interval(60_000)
   vacuum(): Promise<void> {
-    return this.chores.run('vacuum', async () => this.database.embedded?.maintain());
+    return this.background.run('vacuum', async () => this.database.embedded?.maintain());
   }
 }

@@ -1,7 +1,7 @@
 import { Migrator } from '@mikro-orm/migrations';
 import { MikroORM, type EntityManager, type Options } from '@mikro-orm/postgresql';
 import pg from 'pg';
-import { Failure, messageOf } from '../../core/errors.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import type { Settings } from '../config/settings.js';
 import type { Log } from '../logging/log.js';
 import { TENANT_FILTER, type TenantScope } from '../tenancy/tenant.entity.js';

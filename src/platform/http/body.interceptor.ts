@@ -1,7 +1,7 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { finalize, type Observable } from 'rxjs';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../core/model/limits.js';
 import { BodyAdmission, SMALL_BODY_BYTES } from '../load/body-admission.js';
 import { endpointOf } from './endpoint.js';
 import { parseJsonBody } from './json-body.js';

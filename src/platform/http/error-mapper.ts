@@ -1,6 +1,6 @@
 import { HttpException, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
-import { Failure, type FailureKind } from '../../core/errors.js';
+import { Failure, type FailureKind } from '../../core/model/errors.js';
 import { isDatabaseOutage } from '../database/outage.js';
 import { Log } from '../logging/log.js';
 import type { CodedErrorDto, ErrorDto } from './error.dto.js';

@@ -1,9 +1,9 @@
 import { isAscii } from 'node:buffer';
-import { Failure, messageOf } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { decodeText } from '../../core/manifests/decode-text.js';
-import { findExcess, hasMoreBracketsThan } from '../../core/manifests/json-scan.js';
-import { encodingOf } from '../../core/manifests/text-encoding.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
+import { LIMITS } from '../../core/model/limits.js';
+import { decodeText } from '../../core/model/decode-text.js';
+import { findExcess, hasMoreBracketsThan } from '../../core/model/json-scan.js';
+import { encodingOf } from '../../core/model/text-encoding.js';
 import { ORDINARY_BODY_BYTES } from '../load/body-admission.js';
 import { releaseBytes } from '../load/release-bytes.js';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
-import { Failure, messageOf } from '../../core/errors.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 
 /** Longer than the usual idle limit of load balancers, so that they close first. */
 const KEEP_ALIVE_MS = 65_000;

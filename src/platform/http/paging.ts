@@ -2,7 +2,7 @@ import type { Type } from '@nestjs/common';
 import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import type { EntityManager, EntityName, FilterQuery, FindOptions } from '@mikro-orm/postgresql';
 import { isUUID } from 'class-validator';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import type { RecordEntity } from '../database/record.entity.js';
 import { IntegerField, TextField } from './fields.js';
 

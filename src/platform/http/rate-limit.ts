@@ -1,7 +1,7 @@
 import { Injectable, type ExecutionContext } from '@nestjs/common';
 import { ThrottlerGuard, type ThrottlerLimitDetail, type ThrottlerModuleOptions } from '@nestjs/throttler';
 import type { Request } from 'express';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { inAnyRange } from '../../core/network/cidr.js';
 import { rememberPrincipal, type Authenticator } from '../access/principal.js';
 import type { Settings } from '../config/settings.js';

@@ -1,5 +1,5 @@
 import express, { type Request, type Response } from 'express';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { declaredLength, SMALL_BODY_BYTES } from '../load/body-admission.js';
 
 /** A caller that has stalled gives up its room. */

@@ -1,6 +1,6 @@
 import { Param, ValidationPipe, type ValidationError } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 
 /** Marks a constraint whose breach is answered with 413. */
 export const TOO_LARGE = { tooLarge: true };

@@ -1,6 +1,6 @@
 import { createParamDecorator } from '@nestjs/common';
 import type { Request } from 'express';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { callerOf, type Principal } from '../access/principal.js';
 
 /** A request that creates something, as far as telling a repeat from a new one needs. */

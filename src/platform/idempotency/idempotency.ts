@@ -1,10 +1,10 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { Database } from '../database/database.js';
 import { lockUntilCommit } from '../database/locks.js';
-import { Chores } from '../jobs/chores.js';
+import { BackgroundTasks } from '../jobs/background-tasks.js';
 import { InstanceSecret } from '../secrets/instance-secret.js';
 import type { CreationRequest } from './creation.js';
 import { IdempotencyRecord } from './idempotency-record.entity.js';
@@ -37,7 +37,7 @@ export class Idempotency {
   constructor(
     private readonly database: Database,
     private readonly secret: InstanceSecret,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {}
 
   async once<Answer extends object, Prepared = undefined>(
@@ -69,7 +69,7 @@ export class Idempotency {
 
   @Interval(HOUR_MS)
   prune(): Promise<void> {
-    return this.chores.run('prune idempotency keys', () =>
+    return this.background.run('prune idempotency keys', () =>
       this.database.system().nativeDelete(IdempotencyRecord, { createdAt: { $lt: new Date(Date.now() - KEPT_MS) } }),
     );
   }

@@ -6,7 +6,7 @@ import { createPostgresBackend, Queue, setDefaultBackendFactory, type QueueOptio
 import { Settings } from '../config/settings.js';
 import { Database } from '../database/database.js';
 import { Log } from '../logging/log.js';
-import { Chores } from './chores.js';
+import { BackgroundTasks } from './background-tasks.js';
 
 function queueOptions(settings: Settings, database: Database): QueueOptions {
   // What matters about a job is kept in our own tables.
@@ -32,8 +32,8 @@ function queueOptions(settings: Settings, database: Database): QueueOptions {
       extraOptions: { manualRegistration: true },
     }),
   ],
-  providers: [Chores],
-  exports: [Chores],
+  providers: [BackgroundTasks],
+  exports: [BackgroundTasks],
 })
 export class JobsModule implements OnApplicationBootstrap {
   constructor(

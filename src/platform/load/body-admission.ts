@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../core/model/limits.js';
 import type { EndpointOptions } from '../http/endpoint.js';
 import { ByteBudget, type Share } from './byte-budget.js';
 

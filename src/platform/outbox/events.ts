@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { RaisedEvent, ServiceEvent } from '../../core/events/events.js';
+import type { RaisedEvent, ServiceEvent } from '../../core/model/events.js';
 import { Task } from './task.js';
 import { Handles, TaskWorker, type TaskContext } from './task-worker.js';
 

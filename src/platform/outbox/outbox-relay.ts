@@ -4,7 +4,7 @@ import { ModuleRef } from '@nestjs/core';
 import { Interval } from '@nestjs/schedule';
 import type { Queue } from 'bullmq';
 import { Database } from '../database/database.js';
-import { Chores } from '../jobs/chores.js';
+import { BackgroundTasks } from '../jobs/background-tasks.js';
 import { OutboxTask } from './outbox-task.entity.js';
 import { takeDue } from './outbox.queries.js';
 import type { TaskTicket } from './task.js';
@@ -19,21 +19,21 @@ const KEPT_MS = 72 * HOUR_MS;
 export class OutboxRelay {
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly modules: ModuleRef,
   ) {}
 
   @Interval(POLL_MS)
   relay(): Promise<void> {
-    return this.chores.run('relay the outbox', async () => {
-      while (!this.chores.stopping.aborted && (await this.relayBatch()) === BATCH);
+    return this.background.run('relay the outbox', async () => {
+      while (!this.background.stopping.aborted && (await this.relayBatch()) === BATCH);
     });
   }
 
   @Interval(HOUR_MS)
   prune(): Promise<void> {
     const done = { dueAt: null, createdAt: { $lt: new Date(Date.now() - KEPT_MS) } };
-    return this.chores.run('prune the outbox', () => this.database.system().nativeDelete(OutboxTask, done));
+    return this.background.run('prune the outbox', () => this.database.system().nativeDelete(OutboxTask, done));
   }
 
   private async relayBatch(): Promise<number> {

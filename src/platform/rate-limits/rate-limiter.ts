@@ -3,7 +3,7 @@ import { Interval } from '@nestjs/schedule';
 import { LRUCache } from 'lru-cache';
 import { settlesWithin } from '../../upstream/registries/settles-within.js';
 import { Database } from '../database/database.js';
-import { Chores } from '../jobs/chores.js';
+import { BackgroundTasks } from '../jobs/background-tasks.js';
 import { Log } from '../logging/log.js';
 import { Metrics } from '../metrics/metrics.js';
 import { LocalWindow, WINDOW_SECONDS } from './local-window.js';
@@ -35,7 +35,7 @@ export class RateLimiter {
 
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly log: Log,
     metrics: Metrics,
   ) {
@@ -61,7 +61,7 @@ export class RateLimiter {
   @Interval(WINDOW_SECONDS * 1000)
   async prune(): Promise<void> {
     if (this.database.embedded) return;
-    await this.chores.run('prune rate limits', () => deleteIdleWindows(this.database.system()));
+    await this.background.run('prune rate limits', () => deleteIdleWindows(this.database.system()));
   }
 
   private async serve(caller: Caller, waiting: NonNullable<Caller['waiting']>): Promise<void> {

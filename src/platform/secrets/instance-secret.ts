@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import type { Settings } from '../config/settings.js';
 import { syncFolder } from '../disk/sync-to-disk.js';
 

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { AdoptedSecret } from './adopted-secret.entity.js';
 import { InstanceSecret, type SecretSettings } from './instance-secret.js';
 

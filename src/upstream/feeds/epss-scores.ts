@@ -1,7 +1,7 @@
 // https://www.first.org/epss/data_stats
 import { setImmediate } from 'node:timers/promises';
 import { cveKey, CveTable } from '../../core/advisories/cve-table.js';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_LINES_BEFORE_HEADER = 20;

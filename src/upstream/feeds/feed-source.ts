@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { splitCredentials } from '../http/credentials.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
 import { UpstreamError } from '../http/upstream-error.js';

@@ -1,6 +1,6 @@
 // https://www.cisa.gov/known-exploited-vulnerabilities-catalog
 import { cveKey, CveTable } from '../../core/advisories/cve-table.js';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 
 /** Refuses the whole catalog for one bad entry: leaving it out would report an exploited flaw as not exploited. */
 export function readKevCatalog(text: string): CveTable {

@@ -2,8 +2,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { isAdvisoryId, OSV_ECOSYSTEMS, type OsvReading, readOsvRecord } from '../../core/advisories/osv-record.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
-import { Failure, messageOf } from '../../core/errors.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
 import { packagesNamedIn } from './unreadable-records.js';
 import { zipEntries } from './zip-entries.js';

@@ -1,6 +1,6 @@
 import { isAdvisoryId, OSV_ECOSYSTEMS, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
-import { Failure } from '../../core/errors.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
 import { UpstreamError } from '../http/upstream-error.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
 import { type ExportedRecord, NO_ECOSYSTEM, OsvExport, type UnreadableRecord } from './osv-export.js';

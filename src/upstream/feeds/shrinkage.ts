@@ -1,4 +1,4 @@
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 
 const LEAST_SHARE = 0.9;
 /** In a small curated feed, this many removals are an ordinary edit. */

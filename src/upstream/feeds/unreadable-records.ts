@@ -1,6 +1,6 @@
 import { isAdvisoryId, packageKeyOf } from '../../core/advisories/osv-record.js';
 import type { UnreadableByPackage } from '../../core/advisories/unchecked-advisories.js';
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 
 /** The list is part of a cursor, which every process reads each second. */
 const MAX_LISTED = 1000;

@@ -1,4 +1,4 @@
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { MEGABYTE } from './git-limits.js';
 
 export type GitFault =

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../core/model/limits.js';
 
 export const MEGABYTE = 1024 * 1024;
 

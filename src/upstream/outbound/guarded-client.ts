@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { isIP, type Socket } from 'node:net';
-import { Failure } from '../../core/errors.js';
+import { Failure } from '../../core/model/errors.js';
 import { classifyAddress, isAddressAllowed } from '../../core/network/address-rules.js';
 import type { Cidr } from '../../core/network/cidr.js';
 import { Deadline } from '../http/deadline.js';

@@ -1,4 +1,4 @@
-import type { DependencyGroup, Lookup } from '../../core/registry/package-registry.js';
+import type { DependencyGroup, Lookup } from '../../core/model/package-registry.js';
 import type { PackageRecord, RegistryClient } from './package-record.js';
 
 const MINUTE = 60_000;

@@ -1,5 +1,5 @@
-import type { VersionScheme } from '../../core/ecosystem.js';
-import type { Prerelease } from '../../core/prerelease.js';
+import type { VersionScheme } from '../../core/model/ecosystem.js';
+import type { Prerelease } from '../../core/model/prerelease.js';
 
 /** The highest stable version; a prerelease only when there is no stable one. */
 export function latestOf<Version extends { readonly prerelease: Prerelease }>(

@@ -1,6 +1,6 @@
 // https://github.com/npm/registry/blob/main/docs/responses/package-metadata.md
 import { declaredLicense } from '../../core/licenses/declared-license.js';
-import { npmVersions } from '../../core/npm/version.js';
+import { npmVersions } from '../../core/ecosystems/npm/version.js';
 import { latestOf } from './latest-version.js';
 import { isPackageName } from './package-name.js';
 import { type PackageRecord, packageRecord, type RegistryClient, type VersionFacts } from './package-record.js';

@@ -1,6 +1,6 @@
 import { declaredLicense } from '../../core/licenses/declared-license.js';
 import { licenseOfUrl } from '../../core/licenses/license-url.js';
-import { normalizeNugetVersion, nugetVersions } from '../../core/nuget/version.js';
+import { normalizeNugetVersion, nugetVersions } from '../../core/ecosystems/nuget/version.js';
 import { latestOf } from './latest-version.js';
 import { dependencyGroupsOf, releaseSets } from './nuget-dependencies.js';
 import { NugetRegistrations } from './nuget-registrations.js';

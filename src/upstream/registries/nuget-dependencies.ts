@@ -1,5 +1,5 @@
 // https://learn.microsoft.com/nuget/api/registration-base-url-resource#package-dependency-group
-import type { DependencyGroup } from '../../core/registry/package-registry.js';
+import type { DependencyGroup } from '../../core/model/package-registry.js';
 import type { ReleaseSet } from './package-record.js';
 import { type JsonObject, objectsOf, textOf } from './registry-json.js';
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/model/errors.js';
 import type { CachedPackage } from './cached-package.js';
 import { FairQueue } from './fair-queue.js';
 import type { PackageCache } from './package-cache.js';

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '../../core/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 
 const RULES: Record<Ecosystem, { readonly maxLength: number; readonly pattern: RegExp }> = {
   // Old names may hold capitals and `~'!()*`. None of these characters has a meaning in a path.

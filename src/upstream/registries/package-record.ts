@@ -1,4 +1,4 @@
-import type { DependencyGroup } from '../../core/registry/package-registry.js';
+import type { DependencyGroup } from '../../core/model/package-registry.js';
 
 const MAX_TEXT = 1000;
 

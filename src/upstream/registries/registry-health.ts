@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/model/errors.js';
 import { UpstreamError } from '../http/upstream-error.js';
 import { RateLimited } from './registry-json.js';
 

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { AuditSources } from '../../../core/audit/run-audit.js';
-import { LIMITS } from '../../../core/limits.js';
+import { LIMITS } from '../../../core/model/limits.js';
 import { ByteBudget } from '../../../platform/load/byte-budget.js';
 import { Log } from '../../../platform/logging/log.js';
 import { HelperProcess } from './helper-process.js';

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { AuditSources } from '../../../core/audit/run-audit.js';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { releaseBytes } from '../../../platform/load/release-bytes.js';
 import type { Log } from '../../../platform/logging/log.js';
 import { receiveFromStream, sendToStream } from './channel.js';

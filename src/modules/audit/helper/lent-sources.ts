@@ -1,12 +1,12 @@
 // The helper holds no advisories, cache or credentials. It asks the service, and both ends of that are here.
 import { setImmediate } from 'node:timers/promises';
-import type { AuditAdvisories } from '../../../core/advisories/vulnerability.js';
-import type { AuditRequest } from '../../../core/audit/audit-request.js';
+import type { AuditAdvisories } from '../../../core/model/vulnerability.js';
+import type { AuditRequest } from '../../../core/model/audit-request.js';
 import type { OnPackages } from '../../../core/audit/merge-manifests.js';
 import { auditInventory, takeInventory, type Audited, type AuditSources } from '../../../core/audit/run-audit.js';
 import { withSkippedFiles, type SkippedFile } from '../../../core/audit/skipped-files.js';
-import type { PackageRef } from '../../../core/ecosystem.js';
-import type { PackageRegistry, ReleaseLookup } from '../../../core/registry/package-registry.js';
+import type { PackageRef } from '../../../core/model/ecosystem.js';
+import type { PackageRegistry, ReleaseLookup } from '../../../core/model/package-registry.js';
 import type { FindSuppressions } from '../judged-audit.js';
 import { packLookups, packRefs, unpackLookups, unpackRefs, type Advice, type Question } from './messages.js';
 

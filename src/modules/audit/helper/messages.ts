@@ -1,11 +1,11 @@
 // What the service and its audit helper say to each other. Long lists travel as flat JSON, which is quicker than cloning.
-import type { AdvisoryGap, AuditAdvisories, Vulnerability } from '../../../core/advisories/vulnerability.js';
-import type { PackageReport } from '../../../core/audit/audit-result.js';
-import type { Ecosystem, PackageRef } from '../../../core/ecosystem.js';
-import type { FailureKind } from '../../../core/errors.js';
-import type { Lookup } from '../../../core/registry/package-registry.js';
+import type { AdvisoryGap, AuditAdvisories, Vulnerability } from '../../../core/model/vulnerability.js';
+import type { PackageReport } from '../../../core/model/audit-result.js';
+import type { Ecosystem, PackageRef } from '../../../core/model/ecosystem.js';
+import type { FailureKind } from '../../../core/model/errors.js';
+import type { Lookup } from '../../../core/model/package-registry.js';
 
-/** The first three are routes, and take a request's body. The others take a serialised `JudgedFiles`. */
+/** The first three are routes, and take a request's body. The others take a serialised `PolicyInput`. */
 export type JobKind = 'audit' | 'scan' | 'sbom' | 'inventory' | 'check';
 
 export type Question =

@@ -1,7 +1,7 @@
 // The helper's end of the channel.
 import { writeSync } from 'node:fs';
 import { getHeapStatistics } from 'node:v8';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { releaseBytes } from '../../../platform/load/release-bytes.js';
 import { receiveFromDescriptor, sendToDescriptor } from './channel.js';
 import type { Ask } from './lent-sources.js';

@@ -1,6 +1,6 @@
 import { LockMode, UniqueConstraintViolationException, type EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { refuseNarrowedKey } from '../../../platform/access/access-rule.js';
 import type { Principal } from '../../../platform/access/principal.js';
 import { ROLE_SCOPES, type Role } from '../../../platform/access/scopes.js';

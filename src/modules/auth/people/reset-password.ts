@@ -1,5 +1,5 @@
 import { LockMode } from '@mikro-orm/postgresql';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import type { Database } from '../../../platform/database/database.js';
 import { replacePassword } from '../sessions/sessions.service.js';
 import { Member } from './member.entity.js';

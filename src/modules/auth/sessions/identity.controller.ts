@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Post, Req } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Request } from 'express';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { Caller, type Principal } from '../../../platform/access/principal.js';
 import { ROLE_SCOPES } from '../../../platform/access/scopes.js';
 import { Database } from '../../../platform/database/database.js';

@@ -3,10 +3,10 @@ import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { normalizeIp } from '@nestjs/throttler';
 import type { Request } from 'express';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { Database } from '../../../platform/database/database.js';
 import { lockUntilCommit } from '../../../platform/database/locks.js';
-import { Chores } from '../../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
 import { InstanceSecret } from '../../../platform/secrets/instance-secret.js';
 import { Member } from '../people/member.entity.js';
 import { verifyPassword } from '../people/password.js';
@@ -34,7 +34,7 @@ export class PasswordCheck {
   constructor(
     private readonly database: Database,
     private readonly secret: InstanceSecret,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly devices: DeviceCookie,
   ) {}
 
@@ -56,7 +56,7 @@ export class PasswordCheck {
 
   @Interval(WINDOW_MS)
   prune(): Promise<void> {
-    return this.chores.run('prune password attempts', () =>
+    return this.background.run('prune password attempts', () =>
       this.database.system().nativeDelete(PasswordAttempt, { createdAt: { $lte: windowStart() } }),
     );
   }

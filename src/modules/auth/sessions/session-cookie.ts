@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Request } from 'express';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { Settings } from '../../../platform/config/settings.js';
 import { InstanceSecret } from '../../../platform/secrets/instance-secret.js';
 import { cookieOptions, isSameToken, readCookie } from './cookies.js';

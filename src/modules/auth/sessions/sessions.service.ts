@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { LockMode, type EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import type { Principal } from '../../../platform/access/principal.js';
 import { recordActivity, type ActingParty } from '../../../platform/activity/activity.entity.js';
 import { Database } from '../../../platform/database/database.js';
-import { Chores } from '../../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
 import { hashKey } from '../keys/key-secret.js';
 import { Member } from '../people/member.entity.js';
 import { hashPassword } from '../people/password.js';
@@ -23,7 +23,7 @@ export const WRONG_LOGIN = 'The email or the password is wrong.';
 export class Sessions {
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {}
 
   /** Gives the token of a new session for a member whose password was just checked. */
@@ -58,7 +58,7 @@ export class Sessions {
 
   @Interval(HOUR_MS)
   prune(): Promise<void> {
-    return this.chores.run('prune sessions', () => this.database.system().nativeDelete(Session, expired()));
+    return this.background.run('prune sessions', () => this.database.system().nativeDelete(Session, expired()));
   }
 }
 

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditRequest, LicensePolicy, SourceFile } from '../../../core/audit/audit-request.js';
-import type { AuditResult } from '../../../core/audit/audit-result.js';
+import type { AuditRequest, LicensePolicy, SourceFile } from '../../../core/model/audit-request.js';
+import type { AuditResult } from '../../../core/model/audit-result.js';
 import { isCompleteApartFromAdvisories } from '../../../core/audit/match-inventory.js';
 import { withPathPrefix, type ScannedFiles } from '../../../core/exposure/left-out-files.js';
-import { gradeOf } from '../../../core/grading/grade.js';
-import { normalizePath } from '../../../core/manifests/paths.js';
-import { appliedPolicy, judgeFiles, withPolicyGaps } from '../../../core/policy/judge-files.js';
+import { gradeOf } from '../../../core/policy/grade.js';
+import { normalizePath } from '../../../core/model/paths.js';
+import { appliedPolicy, applyPolicy, withPolicyGaps } from '../../../core/policy/apply-policy.js';
 import type { PolicyResult } from '../../../core/policy/policy-result.js';
 import type { Policy } from '../../../core/policy/read-policy.js';
 import type { TriageLookup } from '../../../core/triage/triage.js';
@@ -79,7 +79,7 @@ export class ExamineProject {
       licensePolicy: project.licensePolicy,
       result,
       packed: { inventory: await pack(inventory), result: await pack(result) },
-      judge: (triage) => judgeFiles(source, result, { now: Date.now(), exploitationLoaded, triage }),
+      judge: (triage) => applyPolicy(source, result, { now: Date.now(), exploitationLoaded, triage }),
     };
   }
 }

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditRequest, SourceFile } from '../../../core/audit/audit-request.js';
-import type { Warning } from '../../../core/audit/audit-result.js';
+import type { AuditRequest, SourceFile } from '../../../core/model/audit-request.js';
+import type { Warning } from '../../../core/model/audit-result.js';
 import type { SkippedFile } from '../../../core/audit/skipped-files.js';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import type { ScannedFiles } from '../../../core/exposure/left-out-files.js';
-import { listSome } from '../../../core/manifests/excerpt.js';
-import { normalizePath } from '../../../core/manifests/paths.js';
+import { listSome } from '../../../core/model/excerpt.js';
+import { normalizePath } from '../../../core/model/paths.js';
 import { findPolicyFile } from '../../../core/policy/find-policy-file.js';
 import { Database } from '../../../platform/database/database.js';
 import { InstanceSecret } from '../../../platform/secrets/instance-secret.js';

@@ -1,10 +1,10 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import type { AuditResult } from '../../../core/audit/audit-result.js';
+import type { AuditResult } from '../../../core/model/audit-result.js';
 import { LICENSES_UNCHECKED } from '../../../core/audit/check-licenses.js';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { verdictBasisOf } from '../../../core/exposure/current-state.js';
-import { listSome } from '../../../core/manifests/excerpt.js';
+import { listSome } from '../../../core/model/excerpt.js';
 import { licensePolicyViolations } from '../../../core/policy/package-rules.js';
 import { suppressionsIn } from '../../../core/triage/triage.js';
 import { Links } from '../../../platform/http/links.js';

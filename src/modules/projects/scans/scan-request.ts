@@ -1,7 +1,7 @@
 // What a scan's request means for a given project.
-import type { AuditRequest, SourceFile } from '../../../core/audit/audit-request.js';
+import type { AuditRequest, SourceFile } from '../../../core/model/audit-request.js';
 import { roleOfPath } from '../../../core/audit/file-roles.js';
-import { baseName, normalizePath } from '../../../core/manifests/file-tree.js';
+import { baseName, normalizePath } from '../../../core/model/file-tree.js';
 import { hasSource, type Project } from '../project.entity.js';
 import { defaultRefOf, shortRef } from '../refs.js';
 import type { StartScanDto } from './scan.dto.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LIMITS } from '../../../core/limits.js';
+import { LIMITS } from '../../../core/model/limits.js';
 import { ByteBudget } from '../../../platform/load/byte-budget.js';
 import type { Project } from '../project.entity.js';
 import { filesGivenIn } from './scan-request.js';

@@ -3,7 +3,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Settings } from '../../../platform/config/settings.js';
 import { Database } from '../../../platform/database/database.js';
-import { Chores } from '../../../platform/jobs/chores.js';
+import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
 import { hasSource, Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
 import { DAY_MS, nextTurn } from '../schedule.js';
@@ -19,7 +19,7 @@ const PRUNE_BATCH = 200;
 export class ScanUpkeep implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
     private readonly settings: Settings,
   ) {}
 
@@ -29,15 +29,15 @@ export class ScanUpkeep implements OnApplicationBootstrap {
 
   @Interval(3000)
   rescan(): Promise<void> {
-    return this.chores.run('queue rescans', () => this.database.system().transactional(queueDueRescans));
+    return this.background.run('queue rescans', () => this.database.system().transactional(queueDueRescans));
   }
 
   @Interval(DAY_MS / 24)
   prune(): Promise<void> {
     const before = new Date(Date.now() - this.settings.scanRetentionDays * DAY_MS);
-    return this.chores.run('prune scans', async () => {
+    return this.background.run('prune scans', async () => {
       const em = this.database.system();
-      while (!this.chores.stopping.aborted && (await deleteOldScans(em, before, PRUNE_BATCH)) === PRUNE_BATCH);
+      while (!this.background.stopping.aborted && (await deleteOldScans(em, before, PRUNE_BATCH)) === PRUNE_BATCH);
     });
   }
 }

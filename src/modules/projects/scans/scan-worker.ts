@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { Failure } from '../../../core/errors.js';
-import { Chores } from '../../../platform/jobs/chores.js';
+import { Failure } from '../../../core/model/errors.js';
+import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
 import { Handles, TaskWorker, type TaskContext } from '../../../platform/outbox/task-worker.js';
 import { Task } from '../../../platform/outbox/task.js';
 import { lockProject } from '../find-project.js';
@@ -33,7 +33,7 @@ export class ScanWorker extends TaskWorker<ScanTask> {
   constructor(
     private readonly examiner: ExamineProject,
     private readonly recorder: RecordScan,
-    private readonly chores: Chores,
+    private readonly background: BackgroundTasks,
   ) {
     super();
   }
@@ -63,13 +63,13 @@ export class ScanWorker extends TaskWorker<ScanTask> {
           new Failure('conflict', `The scan was cut short ${MAX_ATTEMPTS} times; see the service's log.`),
         );
       }
-      const examined = await this.examiner.examine(project, request, this.chores.stopping);
+      const examined = await this.examiner.examine(project, request, this.background.stopping);
       // Files that came with the request are as old as the request, however long it waited.
       await end((em, locked, scan) =>
         this.recorder.complete(em, locked, scan, examined, filesGivenIn(project, request) ? scan.createdAt : startedAt),
       );
     } catch (error) {
-      if (!failsScan(error) || this.chores.stopping.aborted) throw error;
+      if (!failsScan(error) || this.background.stopping.aborted) throw error;
       if (await reader.count(Project, { id: task.projectId })) await fail(error);
     }
   }

@@ -1,8 +1,8 @@
 import { ApiProperty, ApiPropertyOptional, PickType } from '@nestjs/swagger';
-import type { AuditResult, Grade } from '../../../core/audit/audit-result.js';
+import type { AuditResult, Grade } from '../../../core/model/audit-result.js';
 import { SBOM_FORMATS, type SbomFormat } from '../../../core/sbom/write-sbom.js';
-import { LIMITS } from '../../../core/limits.js';
-import { MAX_PATH_LENGTH } from '../../../core/manifests/file-tree.js';
+import { LIMITS } from '../../../core/model/limits.js';
+import { MAX_PATH_LENGTH } from '../../../core/model/file-tree.js';
 import { ChoiceField, TextField } from '../../../platform/http/fields.js';
 import { PageQuery } from '../../../platform/http/paging.js';
 import { AuditRequestDto } from '../../audit/audit-request.dto.js';

@@ -1,6 +1,6 @@
 import type { Opt } from '@mikro-orm/core';
 import { Entity, Index, ManyToOne, OneToOne, Property } from '@mikro-orm/decorators/legacy';
-import type { Grade } from '../../../core/audit/audit-result.js';
+import type { Grade } from '../../../core/model/audit-result.js';
 import { TenantEntity } from '../../../platform/tenancy/tenant.entity.js';
 import { Project } from '../project.entity.js';
 

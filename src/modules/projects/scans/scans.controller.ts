@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Headers, Post, Query, Res } from '@nestjs/common';
 import { ApiBody, ApiHeader, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { LIMITS } from '../../../core/limits.js';
+import { LIMITS } from '../../../core/model/limits.js';
 import { Caller, type Principal } from '../../../platform/access/principal.js';
 import { Endpoint } from '../../../platform/http/endpoint.js';
 import { PageOf, type Page } from '../../../platform/http/paging.js';

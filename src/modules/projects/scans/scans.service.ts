@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import type { AuditResult } from '../../../core/audit/audit-result.js';
-import type { Inventory } from '../../../core/audit/inventory.js';
-import { Failure } from '../../../core/errors.js';
+import type { AuditResult } from '../../../core/model/audit-result.js';
+import type { Inventory } from '../../../core/model/inventory.js';
+import { Failure } from '../../../core/model/errors.js';
 import { stillIgnored } from '../../../core/policy/sift-findings.js';
 import { scanSarif } from '../../../core/sarif/scan-sarif.js';
 import { writeSbom, type SbomFormat } from '../../../core/sbom/write-sbom.js';

@@ -1,5 +1,5 @@
 import { PGlite } from '@electric-sql/pglite';
-import { messageOf } from '../../../core/errors.js';
+import { messageOf } from '../../../core/model/errors.js';
 import { DurableFileSystem } from './durable-file-system.js';
 import { columnsOf, errorText, message, MessageReader, typeOf } from './wire.js';
 

@@ -4,7 +4,7 @@ import { createServer, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type pg from 'pg';
-import { Failure, messageOf } from '../../../core/errors.js';
+import { Failure, messageOf } from '../../../core/model/errors.js';
 import type { EmbeddedSocket } from './embedded-socket.js';
 
 const FOLDER = 'control';

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import { Failure, messageOf } from '../../../core/errors.js';
+import { Failure, messageOf } from '../../../core/model/errors.js';
 import { EmbeddedSocket, type Link } from './embedded-socket.js';
 import type { FromThread, ThreadOptions, ToThread } from './thread-messages.js';
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, messageOf } from '../../../core/errors.js';
+import { Failure, messageOf } from '../../../core/model/errors.js';
 
 /**
  * Takes the kernel's lock on a file in the folder and returns the function that releases it. The kernel drops the

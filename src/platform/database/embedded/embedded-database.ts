@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type pg from 'pg';
-import { Failure, messageOf } from '../../../core/errors.js';
+import { Failure, messageOf } from '../../../core/model/errors.js';
 import { createFolder, syncFolder, syncTree } from '../../disk/sync-to-disk.js';
 import { HAS_CONTROL_SOCKET, listenForCommands } from './control-socket.js';
 import { DatabaseThread } from './database-thread.js';

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { Failure } from '../../../core/errors.js';
+import { Failure } from '../../../core/model/errors.js';
 import { connectToServer, HAS_CONTROL_SOCKET, type ControlConnection } from './control-socket.js';
 import { EmbeddedDatabase } from './embedded-database.js';
 

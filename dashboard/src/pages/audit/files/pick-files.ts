@@ -1,6 +1,6 @@
 import { buildOutputTest, isFolderWorthReading, roleOfPath } from '../../../../../src/core/audit/file-roles';
-import { LIMITS } from '../../../../../src/core/limits';
-import { encodingOf } from '../../../../../src/core/manifests/text-encoding';
+import { LIMITS } from '../../../../../src/core/model/limits';
+import { encodingOf } from '../../../../../src/core/model/text-encoding';
 import type { Schemas } from '../../../api';
 
 export type SourceFile = Schemas['SourceFileDto'];

@@ -1,0 +1,51 @@
+import type { SourceFile } from '../../model/audit-request.js';
+import { shapeFailure } from '../../model/file-failures.js';
+import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
+
+export const SECTIONS = ['optionalDependencies', 'dependencies', 'devDependencies', 'peerDependencies'] as const;
+export type Section = (typeof SECTIONS)[number];
+
+/** One line of a package.json's dependencies. */
+export interface Declaration {
+  readonly name: string;
+  readonly specifier: unknown;
+  readonly section: Section;
+}
+
+/**
+ * What a package.json, or a lockfile's copy of one, asks for. An optional dependency overrides a plain one of the
+ * same name, and a peer counts only where nothing else installs it.
+ */
+export function declarationsOf(manifest: JsonObject): Declaration[] {
+  const declarations: Declaration[] = [];
+  const seen = new Set<string>();
+  for (const section of SECTIONS) {
+    const specifiers = manifest[section];
+    if (!isJsonObject(specifiers)) continue;
+    for (const name of Object.keys(specifiers)) {
+      if (section !== 'devDependencies' && seen.has(name)) continue;
+      seen.add(name);
+      declarations.push({ name, specifier: specifiers[name], section });
+    }
+  }
+  return declarations;
+}
+
+export function readPackageJson(file: SourceFile): JsonObject {
+  const manifest = readJson(file);
+  const wrong = (cause: string): Error => shapeFailure(file, 'a package.json', cause);
+  if (!isJsonObject(manifest)) throw wrong('it is not a JSON object');
+  if ('lockfileVersion' in manifest) throw wrong('it is a lockfile, so send it as package-lock.json');
+  for (const section of SECTIONS) {
+    const value = manifest[section];
+    // Old packages write an empty array for "none".
+    const isNone = value == null || (Array.isArray(value) && value.length === 0);
+    if (!isNone && !isJsonObject(value)) throw wrong(`its "${section}" is not an object`);
+  }
+  return manifest;
+}
+
+/** What to show as `requested` for a value that should have been a string. */
+export function specifierText(value: unknown): string {
+  return typeof value === 'string' ? value : typeof value === 'number' ? String(value) : '';
+}

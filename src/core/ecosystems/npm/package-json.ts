@@ -1,0 +1,92 @@
+import semver from 'semver';
+import type { SourceFile } from '../../model/audit-request.js';
+import type { Unresolved, UnresolvedReason } from '../../model/audit-result.js';
+import { checkPackageCount, shapeFailure } from '../../model/file-failures.js';
+import { findKeyLines } from '../../model/json-scan.js';
+import type { DeclaringFile, Dependency, ManifestParser, Notice, ParsedManifest } from '../../model/manifest.js';
+import { declarationsOf, readPackageJson, SECTIONS, specifierText, type Declaration } from './declarations.js';
+import { exactVersion, followAlias, isPackageName, MAX_RANGE_LENGTH, specifierKind } from './specifier.js';
+
+const TELLING_FIELDS = [...SECTIONS, 'name', 'version', 'private', 'scripts', 'workspaces'];
+/** A dist-tag such as `latest`, or a pnpm catalog. */
+const TAG = /^(?:[\w.-]+|catalog:.*)$/;
+
+export const packageJsonParser: ManifestParser = {
+  reads: ['package.json'],
+  accepts: (name) => name === 'package.json',
+  extract,
+};
+
+function extract(source: SourceFile): ParsedManifest {
+  const manifest = readPackageJson(source);
+  if (!TELLING_FIELDS.some((field) => field in manifest)) {
+    throw shapeFailure(source, 'a package.json', 'it has no name, version or dependencies');
+  }
+  const declarations = declarationsOf(manifest);
+  checkPackageCount(declarations.length, source.path);
+  const keyPath = (declared?: Declaration): string[] => (declared ? [declared.section, declared.name] : []);
+  const file: DeclaringFile = {
+    path: source.path,
+    linesOf: (places) =>
+      findKeyLines(
+        source.content,
+        places.map((place) => keyPath(declarations[place])),
+      ),
+  };
+
+  const dependencies: Dependency[] = [];
+  const unresolved: Unresolved[] = [];
+  declarations.forEach((declared, place) => {
+    const requested = specifierText(declared.specifier);
+    const { name, specifier } = followAlias(declared.name, requested.trim());
+    if (typeof declared.specifier !== 'string' || !isPackageName(name)) {
+      unresolved.push({ id: declared.name, requested, reason: 'invalid' });
+      return;
+    }
+    const version = exactVersion(specifier);
+    if (version === undefined) {
+      const reason = whyUnresolved(specifier);
+      if (reason) unresolved.push({ id: name, requested, reason });
+      return;
+    }
+    const dev = declared.section === 'devDependencies';
+    dependencies.push({
+      ecosystem: 'npm',
+      name,
+      version,
+      origin: 'registry',
+      direct: true,
+      dev,
+      license: null,
+      file,
+      place,
+    });
+  });
+
+  const installsPackages = declarations.length > 0 || manifest.workspaces != null;
+  return { ecosystems: ['npm'], dependencies, unresolved, notices: installsPackages ? [directOnly(source)] : [] };
+}
+
+/** Undefined for the project's own packages, which are not listed. */
+function whyUnresolved(specifier: string): UnresolvedReason | undefined {
+  switch (specifierKind(specifier)) {
+    case 'own-folder':
+      return undefined;
+    case 'git':
+    case 'outside-folder':
+      return 'not-from-registry';
+    case 'tarball':
+      return 'no-version';
+    case 'registry':
+      if (specifier.length > MAX_RANGE_LENGTH) return 'invalid';
+      return TAG.test(specifier) || semver.validRange(specifier, { loose: true }) !== null ? 'not-pinned' : 'invalid';
+  }
+}
+
+function directOnly({ path }: SourceFile): Notice {
+  return {
+    code: 'direct-only',
+    message: `${path} names direct dependencies only, so transitive packages and those of workspaces were not checked. Audit package-lock.json instead.`,
+    incomplete: true,
+  };
+}

@@ -1,0 +1,108 @@
+import type { SourceFile } from '../../../model/audit-request.js';
+import { Failure } from '../../../model/errors.js';
+import { LIMITS } from '../../../model/limits.js';
+import { excerpt } from '../../../model/excerpt.js';
+import { FRAMEWORK_NOT_TARGETED } from '../../../model/manifest.js';
+import { type Framework, frameworkName, nearest, parseFramework } from '../framework.js';
+import { type Build, buildsOf } from './builds.js';
+import type { ProjectLink } from './package-items.js';
+import { sameText } from './values.js';
+import type { Scenario, Workspace } from './workspace.js';
+
+export interface ProjectNode {
+  readonly build: Build;
+  readonly referenced: readonly { readonly link: ProjectLink; readonly node: ProjectNode }[];
+  /** Referenced projects that are not among the files. */
+  readonly missing: readonly string[];
+}
+
+/** A C++ project or an installer cannot be read, but passes on no packages either. */
+const PASSES_NOTHING_ON = /\.(?:vcx|wix|sql|sh|es)proj$/i;
+
+/** Follows the project references of one scenario. */
+class GraphBuilder {
+  private readonly builds = new Map<string, Build[]>();
+  private readonly nodes = new Map<Build, ProjectNode>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly scenario: Scenario,
+  ) {}
+
+  nodeOf(build: Build, above: readonly string[] = []): ProjectNode {
+    const known = this.nodes.get(build);
+    if (known) return known;
+    const chain = [...above, build.evaluation.project.path];
+    if (chain.length > LIMITS.nesting)
+      this.workspace.budget.refuse(`its project references nest more than ${LIMITS.nesting} deep`);
+
+    const referenced: { link: ProjectLink; node: ProjectNode }[] = [];
+    const missing: string[] = [];
+    for (const link of build.links) {
+      if ((link.isPrivate && above.length > 0) || PASSES_NOTHING_ON.test(link.path)) continue;
+      const files = this.workspace.filesAt(link.path);
+      if (files.length === 0) missing.push(link.path);
+      for (const file of files) {
+        this.workspace.budget.spend(chain.length);
+        if (chain.includes(file.path)) {
+          // Under a condition that could not be decided, as in a Directory.Build.props, the cycle may not be real.
+          if (!link.certain) continue;
+          const cycle = excerpt([...chain, file.path].join(' → '));
+          throw new Failure('invalid', `${chain[0]} has a cycle of project references: ${cycle}.`);
+        }
+        for (const each of this.usedBy(build.framework, file))
+          referenced.push({ link, node: this.nodeOf(each, chain) });
+      }
+    }
+    const node = { build, referenced, missing };
+    this.nodes.set(build, node);
+    return node;
+  }
+
+  /** The nearest build of a referenced project; all of them when none is known to fit. */
+  private usedBy(framework: Framework | undefined, file: SourceFile): Build[] {
+    const assumed = framework && frameworkName(framework);
+    const key = `${assumed} ${file.path}`;
+    const builds = this.builds.get(key) ?? buildsOf(this.workspace, file, this.scenario, assumed);
+    this.builds.set(key, builds);
+    const best = framework && nearest(framework, builds, (each) => each.framework);
+    return best ? [best] : builds;
+  }
+}
+
+function isFor({ alias, framework }: Build, wanted: string): boolean {
+  if (alias === undefined ? !framework : sameText(alias, wanted)) return true;
+  const other = parseFramework(wanted);
+  if (!framework || !other) return false;
+  // Restore's own files add the platform's default version, and their long names leave the platform out.
+  const [a, b] = [frameworkName(framework), frameworkName(other)];
+  const bare = (name: string): string => name.replace(/(-[a-z]+)[\d.]+$/, '$1');
+  return a === b || bare(a) === b || a === bare(b) || (wanted.includes(',') && a.startsWith(`${b}-`));
+}
+
+/** The project as built for each framework, or the one wanted, on each system and configuration that it tells apart. */
+export function projectGraphs(workspace: Workspace, project: SourceFile, wanted?: string): ProjectNode[] {
+  const framework = wanted === undefined ? undefined : parseFramework(wanted);
+  const roots: ProjectNode[] = [];
+  const others: string[] = [];
+  for (const scenario of workspace.scenarios()) {
+    const graph = new GraphBuilder(workspace, scenario);
+    for (const build of buildsOf(workspace, project, scenario, framework && frameworkName(framework))) {
+      if (wanted === undefined || isFor(build, wanted)) roots.push(graph.nodeOf(build));
+      else others.push(build.alias ?? (build.framework ? frameworkName(build.framework) : ''));
+    }
+  }
+  if (roots.length > 0) return roots;
+  throw new Failure(
+    'invalid',
+    `${project.path} does not target ${excerpt(wanted ?? '')}; it targets ${[...new Set(others)].map(excerpt).join(', ')}.`,
+    FRAMEWORK_NOT_TARGETED,
+  );
+}
+
+/** The nodes and all that they reference, each once. */
+export function withReferenced(roots: readonly ProjectNode[]): ProjectNode[] {
+  const all = new Set(roots);
+  for (const { referenced } of all) for (const { node } of referenced) all.add(node);
+  return [...all];
+}

@@ -1,0 +1,110 @@
+// obj/project.assets.json, which every restore writes.
+import type { SourceFile } from '../../model/audit-request.js';
+import { excerpt, listSome } from '../../model/excerpt.js';
+import { shapeFailure } from '../../model/file-failures.js';
+import type { ManifestParser, Notice, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
+import { unknownVersionNotice } from '../../model/resolution-graph.js';
+import {
+  readRestoredTargets,
+  shortFrameworkName,
+  withoutRuntime,
+  type RestoredEntry,
+  type RestoredTarget,
+} from './restored-targets.js';
+
+const KNOWN_VERSIONS = [2, 3, 4];
+
+type Declared = Pick<RestoredTarget, 'alias' | 'references'> & { readonly framework?: string };
+
+const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+const textOr = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
+
+export const projectAssetsParser: ManifestParser = {
+  reads: ['project.assets.json'],
+  accepts: (name) => name === 'project.assets.json',
+  extract,
+};
+
+function extract(source: SourceFile, { targetFramework }: ParseContext): ParsedManifest {
+  const assets = readJson(source);
+  const wrong = (cause: string): Error => shapeFailure(source, 'a NuGet assets file', cause);
+  if (!isJsonObject(assets)) throw wrong('it is not a JSON object');
+  const { version } = assets;
+  if (typeof version !== 'number') throw wrong('it has no "version" number');
+
+  const declared = declaredByTarget(assets);
+  const libraries = objectOr(assets.libraries);
+  const targets = Object.entries(objectOr(assets.targets)).map(([key, packages]): RestoredTarget => {
+    if (!isJsonObject(packages)) throw wrong(`its target "${excerpt(key)}" does not list packages`);
+    const name = withoutRuntime(key);
+    const { framework = name, alias, references } = declared.get(shortFrameworkName(name)) ?? {};
+    const entries = Object.keys(packages).map((each) => readEntry(key, each, packages[each], libraries[each]));
+    return { name, framework, alias, references, entries };
+  });
+  if (targets.length === 0) throw wrong('it has no "targets", as after a restore that failed');
+
+  const parsed = readRestoredTargets(source, targets, targetFramework);
+  const notices = [...parsed.notices, ...restoreErrors(source, assets.logs)];
+  if (!KNOWN_VERSIONS.includes(version)) notices.push(unknownVersionNotice(source.path, version));
+  return { ...parsed, notices };
+}
+
+/** The sections spell one framework in different ways, and version 4 keys them all by alias. */
+function declaredByTarget(assets: JsonObject): Map<string, Declared> {
+  const groups = new Map<string, unknown>();
+  for (const [key, group] of Object.entries(objectOr(assets.projectFileDependencyGroups))) {
+    groups.set(shortFrameworkName(key), group);
+  }
+  const frameworks = new Map<string, JsonObject>();
+  for (const [key, value] of Object.entries(objectOr(objectOr(assets.project).frameworks))) {
+    frameworks.set(shortFrameworkName(key), objectOr(value));
+  }
+
+  const declared = new Map<string, Declared>();
+  for (const name of new Set([...groups.keys(), ...frameworks.keys()])) {
+    const { framework, targetAlias, dependencies } = frameworks.get(name) ?? {};
+    const group = groups.get(name);
+    const tools = new Set<string>();
+    for (const [id, value] of Object.entries(objectOr(dependencies))) {
+      if (isTool(objectOr(value))) tools.add(id.toLowerCase());
+    }
+    // A group's line is `<id> >= <version>`, and names referenced projects too.
+    const ids = Array.isArray(group) ? group.map((line) => textOr(line)?.split(/\s[<>=(]/, 1)[0] ?? '') : undefined;
+    const references = ids?.map((id) => ({
+      id,
+      dev: frameworks.has(name) ? tools.has(id.toLowerCase()) : null,
+    }));
+    declared.set(name, { framework: textOr(framework), alias: textOr(targetAlias), references });
+  }
+  return declared;
+}
+
+/**
+ * `suppressParent` is PrivateAssets, and `include` is IncludeAssets less ExcludeAssets. As in a project file, a private
+ * package with both kinds of assembly is still copied to the output, and ships.
+ */
+function isTool({ suppressParent, include }: JsonObject): boolean {
+  const assets = (textOr(include) ?? 'all').split(',').map((each) => each.trim().toLowerCase());
+  const ships = assets.includes('all') || (assets.includes('compile') && assets.includes('runtime'));
+  return textOr(suppressParent)?.toLowerCase() === 'all' && !ships;
+}
+
+function readEntry(target: string, key: string, value: unknown, library: unknown): RestoredEntry {
+  const [id = '', version] = key.split('/', 2);
+  const { type, dependencies } = isJsonObject(value) ? value : { type: undefined, dependencies: false };
+  const isProject = type === 'project' || type === 'externalProject';
+  return { id, version, isProject, dependencies, hash: objectOr(library).sha512, keyPath: ['targets', target, key] };
+}
+
+/** A failed restore still writes the file, without what it could not find. */
+function restoreErrors({ path }: SourceFile, logs: unknown): Notice[] {
+  const codes = (Array.isArray(logs) ? logs : [])
+    .map(objectOr)
+    // A warning that the project treats as an error, such as NuGet's own audit, leaves the graph whole.
+    .filter(({ level, warningLevel, code }) => level === 'Error' && !warningLevel && !/^NU190/.test(textOr(code) ?? ''))
+    .map(({ code }) => textOr(code) ?? 'an error');
+  if (codes.length === 0) return [];
+  const message = `${path} comes from a restore that failed (${listSome(codes)}), so packages may be missing. Mend the restore and audit the new file.`;
+  return [{ code: 'restore-failed', message, incomplete: true }];
+}

@@ -1,0 +1,104 @@
+import { audit, failure, packagesOf, vulnerability, warningsOf } from '../../../../test/support/core-audit.js';
+
+const project = (items) =>
+  `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>\n<ItemGroup>\n${items}\n</ItemGroup>\n</Project>`;
+const auditItems = (items, options?) => audit('src\\App.CSPROJ', project(items), options);
+const reference = (id, version, more = '') => `<PackageReference Include="${id}" Version="${version}" ${more}/>`;
+
+it.each([
+  reference('A', '1.2.0'),
+  '<packagereference include=" A " version="1.2" />',
+  '<PackageReference Include="A" Version="9.0"><Version> 1.<!-- note -->2.0.0 </Version></PackageReference>',
+  '<PackageReference Include="A" VersionOverride="1.02.0+build" />',
+  reference('A', '[1.2]'),
+  reference('A', '[1.2, 2.0)'),
+  reference('A', '1.2.0') + reference('a', '1.2'),
+  `${reference('A', '1.2.0')}<!-- ${reference('B', '1.0')} --><PackageVersion Include="C" Version="1.0" />`,
+  `${reference('A', '1.0')}<PackageReference Update="A;B" Version="1.2" />`,
+  `${reference('A;B', '1.2')}<PackageReference Remove="b" /><PackageReference Update="A" PrivateAssets="all" />`,
+])('finds A 1.2.0 alone in %s', async (items) => {
+  const result = await auditItems(items);
+  expect(packagesOf(result)).toEqual(['A@1.2.0']);
+  expect(result).toMatchObject({ unresolved: [], grade: 'I', warnings: [{ code: 'direct-only' }] });
+});
+
+it.each([
+  ['1.*', 'needs-registry'],
+  ['(1.0,)', 'needs-registry'],
+  ['(,2.0]', 'needs-registry'],
+  ['$(AVersion)', 'no-version'],
+  ['$(Major).1', 'no-version'],
+  ['', 'no-version'],
+  ['^1.0.0', 'invalid'],
+])('lists the version %j as %s', async (requested, reason) => {
+  const result = await auditItems(reference('A', requested));
+  expect(result).toMatchObject({ reports: [], unresolved: [{ id: 'A', requested, reason }] });
+});
+
+it('keeps whatever a condition may leave installed, in version order', async () => {
+  const result = await auditItems(
+    reference('A', '10.0', `Condition="'$(TargetFramework)' == 'net8.0'"`) +
+      '<PackageReference Update="A" Version="9.0.0.1" Condition="$(Old)" />' +
+      '<PackageReference Remove="A" Condition="$(Slim)" />',
+    { targetFramework: 'net8.0' },
+  );
+  expect(packagesOf(result)).toEqual(['A@9.0.0.1', 'A@10.0.0']);
+});
+
+it('reads the packages of a legacy project from its HintPaths', async () => {
+  const hint = (path) => `<Reference Include="X, Version=9.9.9.9"><HintPath>${path}\\lib\\X.dll</HintPath></Reference>`;
+  const result = await audit(
+    'App.csproj',
+    `<?xml version="1.0"?><Project xmlns="http://schemas.microsoft.com/developer/msbuild/2003"><ItemGroup>
+      ${['..\\packages\\Log.4Net.2.0.8', '$(SolutionDir)packages\\B.1.0.0-rc.1', '..\\packages\\C', '..\\libs'].map(hint).join('')}
+      <Reference Include="System" /></ItemGroup></Project>`,
+  );
+  expect(packagesOf(result)).toEqual(['B@1.0.0-rc.1', 'Log.4Net@2.0.8']);
+  expect(result).toMatchObject({ complete: false, unresolved: [{ id: 'C', reason: 'no-version' }] });
+  expect(warningsOf(result)).toContain('hint-paths');
+});
+
+it('reads a Version element in the namespace of a legacy project', async () => {
+  const result = await audit(
+    'App.csproj',
+    `<Project ToolsVersion="15.0" xmlns="http://schemas.microsoft.com/developer/msbuild/2003">
+      <PropertyGroup><TargetFrameworkVersion>v4.7.2</TargetFrameworkVersion></PropertyGroup>
+      <ItemGroup><PackageReference Include="A">\r\n<Version>\r\n1.2.0\r\n</Version></PackageReference></ItemGroup>
+    </Project>`,
+  );
+  expect(packagesOf(result)).toEqual(['A@1.2.0']);
+});
+
+it('warns once of the transitive packages of several frameworks', async () => {
+  const items = reference('A', '1.0') + reference('B', '1.0', `Condition="'$(TargetFramework)' == 'net48'"`);
+  const content = project(items).replace(
+    /<TargetFramework>.*<\/TargetFramework>/,
+    '<TargetFrameworks>net8.0;net48</TargetFrameworks>',
+  );
+  const { warnings } = await audit('App.csproj', content);
+  expect(warnings).toEqual([{ code: 'direct-only', message: expect.stringContaining('what A, B depend on') }]);
+});
+
+it('gives the line of a vulnerable reference', async () => {
+  const { reports } = await auditItems(`\n${reference('A', '1.0')}`, {
+    advisories: { 'A@1.0.0': [vulnerability('1')] },
+  });
+  expect(reports).toMatchObject([{ direct: true, dev: null, sources: [{ path: 'src/App.CSPROJ', line: 4 }] }]);
+});
+
+it('does not call a project clean whose framework is set in a file that was not sent', async () => {
+  expect(await audit('App.csproj', '<Project Sdk="Microsoft.NET.Sdk" />')).toMatchObject({
+    complete: false,
+    grade: 'I',
+  });
+});
+
+it('refuses XML that is not a project', async () => {
+  await expect(audit('App.csproj', '<packages />')).rejects.toMatchObject(
+    failure('invalid', /<packages>, not <Project>/),
+  );
+});
+
+it('refuses more than 50,000 references', async () => {
+  await expect(auditItems(reference('A;'.repeat(50_001), '1.0'))).rejects.toMatchObject(failure('too-large', /50000/));
+});

@@ -1,0 +1,151 @@
+// Turns an evaluated project into restore's requests, and their results into packages with places.
+import { baseName } from '../../model/file-tree.js';
+import { asBoolean } from './msbuild/condition.js';
+import { withoutExtension } from './msbuild/functions.js';
+import type { PackageItem } from './msbuild/package-items.js';
+import { type ProjectNode, withReferenced } from './msbuild/project-graph.js';
+import type { Budget } from './msbuild/values.js';
+import type { PackageRegistry } from '../../model/package-registry.js';
+import { faultOf, type Listed, type PackageList } from './package-list.js';
+import { restoreNotices, type Unseen } from './restore/restore-notices.js';
+import { type Reference, type ReferencedProject, restore, type RestoredPackage } from './restore/restore.js';
+
+/** Where a package comes into the project: at its own reference, or at the reference to a project that has it. */
+interface Entrance extends Pick<Listed, 'path' | 'line' | 'dev'> {
+  readonly item: PackageItem;
+  readonly direct: boolean;
+}
+
+const usableRanges = ({ id, ranges }: PackageItem): string[] => ranges.filter((range) => !faultOf(id, range));
+export const flowingFrom = ({ build }: ProjectNode): PackageItem[] =>
+  build.references.filter((item) => !item.isPrivate);
+
+function entrancesOf(root: ProjectNode, budget: Budget): Entrance[] {
+  const entrances = root.build.references.map((item): Entrance => ({
+    item,
+    path: item.path,
+    line: item.line,
+    dev: item.buildOnly || null,
+    direct: true,
+  }));
+  const reached = new Map(root.referenced.map(({ link, node }) => [node, link.from]));
+  for (const [node, from] of reached) {
+    budget.spend(0, node.referenced.length + node.build.references.length);
+    for (const item of flowingFrom(node)) entrances.push({ item, ...from, dev: null, direct: false });
+    for (const each of node.referenced) if (!reached.has(each.node)) reached.set(each.node, from);
+  }
+  return entrances;
+}
+
+/** Round `n` takes the nth of the ranges that a reference may have, so each is restored at least once. */
+function referencesIn(items: readonly PackageItem[], round: number): Reference[] {
+  return items.flatMap((item) => {
+    const ranges = usableRanges(item);
+    const range = ranges[round] ?? ranges[0];
+    return range === undefined ? [] : [{ id: item.id, range }];
+  });
+}
+
+function projectsIn(root: ProjectNode, round: number): ReferencedProject[] {
+  const made = new Map<ProjectNode, ReferencedProject>();
+  const projectOf = ({ node }: ProjectNode['referenced'][number]): ReferencedProject => {
+    const project = made.get(node) ?? {
+      name: withoutExtension(baseName(node.build.evaluation.project.path)),
+      references: referencesIn(flowingFrom(node), round),
+      projects: node.referenced.map(projectOf),
+    };
+    made.set(node, project);
+    return project;
+  };
+  return root.referenced.map(projectOf);
+}
+
+/** The first of the entrances that leads to each package. */
+function trace(packages: readonly RestoredPackage[], entrances: readonly Entrance[]): Map<number, Entrance> {
+  const indexes = new Map(packages.map(({ id }, index) => [id.toLowerCase(), index]));
+  const reached = new Map<number, Entrance>();
+  for (const entrance of entrances) {
+    const index = indexes.get(entrance.item.id.toLowerCase());
+    if (index !== undefined && !reached.has(index)) reached.set(index, entrance);
+  }
+  for (const [index, entrance] of reached) {
+    for (const next of packages[index]?.requires ?? []) if (!reached.has(next)) reached.set(next, entrance);
+  }
+  return reached;
+}
+
+export class ProjectRestorer {
+  private readonly done = new Set<string>();
+  private readonly unseen: Unseen[] = [];
+
+  constructor(
+    private readonly list: PackageList,
+    private readonly registry: PackageRegistry,
+    private readonly budget: Budget,
+  ) {}
+
+  async add(root: ProjectNode): Promise<void> {
+    const { framework, references, pins, evaluation } = root.build;
+    const entrances = entrancesOf(root, this.budget);
+    const pruning = evaluation.properties.get('RestoreEnablePackagePruning').map(asBoolean);
+    const prune = pruning.length === 1 ? pruning[0] : false;
+    // Most systems and configurations give the same request.
+    const signature = JSON.stringify([framework, prune, pins, entrances, withReferenced([root]).length]);
+    this.budget.spend(signature.length);
+    if (this.done.has(signature)) return;
+    this.done.add(signature);
+
+    if (!framework) return this.addUnrestored(root, entrances);
+    if (entrances.length === 0) return;
+    const items = [...pins, ...entrances.map(({ item }) => item)];
+    const rounds = items.reduce((most, item) => Math.max(most, usableRanges(item).length), 1);
+    for (let round = 0; round < rounds; round += 1) {
+      this.budget.spend(0, 10 * items.length + 10_000);
+      const request = {
+        framework,
+        prune,
+        references: referencesIn(references, round),
+        pins: referencesIn(pins, round),
+        projects: projectsIn(root, round),
+      };
+      const { packages, unresolved, unseen } = await restore(request, this.registry);
+      this.addRestored(packages, entrances, evaluation.project.path);
+      for (const each of unresolved) this.list.skip(each);
+      this.unseen.push(unseen);
+    }
+  }
+
+  /** Says what the restores of all builds together could not see. */
+  finish(): void {
+    this.list.say(...restoreNotices(this.unseen));
+  }
+
+  private addRestored(packages: readonly RestoredPackage[], entrances: readonly Entrance[], projectPath: string): void {
+    const offset = this.list.size;
+    const origins = trace(packages, entrances);
+    const shipped = trace(
+      packages,
+      entrances.filter(({ dev }) => !dev),
+    );
+    packages.forEach(({ id, version, direct, requires, frameworkProvided }, index) => {
+      const { path, line } = origins.get(index) ?? { path: projectPath, line: 1 };
+      const dev = (origins.has(index) && !shipped.has(index)) || null;
+      this.list.add(
+        { name: id, direct, dev, frameworkProvided, path, line },
+        version,
+        requires.map((each) => each + offset),
+      );
+    });
+  }
+
+  private addUnrestored({ build }: ProjectNode, entrances: readonly Entrance[]): void {
+    for (const { item, ...place } of entrances) {
+      for (const range of usableRanges(item)) this.list.addLowest({ name: item.id, ...place }, range);
+    }
+    this.list.say({
+      code: 'direct-only',
+      message: `The target framework of ${build.evaluation.project.path} could not be worked out, so transitive packages were not checked. Send the Directory.Build.props that sets it in files, or give targetFramework.`,
+      incomplete: true,
+    });
+  }
+}

@@ -1,0 +1,156 @@
+// What packages.lock.json and project.assets.json have in common: one restored graph for each target framework.
+import { Failure } from '../../model/errors.js';
+import { excerpt, listSome } from '../../model/excerpt.js';
+import { checkPackageCount } from '../../model/file-failures.js';
+import { findKeyLines } from '../../model/json-scan.js';
+import type { SourceFile } from '../../model/audit-request.js';
+import { FRAMEWORK_NOT_TARGETED, type Notice, type ParsedManifest } from '../../model/manifest.js';
+import { isJsonObject } from '../../model/read-json.js';
+import { flattenGraph, type GraphNode, type GraphRoot, type Resolution } from '../../model/resolution-graph.js';
+import { isFrameworkProvided } from './framework-packages.js';
+import { frameworkName, parseFramework } from './framework.js';
+import { isPackageId } from './package-id.js';
+import { normalizeNugetVersion } from './version.js';
+
+/** Runtimes rarely differ in a package's version at all; the cap keeps the work linear. */
+const MAX_VERSIONS_OF_ID = 16;
+
+export interface RestoredEntry {
+  readonly id: string;
+  readonly version: unknown;
+  readonly isProject: boolean;
+  /** An object keyed by package id. */
+  readonly dependencies: unknown;
+  /** SHA-512 in base64. */
+  readonly hash: unknown;
+  readonly keyPath: readonly string[];
+}
+
+export interface RestoredTarget {
+  /** The file's name for the target, without its runtime. Those of one name make one graph. */
+  readonly name: string;
+  readonly framework: string;
+  /** What the project calls it, which may be any word. */
+  readonly alias?: string;
+  readonly entries: readonly RestoredEntry[];
+  /** Undefined when the file does not say what the project itself references. */
+  readonly references: readonly { readonly id: string; readonly dev: boolean | null }[] | undefined;
+}
+
+/** A target's key is `<framework>` or `<framework>/<runtime>`. */
+export function withoutRuntime(key: string): string {
+  return key.split('/', 1)[0] ?? '';
+}
+
+export function shortFrameworkName(text: string): string {
+  const framework = parseFramework(text);
+  return framework ? frameworkName(framework) : text.trim().toLowerCase();
+}
+
+export function readRestoredTargets(
+  source: SourceFile,
+  targets: readonly RestoredTarget[],
+  targetFramework: string | undefined,
+): ParsedManifest {
+  const groups = new Map<string, RestoredTarget[]>();
+  for (const target of targetFramework ? select(source, targets, targetFramework) : targets) {
+    const group = groups.get(target.name) ?? [];
+    groups.set(target.name, group);
+    group.push(target);
+  }
+  const graph: Graph = { nodes: [], roots: [], rootsPartial: false, keyPaths: [], lost: [] };
+  for (const group of groups.values()) addFramework(graph, group);
+
+  const keyPath = (place: number): readonly string[] => graph.keyPaths[place] ?? [];
+  const linesOf = (places: readonly number[]): (number | undefined)[] =>
+    findKeyLines(source.content, places.map(keyPath));
+  const flat = flattenGraph('nuget', { path: source.path, linesOf }, graph);
+  checkPackageCount(new Set(flat.dependencies.map(({ name, version }) => `${name}@${version}`)).size, source.path);
+  return { ...flat, notices: graph.lost.length > 0 ? [outOfDate(source, graph.lost)] : [] };
+}
+
+function select(source: SourceFile, targets: readonly RestoredTarget[], wanted: string): readonly RestoredTarget[] {
+  const name = shortFrameworkName(wanted);
+  const withoutPlatformVersion = (framework: string): string =>
+    framework.replace(/(?<=-[a-z]{1,20})\d[\d.]{0,40}$/, '');
+  const tests: ((target: RestoredTarget) => boolean)[] = [
+    ({ alias }) => alias?.toLowerCase() === wanted.trim().toLowerCase(),
+    ({ framework }) => shortFrameworkName(framework) === name,
+    // Restore fills in the platform's version: a project's `net8.0-windows` is written `net8.0-windows7.0`.
+    ({ framework }) => withoutPlatformVersion(shortFrameworkName(framework)) === name,
+  ];
+  const selected = tests.map((test) => targets.filter(test)).find((found) => found.length > 0);
+  if (selected) return selected;
+  const names = listSome(targets.map(({ alias, framework }) => alias ?? shortFrameworkName(framework)));
+  throw new Failure(
+    'invalid',
+    `${source.path} does not target ${excerpt(wanted)}; it targets ${names}.`,
+    FRAMEWORK_NOT_TARGETED,
+  );
+}
+
+interface Graph {
+  readonly nodes: GraphNode[];
+  readonly roots: GraphRoot[];
+  rootsPartial: boolean;
+  readonly keyPaths: (readonly string[])[];
+  readonly lost: string[];
+}
+
+/** A lock file lists under a runtime only what differs there, so a framework's targets are read together. */
+function addFramework(graph: Graph, targets: readonly RestoredTarget[]): void {
+  const framework = parseFramework(targets[0]?.framework ?? '');
+  const byId = new Map<string, Map<unknown, GraphNode>>();
+  const added = targets
+    .flatMap(({ entries }) => entries)
+    .map((entry) => {
+      const versions = byId.get(entry.id.toLowerCase()) ?? new Map<unknown, GraphNode>();
+      byId.set(entry.id.toLowerCase(), versions);
+      let node = versions.get(entry.version);
+      if (!node) {
+        const locked = resolutionOf(entry);
+        node = {
+          locked,
+          place: graph.nodes.length,
+          requires: [],
+          integrity: typeof entry.hash === 'string' && entry.hash !== '' ? `sha512-${entry.hash}` : undefined,
+          frameworkProvided:
+            framework && locked.kind === 'package' && isFrameworkProvided(framework, locked.name, locked.version),
+        };
+        if (versions.size < MAX_VERSIONS_OF_ID) versions.set(entry.version, node);
+        graph.nodes.push(node);
+        graph.keyPaths.push(entry.keyPath);
+      }
+      return { entry, node };
+    });
+
+  const find = (id: string): GraphNode[] => {
+    const versions = byId.get(id.toLowerCase());
+    if (!versions) graph.lost.push(id);
+    return [...(versions?.values() ?? [])];
+  };
+  for (const { entry, node } of added) {
+    if (isJsonObject(entry.dependencies)) for (const id in entry.dependencies) node.requires.push(...find(id));
+    else if (entry.dependencies != null) graph.lost.push(`the dependencies of ${entry.id}`);
+  }
+  for (const references of new Set(targets.map((target) => target.references))) {
+    if (!references) graph.rootsPartial = true;
+    for (const { id, dev } of references ?? []) for (const node of find(id)) graph.roots.push({ node, dev });
+  }
+}
+
+function resolutionOf({ id, version, isProject }: RestoredEntry): Resolution {
+  if (isProject) return { kind: 'own' };
+  const requested = typeof version === 'string' ? version : '';
+  const normalized = normalizeNugetVersion(requested);
+  if (normalized && isPackageId(id)) return { kind: 'package', name: id, version: normalized, origin: 'registry' };
+  return { kind: 'unresolved', id, requested, reason: version === undefined ? 'no-version' : 'invalid' };
+}
+
+function outOfDate({ path }: SourceFile, ids: readonly string[]): Notice {
+  return {
+    code: 'lockfile-out-of-date',
+    message: `${path} lacks packages that the project or its packages require: ${listSome(ids)}. Run dotnet restore --force-evaluate and audit the new file.`,
+    incomplete: true,
+  };
+}

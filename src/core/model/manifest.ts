@@ -1,0 +1,69 @@
+import type { SourceFile } from './audit-request.js';
+import type { Unresolved, Warning } from './audit-result.js';
+import type { Ecosystem, PackageRef } from './ecosystem.js';
+import type { PackageRegistry } from './package-registry.js';
+import type { Allowance } from './allowance.js';
+import type { FileTree } from './file-tree.js';
+
+/** A tarball bears a package's name and version, but was not fetched from a registry by that name. */
+export type Origin = 'registry' | 'tarball';
+
+/** A file that names dependencies. Lines are found on demand, since few packages ever need one. */
+export interface DeclaringFile {
+  readonly path: string;
+  /** One line per place, in the same order, from one pass over the text. */
+  linesOf(places: readonly number[]): readonly (number | undefined)[];
+}
+
+/** One copy of a package in one manifest. The version is valid and normalised. */
+export interface Dependency extends PackageRef {
+  readonly origin: Origin;
+  /** Null where the file cannot tell. */
+  readonly direct: boolean | null;
+  readonly dev: boolean | null;
+  /** The licence that the manifest itself records. */
+  readonly license: string | null;
+  /** The archive's hashes in Subresource Integrity form: `sha512-<base64>`, several apart by spaces. */
+  readonly integrity?: string;
+  /** The runtime of every framework that uses this copy supplies a newer one of its own. */
+  readonly frameworkProvided?: boolean;
+  /** It ships inside another package's archive, so only an upgrade of that package replaces it. */
+  readonly bundled?: boolean;
+  readonly file: DeclaringFile;
+  /** Means something to `file.linesOf` alone. */
+  readonly place: number;
+}
+
+export interface Notice extends Warning {
+  /** True when it means that vulnerabilities may be missing. */
+  readonly incomplete: boolean;
+}
+
+export interface ParsedManifest {
+  /** Whose advisories the result rests on, even when no package was found. */
+  readonly ecosystems: readonly Ecosystem[];
+  readonly dependencies: readonly Dependency[];
+  /** For each dependency, the indexes of those that it requires. The roots are the `direct` ones. Absent if unknown. */
+  readonly edges?: readonly (readonly number[])[];
+  readonly unresolved: readonly Unresolved[];
+  readonly notices: readonly Notice[];
+}
+
+/** The code of the Failure for a project that lacks `targetFramework`. In a tree, such a project is skipped. */
+export const FRAMEWORK_NOT_TARGETED = 'framework_not_targeted';
+
+export interface ParseContext {
+  readonly tree: FileTree;
+  readonly registry: PackageRegistry;
+  readonly targetFramework?: string;
+  readonly allowance?: Allowance;
+}
+
+export interface ManifestParser {
+  /** The files it reads, as shown to someone who sent another. */
+  readonly reads: readonly string[];
+  /** `name` is the last part of the file's path, in lower case. */
+  accepts(name: string, file: SourceFile): boolean;
+  /** Throws a Failure for a file of the wrong shape, which must never pass for one without dependencies. */
+  extract(file: SourceFile, context: ParseContext): ParsedManifest | Promise<ParsedManifest>;
+}

@@ -1,0 +1,48 @@
+import type { AuditRequest, SourceFile } from '../model/audit-request.js';
+import type { AuditResult } from '../model/audit-result.js';
+import { isLicenseUnanswered } from '../audit/check-licenses.js';
+import type { SkippedFile } from '../audit/skipped-files.js';
+import { Failure } from '../model/errors.js';
+import { evaluatePolicy, policyIn, type PolicyContext } from './evaluate-policy.js';
+import { confinementOf, findPolicyFile, type PolicyFile } from './find-policy-file.js';
+import { withLicenseGaps } from './package-rules.js';
+import type { PolicyResult } from './policy-result.js';
+import type { Policy } from './read-policy.js';
+
+export interface PolicyInput {
+  readonly files: AuditRequest;
+  readonly skipped?: readonly SkippedFile[];
+  /** Applies where `files` hold no policy. */
+  readonly storedPolicy?: SourceFile;
+}
+
+/** Judges a result by the policy among its files; undefined without one. A policy that was skipped fails. */
+export function applyPolicy(files: PolicyInput, result: AuditResult, context: PolicyContext): PolicyResult | undefined {
+  const file = policyFileOf(files);
+  return file && evaluatePolicy(file, result, context);
+}
+
+/** The policy that `applyPolicy` applies; undefined when there is no file, or an invalid one. */
+export function appliedPolicy(files: PolicyInput): Policy | undefined {
+  const file = policyFileOf(files);
+  const policy = file && policyIn(file);
+  return policy instanceof Failure ? undefined : policy;
+}
+
+/** The result to show and store: it is incomplete if a licence rule of the policy lacks a registry's answer. */
+export function withPolicyGaps(files: PolicyInput, result: AuditResult): AuditResult {
+  const policy = result.reports.some(isLicenseUnanswered) ? appliedPolicy(files) : undefined;
+  return policy ? withLicenseGaps(policy, result) : result;
+}
+
+function policyFileOf({ files, skipped = [], storedPolicy }: PolicyInput): PolicyFile | undefined {
+  const unread = skipped.map((each) => ({ ...each, content: '' }));
+  const file = findPolicyFile([...(files.files ?? []), ...(files.manifests ?? []), ...unread]) ?? storedPolicy;
+  if (!file) return undefined;
+  const audited = files.manifests?.map(({ path }) => path) ?? [files.filename ?? ''];
+  return {
+    ...file,
+    confinedTo: confinementOf(file, audited),
+    unreadBecause: unread.find(({ path }) => path === file.path)?.reason,
+  };
+}

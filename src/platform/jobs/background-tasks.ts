@@ -1,0 +1,55 @@
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { messageOf } from '../../core/model/errors.js';
+import { Settings } from '../config/settings.js';
+import { Log } from '../logging/log.js';
+
+const REPEAT_LOG_MS = 60_000;
+
+/** Runs timed work: never twice at once, never after shutdown begins, and a failure is logged, not thrown. */
+@Injectable()
+export class BackgroundTasks implements OnModuleDestroy {
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly lastLogged = new Map<string, { readonly message: string; readonly at: number }>();
+  private readonly shutdown = new AbortController();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {}
+
+  /** Aborts when shutdown begins. Long work heeds it. */
+  get stopping(): AbortSignal {
+    return this.shutdown.signal;
+  }
+
+  /** Background work, which a process with ROLE=api leaves to the workers. */
+  async run(name: string, work: () => Promise<unknown>): Promise<void> {
+    if (this.settings.role !== 'api') await this.runInEveryRole(name, work);
+  }
+
+  async runInEveryRole(name: string, work: () => Promise<unknown>): Promise<void> {
+    if (this.stopping.aborted || this.running.has(name)) return;
+    const done = this.attempt(name, work);
+    this.running.set(name, done);
+    await done;
+    this.running.delete(name);
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.shutdown.abort();
+    await Promise.all(this.running.values());
+  }
+
+  private async attempt(name: string, work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      // Some tasks run every second, and would flood the log during an outage.
+      const [message, at] = [messageOf(error), performance.now()];
+      const last = this.lastLogged.get(name);
+      if (last?.message === message && at - last.at < REPEAT_LOG_MS) return;
+      this.lastLogged.set(name, { message, at });
+      this.log.error({ err: error, task: name }, 'Background work failed');
+    }
+  }
+}
