@@ -1,16 +1,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { startService, type RunningService } from '../main.js';
 import { loadEnvFile } from '../platform/config/environment.js';
 import { Settings } from '../platform/config/settings.js';
-import { keepNewObjectsYoung } from '../platform/load/pretenuring.js';
 import { Log } from '../platform/logging/log.js';
 
 /** Under the 30 seconds after which orchestrators usually kill a process. */
 const SHUTDOWN_MS = 25_000;
-/** Left to itself, V8 lets the heap grow to four times what is in use before it collects. */
-const HEAP_GROWTH = '--heap-growing-percent=50';
 const EXAMPLE_FILE = 'examples/audit-request.json';
 const EXAMPLE_BODY = JSON.stringify({
   filename: 'package.json',
@@ -25,9 +21,6 @@ export async function serve(): Promise<number> {
   const signalled = new Promise<string>((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 
   const service = await startService(settings, log);
-  // After the start, since a flag makes Node recompile each built-in module that it then loads.
-  setFlagsFromString(HEAP_GROWTH);
-  keepNewObjectsYoung();
   console.log(welcome(service));
 
   const cause = await Promise.race([signalled, service.broken]);

@@ -30,7 +30,7 @@ export const command = defineCommand({
     const { format = 'cyclonedx', name = basename(folder) || 'project' } = values;
     const bill: Bill = client
       ? await client.post<Bill>('/api/sbom', { body: { ...request, format, name } })
-      : await (await import('../scan/on-its-own.js')).sbomOnItsOwn(request, format, name);
+      : await (await import('../scan/standalone.js')).sbomStandalone(request, format, name);
     if (client && !(bill.bomFormat ?? bill.spdxVersion)) throw client.strangeAnswer();
     print(toJson(bill), values.output);
 

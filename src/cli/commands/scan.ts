@@ -4,11 +4,10 @@ import { Failure } from '../../core/model/errors.js';
 import { Baseline } from '../../core/gate/baseline.js';
 import { decideGate } from '../../core/gate/decide-gate.js';
 import type { Outcome } from '../../core/gate/outcome.js';
-import { withoutLegacyTree } from '../../core/ecosystems/npm/legacy-tree-text.js';
 import { ApiClient } from '../api-client.js';
 import { defineCommand, EXIT } from '../command.js';
 import { FORMATS, writeReport } from '../report/write-report.js';
-import { readNamedFile, readTarget, type Target, type TreeRequest } from '../scan/read-target.js';
+import { readNamedFile, readTarget, type Target } from '../scan/read-target.js';
 import { TREE_OPTIONS, WHERE_IT_RUNS } from '../scan/tree-options.js';
 
 const SEVERITY_NAMES = {
@@ -57,8 +56,8 @@ Exit status: 0 passed; 1 the gate failed on something found;
     const target = await readTarget(path, values.exclude);
 
     const audited = client
-      ? await auditByService(client, { ...target, request: lightened(target.request) }, project, ref)
-      : await (await import('../scan/on-its-own.js')).auditOnItsOwn(target.request);
+      ? await auditByService(client, target, project, ref)
+      : await (await import('../scan/standalone.js')).auditStandalone(target.request);
     const outcome =
       target.warnings.length > 0 ? { ...audited, warnings: [...audited.warnings, ...target.warnings] } : audited;
     const gate = decideGate(outcome, {
@@ -74,10 +73,6 @@ Exit status: 0 passed; 1 the gate failed on something found;
 function isSameFile(...paths: [string | undefined, string | undefined]): boolean {
   const [a, b] = paths.map((path) => (path && existsSync(path) ? statSync(path, { bigint: true }) : undefined));
   return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
-}
-
-function lightened(request: TreeRequest): TreeRequest {
-  return { ...request, manifests: request.manifests.map(withoutLegacyTree) };
 }
 
 /** The whole tree is one request, however many manifests it has. */

@@ -6,7 +6,7 @@ import { auditLocally } from '../local/local-sources.js';
 import type { TreeRequest } from './read-target.js';
 
 /** What `POST /api/audit` answers. */
-export async function auditOnItsOwn(files: TreeRequest): Promise<Outcome> {
+export async function auditStandalone(files: TreeRequest): Promise<Outcome> {
   const { result, exploitationLoaded } = await auditLocally(files, files.skipped);
   if (!findPolicyFile([...files.manifests, ...(files.files ?? [])])) return result;
   const { applyPolicy, withPolicyGaps } = await import('../../core/policy/apply-policy.js');
@@ -17,7 +17,7 @@ export async function auditOnItsOwn(files: TreeRequest): Promise<Outcome> {
 }
 
 /** What `POST /api/sbom` answers. */
-export async function sbomOnItsOwn(files: TreeRequest, format: SbomFormat, name: string): Promise<JsonObject> {
+export async function sbomStandalone(files: TreeRequest, format: SbomFormat, name: string): Promise<JsonObject> {
   const { inventory, result } = await auditLocally(files, files.skipped);
   const { randomUUID } = await import('node:crypto');
   const { writeSbom } = await import('../../core/sbom/write-sbom.js');
