@@ -11,7 +11,7 @@ import { centralPackagesParser } from '../ecosystems/nuget/central-packages.js';
 import { packagesConfigParser } from '../ecosystems/nuget/packages-config.js';
 import { projectFileParser } from '../ecosystems/nuget/project-file.js';
 import { sbomParser } from '../sbom/sbom-parser.js';
-import { baseName } from '../model/file-tree.js';
+import { pathMatcher } from '../model/file-patterns.js';
 import type { ManifestParser, ParseContext, ParsedManifest } from '../model/manifest.js';
 
 /** The first that accepts a file reads it. */
@@ -30,10 +30,9 @@ const PARSERS: readonly ManifestParser[] = [
 ];
 
 export async function parseManifest(file: SourceFile, context: ParseContext): Promise<ParsedManifest> {
-  const name = baseName(file.path).toLowerCase();
-  const parser = PARSERS.find((each) => each.accepts(name, file));
+  const parser = PARSERS.find((each) => pathMatcher(each.files)(file.path) || each.recognizes?.(file));
   if (!parser) {
-    const supported = PARSERS.flatMap((each) => each.reads).join(', ');
+    const supported = PARSERS.flatMap((each) => each.label ?? each.files).join(', ');
     throw new Failure('invalid', `${file.path} is not a supported manifest; send one of ${supported}.`);
   }
   if (!/\S/.test(file.content)) throw new Failure('invalid', `${file.path} is empty.`);

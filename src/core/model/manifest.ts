@@ -3,6 +3,7 @@ import type { Unresolved, Warning } from './audit-result.js';
 import type { Ecosystem, PackageRef } from './ecosystem.js';
 import type { PackageRegistry } from './package-registry.js';
 import type { Allowance } from './allowance.js';
+import type { FilePatterns } from './file-patterns.js';
 import type { FileTree } from './file-tree.js';
 
 /** A tarball bears a package's name and version, but was not fetched from a registry by that name. */
@@ -59,11 +60,11 @@ export interface ParseContext {
   readonly allowance?: Allowance;
 }
 
-export interface ManifestParser {
-  /** The files it reads, as shown to someone who sent another. */
-  readonly reads: readonly string[];
-  /** `name` is the last part of the file's path, in lower case. */
-  accepts(name: string, file: SourceFile): boolean;
+export interface ManifestParser extends FilePatterns {
+  /** How the format is named to someone who sent an unsupported file. The default is `files`. */
+  readonly label?: string;
+  /** Claims a file that was sent under a name that no parser knows. */
+  recognizes?(file: SourceFile): boolean;
   /** Throws a Failure for a file of the wrong shape, which must never pass for one without dependencies. */
   extract(file: SourceFile, context: ParseContext): ParsedManifest | Promise<ParsedManifest>;
 }

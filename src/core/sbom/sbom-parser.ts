@@ -11,7 +11,7 @@ import { readSpdx } from './read-spdx.js';
 /** A leading comment or code fence is let in, so that the error names it. */
 const JSON_START = /^\s*[{[/`]/;
 const JSON_MARK = /"bomFormat"\s*:\s*"CycloneDX"|"spdxVersion"\s*:\s*"/i;
-const USUAL_NAME = /\.(?:cdx|spdx)\.json$/;
+const USUAL_NAME = /\.(?:cdx|spdx)\.json$/i;
 
 /** Each shows within the first lines. */
 const HEAD_LENGTH = 4096;
@@ -30,9 +30,10 @@ function otherFormOf({ content }: SourceFile): string | undefined {
 
 /** Goes by content, so it is listed after every parser that goes by name. */
 export const sbomParser: ManifestParser = {
-  reads: ['a CycloneDX or SPDX JSON document'],
-  accepts: (name, file) =>
-    USUAL_NAME.test(name) ||
+  files: [],
+  label: 'a CycloneDX or SPDX JSON document',
+  recognizes: (file) =>
+    USUAL_NAME.test(file.path) ||
     (JSON_START.test(file.content) && JSON_MARK.test(file.content)) ||
     otherFormOf(file) !== undefined,
   extract,

@@ -22,8 +22,8 @@ interface Folder {
 }
 
 export const bunLockParser: ManifestParser = {
-  reads: ['bun.lock'],
-  accepts: (name) => name === 'bun.lock' || name === 'bun.lockb',
+  files: ['bun.lock', 'bun.lockb'],
+  label: 'bun.lock',
   extract,
 };
 

@@ -12,8 +12,7 @@ const TELLING_FIELDS = [...SECTIONS, 'name', 'version', 'private', 'scripts', 'w
 const TAG = /^(?:[\w.-]+|catalog:.*)$/;
 
 export const packageJsonParser: ManifestParser = {
-  reads: ['package.json'],
-  accepts: (name) => name === 'package.json',
+  files: ['package.json'],
   extract,
 };
 

@@ -19,11 +19,8 @@ import { driftedDependencies, lostDependencies } from './lock-drift.js';
 import { readLockEntry } from './lock-entry.js';
 import { edgesAmong, readLockGraph, type LockGraph } from './lock-graph.js';
 
-const NAMES = ['package-lock.json', 'npm-shrinkwrap.json'];
-
 export const packageLockParser: ManifestParser = {
-  reads: NAMES,
-  accepts: (name) => NAMES.includes(name),
+  files: ['package-lock.json', 'npm-shrinkwrap.json'],
   extract,
 };
 

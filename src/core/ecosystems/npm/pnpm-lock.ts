@@ -28,8 +28,8 @@ interface PnpmDocument {
 type Find = (name: string, reference: string) => GraphNode | undefined;
 
 export const pnpmLockParser: ManifestParser = {
-  reads: ['pnpm-lock.yaml'],
-  accepts: (name) => name === 'pnpm-lock.yaml',
+  files: ['pnpm-lock.yaml'],
+  companions: ['pnpm-workspace.yaml'],
   extract,
 };
 

@@ -3,8 +3,7 @@ import { readBerryLock } from './yarn-berry.js';
 import { readClassicLock } from './yarn-classic.js';
 
 export const yarnLockParser: ManifestParser = {
-  reads: ['yarn.lock'],
-  accepts: (name) => name === 'yarn.lock',
+  files: ['yarn.lock'],
   extract: (source, { tree }) =>
     /^["']?__metadata["']?:/m.test(source.content) ? readBerryLock(source, tree) : readClassicLock(source, tree),
 };

@@ -9,8 +9,7 @@ import { faultOf, PackageList } from './package-list.js';
 
 /** Directory.Packages.props without a project: every version that it offers is checked, used or not. */
 export const centralPackagesParser: ManifestParser = {
-  reads: ['Directory.Packages.props'],
-  accepts: (name) => name === 'directory.packages.props',
+  files: ['Directory.Packages.props'],
   extract(file, context) {
     const workspace = new Workspace(context, file.path);
     const list = new PackageList(file.path);

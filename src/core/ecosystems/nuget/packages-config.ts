@@ -10,8 +10,8 @@ import { faultOf, PackageList } from './package-list.js';
 import { normalizeNugetVersion } from './version.js';
 
 export const packagesConfigParser: ManifestParser = {
-  reads: ['packages.config'],
-  accepts: (name) => /^packages\.(?:.+\.)?config$/.test(name),
+  files: ['packages.config', 'packages.*.config'],
+  label: 'packages.config',
   extract(file) {
     const list = new PackageList(file.path);
     readPackagesConfig(file, list, null);

@@ -10,8 +10,8 @@ import { readRestoredTargets, withoutRuntime, type RestoredTarget } from './rest
 const KNOWN_VERSIONS = [1, 2, 3];
 
 export const packagesLockParser: ManifestParser = {
-  reads: ['packages.lock.json'],
-  accepts: (name) => name.startsWith('packages.') && name.endsWith('.lock.json'),
+  files: ['packages.lock.json', 'packages.*.lock.json'],
+  label: 'packages.lock.json',
   extract,
 };
 

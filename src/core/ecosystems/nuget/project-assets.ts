@@ -21,8 +21,7 @@ const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : 
 const textOr = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 
 export const projectAssetsParser: ManifestParser = {
-  reads: ['project.assets.json'],
-  accepts: (name) => name === 'project.assets.json',
+  files: ['project.assets.json'],
   extract,
 };
 

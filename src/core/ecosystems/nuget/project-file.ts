@@ -10,11 +10,10 @@ import { addLegacyPackages } from './legacy-packages.js';
 import { faultOf, PackageList } from './package-list.js';
 import { flowingFrom, ProjectRestorer } from './restore-project.js';
 
-const EXTENSIONS = ['.csproj', '.fsproj', '.vbproj'];
-
 export const projectFileParser: ManifestParser = {
-  reads: EXTENSIONS.map((extension) => `*${extension}`),
-  accepts: (name) => EXTENSIONS.some((extension) => name.endsWith(extension)),
+  files: ['*.csproj', '*.fsproj', '*.vbproj'],
+  companions: ['*.props', '*.targets', '*.projitems'],
+  outputFolders: ['bin', 'obj'],
   extract,
 };
 
