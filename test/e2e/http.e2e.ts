@@ -141,6 +141,14 @@ describe('OpenAPI', () => {
     expect(PROMISED_ROUTES.filter((route) => !operations.has(route))).toEqual([]);
   });
 
+  test('operation ids are short and unique', async () => {
+    const operations = operationsOf((await anonymous.get('/api/openapi.json')).body);
+    const ids = [...operations.values()].map(({ operationId }) => operationId);
+    expect(ids).toEqual(expect.arrayContaining(['audit', 'listProjects', 'createApiKey', 'setTriage']));
+    expect(ids.filter((id, index) => ids.indexOf(id) !== index)).toEqual([]);
+    expect(ids.filter((id) => !/^[a-z][A-Za-z]{3,23}$/.test(id) || id.includes('Controller'))).toEqual([]);
+  });
+
   test('every route gives the shapes of its body, its answers and its errors', async () => {
     const { body: document } = await anonymous.get('/api/openapi.json');
     const isShaped = ({ $ref, oneOf, properties = {}, type }) => {

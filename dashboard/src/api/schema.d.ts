@@ -10,7 +10,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Sign in, for a session cookie */
-        post: operations["IdentityController_login"];
+        post: operations["login"];
         delete?: never;
         options?: never;
         head?: never;
@@ -27,7 +27,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** End this session */
-        post: operations["IdentityController_logout"];
+        post: operations["logout"];
         delete?: never;
         options?: never;
         head?: never;
@@ -42,7 +42,7 @@ export interface paths {
             cookie?: never;
         };
         /** Say who the caller is */
-        get: operations["IdentityController_me"];
+        get: operations["getIdentity"];
         put?: never;
         post?: never;
         delete?: never;
@@ -59,7 +59,7 @@ export interface paths {
             cookie?: never;
         };
         /** Say whether this browser is signed in, without a 401 */
-        get: operations["IdentityController_session"];
+        get: operations["getSession"];
         put?: never;
         post?: never;
         delete?: never;
@@ -78,7 +78,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Change your password, which ends your sessions and starts a new one */
-        post: operations["IdentityController_changePassword"];
+        post: operations["changePassword"];
         delete?: never;
         options?: never;
         head?: never;
@@ -93,10 +93,10 @@ export interface paths {
             cookie?: never;
         };
         /** List the keys that are not revoked */
-        get: operations["ApiKeysController_list"];
+        get: operations["listApiKeys"];
         put?: never;
         /** Create a key */
-        post: operations["ApiKeysController_create"];
+        post: operations["createApiKey"];
         delete?: never;
         options?: never;
         head?: never;
@@ -114,7 +114,7 @@ export interface paths {
         put?: never;
         post?: never;
         /** Revoke a key at once */
-        delete: operations["ApiKeysController_revoke"];
+        delete: operations["revokeApiKey"];
         options?: never;
         head?: never;
         patch?: never;
@@ -128,10 +128,10 @@ export interface paths {
             cookie?: never;
         };
         /** List the members */
-        get: operations["MembersController_list"];
+        get: operations["listMembers"];
         put?: never;
         /** Add a member */
-        post: operations["MembersController_create"];
+        post: operations["createMember"];
         delete?: never;
         options?: never;
         head?: never;
@@ -149,11 +149,11 @@ export interface paths {
         put?: never;
         post?: never;
         /** Remove a member and end their sessions */
-        delete: operations["MembersController_remove"];
+        delete: operations["deleteMember"];
         options?: never;
         head?: never;
         /** Change a member's role, email or password */
-        patch: operations["MembersController_change"];
+        patch: operations["updateMember"];
         trace?: never;
     };
     "/api/organizations": {
@@ -166,7 +166,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Create an organization and its first owner */
-        post: operations["OrganizationsController_create"];
+        post: operations["createOrganization"];
         delete?: never;
         options?: never;
         head?: never;
@@ -181,7 +181,7 @@ export interface paths {
             cookie?: never;
         };
         /** List who changed what, newest first */
-        get: operations["ActivityController_list"];
+        get: operations["listActivity"];
         put?: never;
         post?: never;
         delete?: never;
@@ -198,10 +198,10 @@ export interface paths {
             cookie?: never;
         };
         /** List webhooks */
-        get: operations["WebhooksController_list"];
+        get: operations["listWebhooks"];
         put?: never;
         /** Create a webhook */
-        post: operations["WebhooksController_create"];
+        post: operations["createWebhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -219,7 +219,7 @@ export interface paths {
         put?: never;
         post?: never;
         /** Delete a webhook and its deliveries */
-        delete: operations["WebhooksController_delete"];
+        delete: operations["deleteWebhook"];
         options?: never;
         head?: never;
         patch?: never;
@@ -235,7 +235,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Send a sample event */
-        post: operations["WebhooksController_test"];
+        post: operations["testWebhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -250,7 +250,7 @@ export interface paths {
             cookie?: never;
         };
         /** List a webhook's deliveries */
-        get: operations["WebhooksController_log"];
+        get: operations["listDeliveries"];
         put?: never;
         post?: never;
         delete?: never;
@@ -269,7 +269,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Send a delivery once more */
-        post: operations["WebhooksController_retry"];
+        post: operations["retryDelivery"];
         delete?: never;
         options?: never;
         head?: never;
@@ -286,7 +286,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Audit a manifest or a whole tree */
-        post: operations["AuditController_audit"];
+        post: operations["audit"];
         delete?: never;
         options?: never;
         head?: never;
@@ -303,7 +303,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Audit a manifest without a key, using no private registry */
-        post: operations["AuditController_scan"];
+        post: operations["scan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -318,7 +318,7 @@ export interface paths {
             cookie?: never;
         };
         /** Describe one package before it is added */
-        get: operations["PackageLookupController_describe"];
+        get: operations["getPackage"];
         put?: never;
         post?: never;
         delete?: never;
@@ -335,7 +335,7 @@ export interface paths {
             cookie?: never;
         };
         /** Describe a scoped npm package, written with a plain slash */
-        get: operations["PackageLookupController_describeScoped"];
+        get: operations["getScopedPackage"];
         put?: never;
         post?: never;
         delete?: never;
@@ -352,7 +352,7 @@ export interface paths {
             cookie?: never;
         };
         /** Say whether requests can be served, and from which advisories */
-        get: operations["HealthController_health"];
+        get: operations["getHealth"];
         put?: never;
         post?: never;
         delete?: never;
@@ -369,7 +369,7 @@ export interface paths {
             cookie?: never;
         };
         /** Say whether this process should be sent requests */
-        get: operations["HealthController_ready"];
+        get: operations["getReadiness"];
         put?: never;
         post?: never;
         delete?: never;
@@ -386,7 +386,7 @@ export interface paths {
             cookie?: never;
         };
         /** Say that the process is alive */
-        get: operations["HealthController_live"];
+        get: operations["getLiveness"];
         put?: never;
         post?: never;
         delete?: never;
@@ -403,7 +403,7 @@ export interface paths {
             cookie?: never;
         };
         /** Give this process's metrics as Prometheus text */
-        get: operations["MetricsController_read"];
+        get: operations["getMetrics"];
         put?: never;
         post?: never;
         delete?: never;
@@ -420,10 +420,10 @@ export interface paths {
             cookie?: never;
         };
         /** List projects, or find one by name */
-        get: operations["ProjectsController_list"];
+        get: operations["listProjects"];
         put?: never;
         /** Create a project */
-        post: operations["ProjectsController_create"];
+        post: operations["createProject"];
         delete?: never;
         options?: never;
         head?: never;
@@ -438,15 +438,15 @@ export interface paths {
             cookie?: never;
         };
         /** Read a project */
-        get: operations["ProjectsController_read"];
+        get: operations["getProject"];
         put?: never;
         post?: never;
         /** Delete a project with its scans and findings */
-        delete: operations["ProjectsController_remove"];
+        delete: operations["deleteProject"];
         options?: never;
         head?: never;
         /** Change a project; null clears a field */
-        patch: operations["ProjectsController_change"];
+        patch: operations["updateProject"];
         trace?: never;
     };
     "/api/projects/{id}/manifest": {
@@ -458,7 +458,7 @@ export interface paths {
         };
         get?: never;
         /** Replace a project's uploaded files */
-        put: operations["ProjectsController_upload"];
+        put: operations["uploadManifest"];
         post?: never;
         delete?: never;
         options?: never;
@@ -476,7 +476,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Scan a project */
-        post: operations["ScansController_scan"];
+        post: operations["scanProject"];
         delete?: never;
         options?: never;
         head?: never;
@@ -491,7 +491,7 @@ export interface paths {
             cookie?: never;
         };
         /** List a project's scans */
-        get: operations["ScansController_list"];
+        get: operations["listScans"];
         put?: never;
         post?: never;
         delete?: never;
@@ -508,7 +508,7 @@ export interface paths {
             cookie?: never;
         };
         /** Read a scan, or its SARIF */
-        get: operations["ScansController_read"];
+        get: operations["getScan"];
         put?: never;
         post?: never;
         delete?: never;
@@ -525,7 +525,7 @@ export interface paths {
             cookie?: never;
         };
         /** Write the SBOM of the last scan, with triage as VEX */
-        get: operations["ScansController_sbom"];
+        get: operations["getProjectSbom"];
         put?: never;
         post?: never;
         delete?: never;
@@ -542,7 +542,7 @@ export interface paths {
             cookie?: never;
         };
         /** List findings, the most urgent first */
-        get: operations["VulnerabilitiesController_list"];
+        get: operations["listVulnerabilities"];
         put?: never;
         post?: never;
         delete?: never;
@@ -559,7 +559,7 @@ export interface paths {
             cookie?: never;
         };
         /** Count the open, unsuppressed findings */
-        get: operations["VulnerabilitiesController_summary"];
+        get: operations["getVulnerabilitySummary"];
         put?: never;
         post?: never;
         delete?: never;
@@ -576,7 +576,7 @@ export interface paths {
             cookie?: never;
         };
         /** Count the open findings day by day */
-        get: operations["VulnerabilitiesController_trend"];
+        get: operations["getVulnerabilityTrend"];
         put?: never;
         post?: never;
         delete?: never;
@@ -593,7 +593,7 @@ export interface paths {
             cookie?: never;
         };
         /** Tell how long findings stay open */
-        get: operations["VulnerabilitiesController_aging"];
+        get: operations["getVulnerabilityAging"];
         put?: never;
         post?: never;
         delete?: never;
@@ -610,7 +610,7 @@ export interface paths {
             cookie?: never;
         };
         /** Read an advisory by id or alias */
-        get: operations["VulnerabilitiesController_describe"];
+        get: operations["getVulnerability"];
         put?: never;
         post?: never;
         delete?: never;
@@ -628,10 +628,10 @@ export interface paths {
         };
         get?: never;
         /** Triage a vulnerability */
-        put: operations["VulnerabilitiesController_decide"];
+        put: operations["setTriage"];
         post?: never;
         /** Take a triage decision back */
-        delete: operations["VulnerabilitiesController_takeBack"];
+        delete: operations["deleteTriage"];
         options?: never;
         head?: never;
         patch?: never;
@@ -645,7 +645,7 @@ export interface paths {
             cookie?: never;
         };
         /** List which projects use a package */
-        get: operations["PackagesController_list"];
+        get: operations["listPackages"];
         put?: never;
         post?: never;
         delete?: never;
@@ -664,7 +664,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Write a CycloneDX or SPDX document for a manifest */
-        post: operations["SbomController_write"];
+        post: operations["write"];
         delete?: never;
         options?: never;
         head?: never;
@@ -679,10 +679,10 @@ export interface paths {
             cookie?: never;
         };
         /** List targets */
-        get: operations["TargetsController_list"];
+        get: operations["listTargets"];
         put?: never;
         /** Create a target */
-        post: operations["TargetsController_create"];
+        post: operations["createTarget"];
         delete?: never;
         options?: never;
         head?: never;
@@ -697,14 +697,14 @@ export interface paths {
             cookie?: never;
         };
         /** Read a target */
-        get: operations["TargetsController_read"];
+        get: operations["getTarget"];
         put?: never;
         post?: never;
         delete?: never;
         options?: never;
         head?: never;
         /** Change a target */
-        patch: operations["TargetsController_change"];
+        patch: operations["updateTarget"];
         trace?: never;
     };
     "/api/pentest/targets/{id}/verify": {
@@ -717,7 +717,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Look up a target's TXT record now */
-        post: operations["TargetsController_verify"];
+        post: operations["verifyTarget"];
         delete?: never;
         options?: never;
         head?: never;
@@ -732,7 +732,7 @@ export interface paths {
             cookie?: never;
         };
         /** List the safe profiles */
-        get: operations["ProfilesController_list"];
+        get: operations["listProfiles"];
         put?: never;
         post?: never;
         delete?: never;
@@ -749,7 +749,7 @@ export interface paths {
             cookie?: never;
         };
         /** List pentest findings, newest or worst first */
-        get: operations["PentestFindingsController_list"];
+        get: operations["listPentestFindings"];
         put?: never;
         post?: never;
         delete?: never;
@@ -766,14 +766,14 @@ export interface paths {
             cookie?: never;
         };
         /** Read a pentest finding */
-        get: operations["PentestFindingsController_read"];
+        get: operations["getPentestFinding"];
         put?: never;
         post?: never;
         delete?: never;
         options?: never;
         head?: never;
         /** Triage a pentest finding */
-        patch: operations["PentestFindingsController_triage"];
+        patch: operations["triagePentestFinding"];
         trace?: never;
     };
     "/api/pentest/schedules": {
@@ -784,10 +784,10 @@ export interface paths {
             cookie?: never;
         };
         /** List schedules */
-        get: operations["SchedulesController_list"];
+        get: operations["listSchedules"];
         put?: never;
         /** Create a schedule */
-        post: operations["SchedulesController_create"];
+        post: operations["createSchedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -805,11 +805,11 @@ export interface paths {
         put?: never;
         post?: never;
         /** Delete a schedule */
-        delete: operations["SchedulesController_delete"];
+        delete: operations["deleteSchedule"];
         options?: never;
         head?: never;
         /** Pause, resume or change a schedule */
-        patch: operations["SchedulesController_change"];
+        patch: operations["updateSchedule"];
         trace?: never;
     };
     "/api/pentest/ops/metrics": {
@@ -820,7 +820,7 @@ export interface paths {
             cookie?: never;
         };
         /** Measure the reliability of an organization's pentests, and its open risk */
-        get: operations["OpsController_metrics"];
+        get: operations["getPentestMetrics"];
         put?: never;
         post?: never;
         delete?: never;
@@ -837,7 +837,7 @@ export interface paths {
             cookie?: never;
         };
         /** Compare operational figures with their thresholds */
-        get: operations["OpsController_alerts"];
+        get: operations["listPentestAlerts"];
         put?: never;
         post?: never;
         delete?: never;
@@ -856,7 +856,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Start a pentest from a pipeline */
-        post: operations["RunsController_startFromCi"];
+        post: operations["startCiPentest"];
         delete?: never;
         options?: never;
         head?: never;
@@ -871,7 +871,7 @@ export interface paths {
             cookie?: never;
         };
         /** Read a run with its gate's verdict, or its SARIF */
-        get: operations["RunsController_readFromCi"];
+        get: operations["getCiPentest"];
         put?: never;
         post?: never;
         delete?: never;
@@ -890,7 +890,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Start a pentest or a retest */
-        post: operations["RunsController_start"];
+        post: operations["startPentest"];
         delete?: never;
         options?: never;
         head?: never;
@@ -905,7 +905,7 @@ export interface paths {
             cookie?: never;
         };
         /** List runs, newest first */
-        get: operations["RunsController_history"];
+        get: operations["listPentests"];
         put?: never;
         post?: never;
         delete?: never;
@@ -922,7 +922,7 @@ export interface paths {
             cookie?: never;
         };
         /** Read a run, or its SARIF */
-        get: operations["RunsController_read"];
+        get: operations["getPentest"];
         put?: never;
         post?: never;
         delete?: never;
@@ -941,7 +941,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Cancel a run */
-        post: operations["RunsController_cancel"];
+        post: operations["cancelPentest"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2613,7 +2613,7 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
-    IdentityController_login: {
+    login: {
         parameters: {
             query?: never;
             header?: never;
@@ -2664,7 +2664,7 @@ export interface operations {
             };
         };
     };
-    IdentityController_logout: {
+    logout: {
         parameters: {
             query?: never;
             header?: never;
@@ -2707,7 +2707,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2718,7 +2718,7 @@ export interface operations {
             };
         };
     };
-    IdentityController_me: {
+    getIdentity: {
         parameters: {
             query?: never;
             header?: never;
@@ -2754,7 +2754,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2765,7 +2765,7 @@ export interface operations {
             };
         };
     };
-    IdentityController_session: {
+    getSession: {
         parameters: {
             query?: never;
             header?: never;
@@ -2794,7 +2794,7 @@ export interface operations {
             };
         };
     };
-    IdentityController_changePassword: {
+    changePassword: {
         parameters: {
             query?: never;
             header?: never;
@@ -2852,7 +2852,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2863,7 +2863,7 @@ export interface operations {
             };
         };
     };
-    ApiKeysController_list: {
+    listApiKeys: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -2913,7 +2913,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2924,7 +2924,7 @@ export interface operations {
             };
         };
     };
-    ApiKeysController_create: {
+    createApiKey: {
         parameters: {
             query?: never;
             header?: {
@@ -2985,7 +2985,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -2996,7 +2996,7 @@ export interface operations {
             };
         };
     };
-    ApiKeysController_revoke: {
+    revokeApiKey: {
         parameters: {
             query?: never;
             header?: never;
@@ -3050,7 +3050,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3061,7 +3061,7 @@ export interface operations {
             };
         };
     };
-    MembersController_list: {
+    listMembers: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -3111,7 +3111,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3122,7 +3122,7 @@ export interface operations {
             };
         };
     };
-    MembersController_create: {
+    createMember: {
         parameters: {
             query?: never;
             header?: {
@@ -3183,7 +3183,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3194,7 +3194,7 @@ export interface operations {
             };
         };
     };
-    MembersController_remove: {
+    deleteMember: {
         parameters: {
             query?: never;
             header?: never;
@@ -3257,7 +3257,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3268,7 +3268,7 @@ export interface operations {
             };
         };
     };
-    MembersController_change: {
+    updateMember: {
         parameters: {
             query?: never;
             header?: never;
@@ -3337,7 +3337,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3348,7 +3348,7 @@ export interface operations {
             };
         };
     };
-    OrganizationsController_create: {
+    createOrganization: {
         parameters: {
             query?: never;
             header?: {
@@ -3409,7 +3409,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3420,7 +3420,7 @@ export interface operations {
             };
         };
     };
-    ActivityController_list: {
+    listActivity: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -3471,7 +3471,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3482,7 +3482,7 @@ export interface operations {
             };
         };
     };
-    WebhooksController_list: {
+    listWebhooks: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -3532,7 +3532,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3543,7 +3543,7 @@ export interface operations {
             };
         };
     };
-    WebhooksController_create: {
+    createWebhook: {
         parameters: {
             query?: never;
             header?: {
@@ -3604,7 +3604,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3615,7 +3615,7 @@ export interface operations {
             };
         };
     };
-    WebhooksController_delete: {
+    deleteWebhook: {
         parameters: {
             query?: never;
             header?: never;
@@ -3669,7 +3669,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3680,7 +3680,7 @@ export interface operations {
             };
         };
     };
-    WebhooksController_test: {
+    testWebhook: {
         parameters: {
             query?: never;
             header?: {
@@ -3750,7 +3750,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3761,7 +3761,7 @@ export interface operations {
             };
         };
     };
-    WebhooksController_log: {
+    listDeliveries: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -3822,7 +3822,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3833,7 +3833,7 @@ export interface operations {
             };
         };
     };
-    WebhooksController_retry: {
+    retryDelivery: {
         parameters: {
             query?: never;
             header?: {
@@ -3902,7 +3902,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3913,7 +3913,7 @@ export interface operations {
             };
         };
     };
-    AuditController_audit: {
+    audit: {
         parameters: {
             query?: never;
             header?: never;
@@ -3980,7 +3980,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3991,7 +3991,7 @@ export interface operations {
             };
         };
     };
-    AuditController_scan: {
+    scan: {
         parameters: {
             query?: never;
             header?: never;
@@ -4040,7 +4040,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4051,7 +4051,7 @@ export interface operations {
             };
         };
     };
-    PackageLookupController_describe: {
+    getPackage: {
         parameters: {
             query?: {
                 /** @description An exact version. The latest, when left out. */
@@ -4120,7 +4120,7 @@ export interface operations {
                     "application/json": components["schemas"]["CodedErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4131,7 +4131,7 @@ export interface operations {
             };
         };
     };
-    PackageLookupController_describeScoped: {
+    getScopedPackage: {
         parameters: {
             query?: {
                 /** @description An exact version. The latest, when left out. */
@@ -4201,7 +4201,7 @@ export interface operations {
                     "application/json": components["schemas"]["CodedErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4212,7 +4212,7 @@ export interface operations {
             };
         };
     };
-    HealthController_health: {
+    getHealth: {
         parameters: {
             query?: never;
             header?: never;
@@ -4250,7 +4250,7 @@ export interface operations {
             };
         };
     };
-    HealthController_ready: {
+    getReadiness: {
         parameters: {
             query?: never;
             header?: never;
@@ -4288,7 +4288,7 @@ export interface operations {
             };
         };
     };
-    HealthController_live: {
+    getLiveness: {
         parameters: {
             query?: never;
             header?: never;
@@ -4317,7 +4317,7 @@ export interface operations {
             };
         };
     };
-    MetricsController_read: {
+    getMetrics: {
         parameters: {
             query?: never;
             header?: never;
@@ -4362,7 +4362,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4373,7 +4373,7 @@ export interface operations {
             };
         };
     };
-    ProjectsController_list: {
+    listProjects: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -4425,7 +4425,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4436,7 +4436,7 @@ export interface operations {
             };
         };
     };
-    ProjectsController_create: {
+    createProject: {
         parameters: {
             query?: never;
             header?: {
@@ -4506,7 +4506,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4517,7 +4517,7 @@ export interface operations {
             };
         };
     };
-    ProjectsController_read: {
+    getProject: {
         parameters: {
             query?: never;
             header?: never;
@@ -4573,7 +4573,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4584,7 +4584,7 @@ export interface operations {
             };
         };
     };
-    ProjectsController_remove: {
+    deleteProject: {
         parameters: {
             query?: never;
             header?: never;
@@ -4638,7 +4638,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4649,7 +4649,7 @@ export interface operations {
             };
         };
     };
-    ProjectsController_change: {
+    updateProject: {
         parameters: {
             query?: never;
             header?: never;
@@ -4727,7 +4727,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4738,7 +4738,7 @@ export interface operations {
             };
         };
     };
-    ProjectsController_upload: {
+    uploadManifest: {
         parameters: {
             query?: never;
             header?: never;
@@ -4807,7 +4807,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4818,7 +4818,7 @@ export interface operations {
             };
         };
     };
-    ScansController_scan: {
+    scanProject: {
         parameters: {
             query?: never;
             header?: {
@@ -4919,7 +4919,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4930,7 +4930,7 @@ export interface operations {
             };
         };
     };
-    ScansController_list: {
+    listScans: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -4992,7 +4992,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5003,7 +5003,7 @@ export interface operations {
             };
         };
     };
-    ScansController_read: {
+    getScan: {
         parameters: {
             query?: {
                 format?: "json" | "sarif";
@@ -5071,7 +5071,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5082,7 +5082,7 @@ export interface operations {
             };
         };
     };
-    ScansController_sbom: {
+    getProjectSbom: {
         parameters: {
             query?: {
                 /** @description CycloneDX 1.6 (the default) or SPDX 2.3. */
@@ -5182,7 +5182,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5193,7 +5193,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_list: {
+    listVulnerabilities: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -5266,7 +5266,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5277,7 +5277,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_summary: {
+    getVulnerabilitySummary: {
         parameters: {
             query?: {
                 /** @description This project alone. */
@@ -5334,7 +5334,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5345,7 +5345,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_trend: {
+    getVulnerabilityTrend: {
         parameters: {
             query?: {
                 /** @description This project alone. */
@@ -5404,7 +5404,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5415,7 +5415,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_aging: {
+    getVulnerabilityAging: {
         parameters: {
             query?: {
                 /** @description This project alone. */
@@ -5480,7 +5480,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5491,7 +5491,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_describe: {
+    getVulnerability: {
         parameters: {
             query?: {
                 /** @description This project alone. */
@@ -5550,7 +5550,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5561,7 +5561,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_decide: {
+    setTriage: {
         parameters: {
             query?: never;
             header?: never;
@@ -5621,7 +5621,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5632,7 +5632,7 @@ export interface operations {
             };
         };
     };
-    VulnerabilitiesController_takeBack: {
+    deleteTriage: {
         parameters: {
             query?: {
                 /** @description The whole organization unless given. */
@@ -5693,7 +5693,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5704,7 +5704,7 @@ export interface operations {
             };
         };
     };
-    PackagesController_list: {
+    listPackages: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -5768,7 +5768,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5779,7 +5779,7 @@ export interface operations {
             };
         };
     };
-    SbomController_write: {
+    write: {
         parameters: {
             query?: never;
             header?: never;
@@ -5878,7 +5878,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The service is busy, or the database is away. */
+            /** @description The service is busy, or the database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5889,7 +5889,7 @@ export interface operations {
             };
         };
     };
-    TargetsController_list: {
+    listTargets: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -5943,7 +5943,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -5954,7 +5954,7 @@ export interface operations {
             };
         };
     };
-    TargetsController_create: {
+    createTarget: {
         parameters: {
             query?: never;
             header?: {
@@ -6024,7 +6024,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6035,7 +6035,7 @@ export interface operations {
             };
         };
     };
-    TargetsController_read: {
+    getTarget: {
         parameters: {
             query?: never;
             header?: never;
@@ -6091,7 +6091,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6102,7 +6102,7 @@ export interface operations {
             };
         };
     };
-    TargetsController_change: {
+    updateTarget: {
         parameters: {
             query?: never;
             header?: never;
@@ -6162,7 +6162,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6173,7 +6173,7 @@ export interface operations {
             };
         };
     };
-    TargetsController_verify: {
+    verifyTarget: {
         parameters: {
             query?: never;
             header?: never;
@@ -6229,7 +6229,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6240,7 +6240,7 @@ export interface operations {
             };
         };
     };
-    ProfilesController_list: {
+    listProfiles: {
         parameters: {
             query?: never;
             header?: never;
@@ -6285,7 +6285,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6296,7 +6296,7 @@ export interface operations {
             };
         };
     };
-    PentestFindingsController_list: {
+    listPentestFindings: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -6364,7 +6364,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6375,7 +6375,7 @@ export interface operations {
             };
         };
     };
-    PentestFindingsController_read: {
+    getPentestFinding: {
         parameters: {
             query?: never;
             header?: never;
@@ -6431,7 +6431,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6442,7 +6442,7 @@ export interface operations {
             };
         };
     };
-    PentestFindingsController_triage: {
+    triagePentestFinding: {
         parameters: {
             query?: never;
             header?: never;
@@ -6502,7 +6502,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6513,7 +6513,7 @@ export interface operations {
             };
         };
     };
-    SchedulesController_list: {
+    listSchedules: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -6574,7 +6574,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6585,7 +6585,7 @@ export interface operations {
             };
         };
     };
-    SchedulesController_create: {
+    createSchedule: {
         parameters: {
             query?: never;
             header?: {
@@ -6655,7 +6655,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6666,7 +6666,7 @@ export interface operations {
             };
         };
     };
-    SchedulesController_delete: {
+    deleteSchedule: {
         parameters: {
             query?: never;
             header?: never;
@@ -6720,7 +6720,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6731,7 +6731,7 @@ export interface operations {
             };
         };
     };
-    SchedulesController_change: {
+    updateSchedule: {
         parameters: {
             query?: never;
             header?: never;
@@ -6800,7 +6800,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6811,7 +6811,7 @@ export interface operations {
             };
         };
     };
-    OpsController_metrics: {
+    getPentestMetrics: {
         parameters: {
             query?: {
                 /** @description 24 unless given. */
@@ -6859,7 +6859,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6870,7 +6870,7 @@ export interface operations {
             };
         };
     };
-    OpsController_alerts: {
+    listPentestAlerts: {
         parameters: {
             query?: {
                 /** @description 24 unless given. */
@@ -6934,7 +6934,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -6945,7 +6945,7 @@ export interface operations {
             };
         };
     };
-    RunsController_startFromCi: {
+    startCiPentest: {
         parameters: {
             query?: never;
             header?: {
@@ -7033,7 +7033,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -7044,7 +7044,7 @@ export interface operations {
             };
         };
     };
-    RunsController_readFromCi: {
+    getCiPentest: {
         parameters: {
             query?: {
                 /** @description The lowest severity that blocks: `high`. */
@@ -7117,7 +7117,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -7128,7 +7128,7 @@ export interface operations {
             };
         };
     };
-    RunsController_start: {
+    startPentest: {
         parameters: {
             query?: never;
             header?: {
@@ -7216,7 +7216,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -7227,7 +7227,7 @@ export interface operations {
             };
         };
     };
-    RunsController_history: {
+    listPentests: {
         parameters: {
             query?: {
                 /** @description 50 unless given. */
@@ -7290,7 +7290,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -7301,7 +7301,7 @@ export interface operations {
             };
         };
     };
-    RunsController_read: {
+    getPentest: {
         parameters: {
             query?: {
                 /** @description The lowest severity that blocks: `high`. */
@@ -7374,7 +7374,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -7385,7 +7385,7 @@ export interface operations {
             };
         };
     };
-    RunsController_cancel: {
+    cancelPentest: {
         parameters: {
             query?: never;
             header?: never;
@@ -7450,7 +7450,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;

@@ -28,7 +28,7 @@ export class PackageLookupController {
 
   @Get(':name')
   @LookupEndpoint('Describe one package before it is added')
-  describe(
+  getPackage(
     @Caller() { organizationId }: Principal,
     @Param('ecosystem') ecosystem: string,
     @Param('name') name: string,
@@ -39,7 +39,7 @@ export class PackageLookupController {
 
   @Get(':scope/:name')
   @LookupEndpoint('Describe a scoped npm package, written with a plain slash')
-  describeScoped(
+  getScopedPackage(
     @Caller() { organizationId }: Principal,
     @Param('ecosystem') ecosystem: string,
     @Param('scope') scope: string,

@@ -37,7 +37,7 @@ export class ActivityController {
 
   @Get()
   @Endpoint({ summary: 'List who changed what, newest first', access: 'org.admin', returns: PageOf(ActivityDto) })
-  list(@Caller() caller: Principal, @Query() query: ActivityQuery): Promise<Page<ActivityDto>> {
+  listActivity(@Caller() caller: Principal, @Query() query: ActivityQuery): Promise<Page<ActivityDto>> {
     refuseNarrowedKey(caller);
     const em = this.database.forOrganization(caller.organizationId);
     return newestFirst(em, Activity, query.action ? { action: query.action } : {}, query, viewOfActivity);

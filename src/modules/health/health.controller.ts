@@ -43,7 +43,7 @@ export class HealthController {
     returns: HealthDto,
     errors: { 503: 'The database is away.' },
   })
-  async health(): Promise<HealthDto> {
+  async getHealth(): Promise<HealthDto> {
     await this.database.system().execute('select 1');
     const snapshot = this.catalog.snapshot();
     const gaps = ECOSYSTEMS.flatMap((ecosystem) => snapshot.gaps(ecosystem, []));
@@ -58,7 +58,7 @@ export class HealthController {
     returns: LivenessDto,
     errors: { 503: 'The database is away, or does not answer.' },
   })
-  async ready(): Promise<LivenessDto> {
+  async getReadiness(): Promise<LivenessDto> {
     const answer = this.database.system().execute('select 1');
     if (!(await settlesWithin(answer, PATIENCE_MS))) throw new Failure('unavailable', 'The database does not answer.');
     await answer;
@@ -67,7 +67,7 @@ export class HealthController {
 
   @Get('live')
   @Endpoint({ summary: 'Say that the process is alive', access: 'public', returns: LivenessDto })
-  live(): LivenessDto {
+  getLiveness(): LivenessDto {
     return { status: 'ok' };
   }
 }

@@ -30,7 +30,7 @@ export class MetricsController {
     access: 'metrics.read',
     errors: { 403: 'The caller lacks the scope, is a narrowed key, or is not of the first organization.' },
   })
-  async read(@Caller() caller: Principal, @Res({ passthrough: true }) response: Response): Promise<string> {
+  async getMetrics(@Caller() caller: Principal, @Res({ passthrough: true }) response: Response): Promise<string> {
     const [first] = await this.database.system().findAll(Organization, { orderBy: { createdAt: 'asc' }, limit: 1 });
     if (caller.organizationId !== first?.id) {
       throw new Failure('forbidden', 'Metrics cover every organization, so only the first one may read them.');

@@ -27,7 +27,7 @@ export class ProjectsController {
     idempotent: true,
     errors: { 409: 'The name is taken, or the idempotency key was used for another request.' },
   })
-  create(@Creation() creation: CreationRequest, @Body() body: CreateProjectDto): Promise<ProjectDto> {
+  createProject(@Creation() creation: CreationRequest, @Body() body: CreateProjectDto): Promise<ProjectDto> {
     return this.projects.create(creation, body);
   }
 
@@ -37,13 +37,13 @@ export class ProjectsController {
     access: ['projects.read', 'projects.scan'],
     returns: PageOf(ProjectDto),
   })
-  list(@Caller() caller: Principal, @Query() query: ProjectsQuery): Promise<Page<ProjectDto>> {
+  listProjects(@Caller() caller: Principal, @Query() query: ProjectsQuery): Promise<Page<ProjectDto>> {
     return this.projects.list(caller, query);
   }
 
   @Get(':id')
   @Endpoint({ summary: 'Read a project', access: 'projects.read', returns: ProjectDto, errors: UNKNOWN })
-  read(@Caller() caller: Principal, @IdParam('project') id: string): Promise<ProjectDto> {
+  getProject(@Caller() caller: Principal, @IdParam('project') id: string): Promise<ProjectDto> {
     return this.projects.read(caller, id);
   }
 
@@ -54,7 +54,7 @@ export class ProjectsController {
     access: 'projects.write',
     errors: { ...UNKNOWN, 409: 'The name is taken.' },
   })
-  change(
+  updateProject(
     @Caller() caller: Principal,
     @IdParam('project') id: string,
     @Body() body: ChangeProjectDto,
@@ -64,7 +64,7 @@ export class ProjectsController {
 
   @Put(':id/manifest')
   @Endpoint({ ...TAKES_FILES, summary: "Replace a project's uploaded files", access: 'projects.scan', errors: UNKNOWN })
-  upload(
+  uploadManifest(
     @Caller() caller: Principal,
     @IdParam('project') id: string,
     @Body() manifest: ManifestDto,
@@ -79,7 +79,7 @@ export class ProjectsController {
     status: 204,
     errors: UNKNOWN,
   })
-  remove(@Caller() caller: Principal, @IdParam('project') id: string): Promise<void> {
+  deleteProject(@Caller() caller: Principal, @IdParam('project') id: string): Promise<void> {
     return this.projects.remove(caller, id);
   }
 }

@@ -27,7 +27,7 @@ export class PackagesController {
     returns: PageOf(PackageUseDto),
     errors: { 404: 'No such project.' },
   })
-  async list(@Caller() caller: Principal, @Query() query: PackageQuery): Promise<Page<PackageUseDto>> {
+  async listPackages(@Caller() caller: Principal, @Query() query: PackageQuery): Promise<Page<PackageUseDto>> {
     const { limit = DEFAULT_PAGE_SIZE, cursor, projectId, name, version, ecosystem } = query;
     const filter = { name, version, ecosystem, after: cursor ? decodeCursor(cursor, isPosition) : undefined };
     const em = this.database.forOrganization(caller.organizationId);

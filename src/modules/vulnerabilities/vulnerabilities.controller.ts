@@ -33,7 +33,11 @@ export class VulnerabilitiesController {
 
   @Get()
   @Endpoint({ ...READ, summary: 'List findings, the most urgent first', returns: PageOf(ProjectFindingDto) })
-  async list(@Caller() caller: Principal, @Query() query: FindingQuery, @Res() response: Response): Promise<void> {
+  async listVulnerabilities(
+    @Caller() caller: Principal,
+    @Query() query: FindingQuery,
+    @Res() response: Response,
+  ): Promise<void> {
     const filter: Readonly<FindingQuery> = query;
     if (query.format === 'csv')
       await sendCsv(response, (paging) => this.findings.list(caller, { ...filter, ...paging }));
@@ -42,25 +46,25 @@ export class VulnerabilitiesController {
 
   @Get('summary')
   @Endpoint({ ...READ, summary: 'Count the open, unsuppressed findings', returns: VulnerabilitySummaryDto })
-  summary(@Caller() caller: Principal, @Query() query: ProjectQuery): Promise<VulnerabilitySummaryDto> {
+  getVulnerabilitySummary(@Caller() caller: Principal, @Query() query: ProjectQuery): Promise<VulnerabilitySummaryDto> {
     return this.overview.summary(caller, query);
   }
 
   @Get('trend')
   @Endpoint({ ...READ, summary: 'Count the open findings day by day', returns: TrendDto })
-  trend(@Caller() caller: Principal, @Query() query: TrendQuery): Promise<TrendDto> {
+  getVulnerabilityTrend(@Caller() caller: Principal, @Query() query: TrendQuery): Promise<TrendDto> {
     return this.overview.trend(caller, query);
   }
 
   @Get('aging')
   @Endpoint({ ...READ, summary: 'Tell how long findings stay open', returns: AgingDto })
-  aging(@Caller() caller: Principal, @Query() query: AgingQuery): Promise<AgingDto> {
+  getVulnerabilityAging(@Caller() caller: Principal, @Query() query: AgingQuery): Promise<AgingDto> {
     return this.overview.aging(caller, query);
   }
 
   @Get(':id')
   @Endpoint({ ...READ, summary: 'Read an advisory by id or alias', returns: VulnerabilityDetailsDto, errors: UNKNOWN })
-  describe(
+  getVulnerability(
     @Caller() caller: Principal,
     @Param('id') id: string,
     @Query() query: ProjectQuery,
@@ -70,7 +74,7 @@ export class VulnerabilitiesController {
 
   @Put(':id/triage')
   @Endpoint({ summary: 'Triage a vulnerability', access: 'projects.write', returns: DecidedTriageDto, errors: UNKNOWN })
-  decide(
+  setTriage(
     @Caller() caller: Principal,
     @Param('id') id: string,
     @Body() body: TriageRequestDto,
@@ -85,7 +89,7 @@ export class VulnerabilitiesController {
     status: 204,
     errors: { 404: 'No such decision or project.' },
   })
-  takeBack(@Caller() caller: Principal, @Param('id') id: string, @Query() query: TriageScopeDto): Promise<void> {
+  deleteTriage(@Caller() caller: Principal, @Param('id') id: string, @Query() query: TriageScopeDto): Promise<void> {
     return this.triage.takeBack(caller, id, query);
   }
 }

@@ -33,31 +33,31 @@ export class WebhooksController {
 
   @Post()
   @Endpoint({ summary: 'Create a webhook', access, status: 201, returns: CreatedWebhookDto, idempotent: true })
-  create(@Creation() creation: CreationRequest, @Body() body: CreateWebhookDto): Promise<CreatedWebhookDto> {
+  createWebhook(@Creation() creation: CreationRequest, @Body() body: CreateWebhookDto): Promise<CreatedWebhookDto> {
     return this.webhooks.create(creation, body);
   }
 
   @Get()
   @Endpoint({ summary: 'List webhooks', access, returns: PageOf(WebhookDto) })
-  list(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<WebhookDto>> {
+  listWebhooks(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<WebhookDto>> {
     return this.webhooks.list(caller, query);
   }
 
   @Delete(':id')
   @Endpoint({ summary: 'Delete a webhook and its deliveries', access, status: 204, errors })
-  delete(@Caller() caller: Principal, @IdParam('webhook') id: string): Promise<void> {
+  deleteWebhook(@Caller() caller: Principal, @IdParam('webhook') id: string): Promise<void> {
     return this.webhooks.delete(caller, id);
   }
 
   @Post('test')
   @Endpoint({ summary: 'Send a sample event', ...QUEUES, errors })
-  test(@Creation() creation: CreationRequest, @Body() body: TestWebhookDto): Promise<QueuedDeliveryDto> {
+  testWebhook(@Creation() creation: CreationRequest, @Body() body: TestWebhookDto): Promise<QueuedDeliveryDto> {
     return this.deliveries.sendSample(creation, body);
   }
 
   @Get(':id/deliveries')
   @Endpoint({ summary: "List a webhook's deliveries", access, returns: PageOf(DeliveryDto), errors })
-  log(
+  listDeliveries(
     @Caller() caller: Principal,
     @IdParam('webhook') id: string,
     @Query() query: PageQuery,
@@ -71,7 +71,7 @@ export class WebhooksController {
     ...QUEUES,
     errors: { 404: 'No such delivery.', 409: 'It is still pending, or the idempotency key was used before.' },
   })
-  retry(
+  retryDelivery(
     @Creation() creation: CreationRequest,
     @IdParam('webhook') id: string,
     @IdParam('delivery', 'deliveryId') deliveryId: string,

@@ -56,12 +56,12 @@ function errorsOf({
 }: EndpointOptions): Record<number, string | undefined> {
   return {
     400: 'The request is not valid.',
-    ...(access !== 'public' && { 401: 'The credential is missing or not valid.', 503: 'The database is away.' }),
+    ...(access !== 'public' && { 401: 'The credential is missing or not valid.', 503: 'The database is unavailable.' }),
     ...(access !== 'public' && access !== 'authenticated' && { 403: 'The caller lacks the scope or role.' }),
     ...(idempotent && { 409: 'The idempotency key was used for another request.' }),
     ...(bodyLimit && {
       413: 'The request is over a size limit.',
-      503: 'The service is busy, or the database is away.',
+      503: 'The service is busy, or the database is unavailable.',
     }),
     ...(rateLimit && { 429: 'Too many requests from this address.' }),
     ...errors,

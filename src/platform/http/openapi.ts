@@ -11,5 +11,7 @@ export function describeApi(app: INestApplication): OpenAPIObject {
     .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'API key' })
     .addCookieAuth('lockwarden_session', { type: 'apiKey', description: 'Writes also send X-CSRF-Token.' })
     .build();
-  return describeDownloads(SwaggerModule.createDocument(app, description));
+  // Generated clients name their methods after the operation ids, so a handler's name is part of the API.
+  const operationIdFactory = (_controller: string, handler: string): string => handler;
+  return describeDownloads(SwaggerModule.createDocument(app, description, { operationIdFactory }));
 }

@@ -15,19 +15,19 @@ export class ApiKeysController {
 
   @Post()
   @Endpoint({ summary: 'Create a key', access: 'org.admin', status: 201, returns: CreatedApiKeyDto, idempotent: true })
-  create(@Creation() creation: CreationRequest, @Body() body: CreateApiKeyDto): Promise<CreatedApiKeyDto> {
+  createApiKey(@Creation() creation: CreationRequest, @Body() body: CreateApiKeyDto): Promise<CreatedApiKeyDto> {
     return this.keys.create(creation, body);
   }
 
   @Get()
   @Endpoint({ summary: 'List the keys that are not revoked', access: 'org.admin', returns: PageOf(ApiKeyDto) })
-  list(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<ApiKeyDto>> {
+  listApiKeys(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<ApiKeyDto>> {
     return this.keys.list(caller, query);
   }
 
   @Delete(':id')
   @Endpoint({ summary: 'Revoke a key at once', access: 'org.admin', status: 204, errors: { 404: 'No such key.' } })
-  revoke(@Caller() caller: Principal, @IdParam('API key') id: string): Promise<void> {
+  revokeApiKey(@Caller() caller: Principal, @IdParam('API key') id: string): Promise<void> {
     return this.keys.revoke(caller, id);
   }
 }

@@ -22,13 +22,13 @@ export class MembersController {
     idempotent: true,
     errors: { 409: 'The email is taken, or the idempotency key was used for another request.' },
   })
-  create(@Creation() creation: CreationRequest, @Body() body: CreateMemberDto): Promise<MemberDto> {
+  createMember(@Creation() creation: CreationRequest, @Body() body: CreateMemberDto): Promise<MemberDto> {
     return this.members.create(creation, body);
   }
 
   @Get()
   @Endpoint({ summary: 'List the members', access: 'org.admin', returns: PageOf(MemberDto) })
-  list(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<MemberDto>> {
+  listMembers(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<MemberDto>> {
     return this.members.list(caller, query);
   }
 
@@ -39,7 +39,7 @@ export class MembersController {
     returns: MemberDto,
     errors: { 404: 'No such member.', 409: 'This is the last owner, or the email is taken.' },
   })
-  change(
+  updateMember(
     @Caller() caller: Principal,
     @IdParam('member') id: string,
     @Body() body: ChangeMemberDto,
@@ -54,7 +54,7 @@ export class MembersController {
     status: 204,
     errors: { 404: 'No such member.', 409: 'This is the last owner.' },
   })
-  remove(@Caller() caller: Principal, @IdParam('member') id: string): Promise<void> {
+  deleteMember(@Caller() caller: Principal, @IdParam('member') id: string): Promise<void> {
     return this.members.remove(caller, id);
   }
 }

@@ -38,7 +38,7 @@ export class OrganizationsController {
     idempotent: true,
     errors: { 409: 'The email is taken, or the idempotency key was used for another request.' },
   })
-  async create(
+  async createOrganization(
     @Creation() creation: CreationRequest,
     @Body() { name, ownerEmail: email, ownerPassword }: CreateOrganizationDto,
   ): Promise<OrganizationDto> {

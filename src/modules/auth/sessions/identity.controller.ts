@@ -56,7 +56,7 @@ export class IdentityController {
 
   @Get('me')
   @Endpoint({ summary: 'Say who the caller is', access: 'authenticated', returns: IdentityDto })
-  async me(@Req() request: Request, @Caller() caller: Principal): Promise<IdentityDto> {
+  async getIdentity(@Req() request: Request, @Caller() caller: Principal): Promise<IdentityDto> {
     const { kind, id, name, organizationId, scopes } = caller;
     if (kind === 'key') return { organization: await this.organization(organizationId), apiKey: { id, name }, scopes };
     const member = await this.database.system().findOne(Member, { id });
@@ -67,7 +67,7 @@ export class IdentityController {
 
   @Get('session')
   @Endpoint({ summary: 'Say whether this browser is signed in, without a 401', access: 'public', returns: SessionDto })
-  async session(@Req() request: Request): Promise<SessionDto> {
+  async getSession(@Req() request: Request): Promise<SessionDto> {
     const token = this.cookie.read(request);
     const member = token && (await this.sessions.memberOf(token));
     return { identity: member ? await this.identityOf(member, token) : null };

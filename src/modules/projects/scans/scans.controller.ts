@@ -40,7 +40,7 @@ export class ScansController {
   @ApiBody({ type: StartScanDto, required: false })
   @ApiHeader({ name: 'prefer', required: false, description: '`respond-async` scans in the background.' })
   @ApiResponse({ status: 202, description: 'The scan is queued; poll `Location`.', type: ScanDetailsDto })
-  async scan(
+  async scanProject(
     @Creation() creation: CreationRequest,
     @IdParam('project') id: string,
     @Body() body: StartScanDto,
@@ -58,7 +58,7 @@ export class ScansController {
 
   @Get('scans')
   @Endpoint({ summary: "List a project's scans", access: 'projects.read', returns: PageOf(ScanDto), errors: UNKNOWN })
-  list(
+  listScans(
     @Caller() caller: Principal,
     @IdParam('project') id: string,
     @Query() query: ScansQuery,
@@ -73,7 +73,7 @@ export class ScansController {
     returns: ScanDetailsDto,
     errors: { 404: 'No such project or scan.', 409: 'SARIF was asked of a scan that is not completed.' },
   })
-  async read(
+  async getScan(
     @Caller() caller: Principal,
     @IdParam('project') id: string,
     @IdParam('scan', 'scanId') scanId: string,
@@ -93,7 +93,11 @@ export class ScansController {
     errors: { ...UNKNOWN, 409: 'The default ref has no completed scan.' },
   })
   @ReturnsSbom()
-  sbom(@Caller() caller: Principal, @IdParam('project') id: string, @Query() query: ProjectSbomQuery): Promise<object> {
+  getProjectSbom(
+    @Caller() caller: Principal,
+    @IdParam('project') id: string,
+    @Query() query: ProjectSbomQuery,
+  ): Promise<object> {
     return this.scans.sbom(caller, id, query.format ?? 'cyclonedx');
   }
 }
