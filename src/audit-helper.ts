@@ -18,7 +18,7 @@ import type { PolicyInput } from './core/policy/apply-policy.js';
 const pipe = validationPipe();
 
 function bodyAs<Dto>(metatype: Type<Dto>, input: Buffer): Promise<Dto> {
-  return pipe.transform(parseJsonBody(input, { onEventLoop: false }), { type: 'body', metatype }) as Promise<Dto>;
+  return pipe.transform(parseJsonBody(input), { type: 'body', metatype }) as Promise<Dto>;
 }
 
 function filesIn(input: Buffer): PolicyInput {

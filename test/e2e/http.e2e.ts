@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import Ajv from 'ajv';
 import { operationsOf, PROMISED_ROUTES } from '../support/promised-routes.js';
 import { ADMIN, eventually, TestService } from '../support/service.js';
@@ -14,8 +14,8 @@ const from = (address) => ({ 'x-forwarded-for': address });
 /** Audits three times, which is once more than the limit. */
 async function statusesOf(client, path, addressOf) {
   const statuses = [];
-  for (const turn of [1, 2, 3]) {
-    const { status, headers } = await client.post(path, AUDIT, from(addressOf(turn)));
+  for (const attempt of [1, 2, 3]) {
+    const { status, headers } = await client.post(path, AUDIT, from(addressOf(attempt)));
     expect([...headers.keys()].join()).not.toMatch(/rate-?limit|retry-after/);
     statuses.push(status);
   }
@@ -74,18 +74,35 @@ describe('errors', () => {
 
 describe('bodies', () => {
   test.each([
-    [KEYS, 1, { name: 'a', scopes: ['audit.run'] }, 201],
-    ['/api/scan', 5, AUDIT, 200],
-    ['/api/audit', 32, AUDIT, 200],
-  ])('%s takes %i MB and no more', async (path, size, body, status) => {
-    const full = JSON.stringify(body).padEnd(size * MB);
+    ['/api/auth/login', '16 kB', { email: ADMIN.email, password: ADMIN.password }, 200],
+    [KEYS, '256 kB', { name: 'a', scopes: ['audit.run'] }, 201],
+    ['/api/scan', '5 MB', AUDIT, 200],
+    ['/api/audit', '32 MB', AUDIT, 200],
+  ])('%s takes %s and no more', async (path, size, body, status) => {
+    const full = JSON.stringify(body).padEnd(parseInt(size) * (size.endsWith('MB') ? MB : 1024));
     expect((await admin.post(path, full)).status).toBe(status);
-    expect(await admin.post(path, `${full} `)).toMatchObject(failure(413, `${size} MB`));
+    expect(await admin.post(path, `${full} `)).toMatchObject(failure(413, size));
+  });
+
+  test('the longest password fits the limit of sign-in, with every character escaped', async () => {
+    const body = `{"email":"${'\u00e9'.repeat(250)}@a.b","password":"${'\ud83d\udd11'.repeat(1024)}"}`;
+    expect((await anonymous.post('/api/auth/login', body)).status).toBe(401);
+  });
+
+  test.each([
+    ['gzip', gzipSync],
+    ['deflate', deflateSync],
+    ['br', brotliCompressSync],
+  ])('a body compressed with %s is read', async (encoding, compress) => {
+    for (const path of ['/api/scan', '/api/audit']) {
+      const { body } = await admin.post(path, compress(JSON.stringify(AUDIT)), { 'content-encoding': encoding });
+      expect(body.packageCount).toBe(1);
+    }
   });
 
   test('the limit counts what a compressed body unpacks to', async () => {
     expect(await admin.post(KEYS, gzipSync('{}'.padEnd(2 * MB)), { 'content-encoding': 'gzip' })).toMatchObject(
-      failure(413, /1 MB/),
+      failure(413, /256 kB/),
     );
   });
 
@@ -222,7 +239,7 @@ describe('limits per address', () => {
   );
 
   test('each route has its own, and X-Forwarded-For does not lift it', async () => {
-    expect(await statusesOf(anonymous, '/api/scan', (turn) => `192.0.2.${turn}`)).toEqual([200, 200, 429]);
+    expect(await statusesOf(anonymous, '/api/scan', (attempt) => `192.0.2.${attempt}`)).toEqual([200, 200, 429]);
     expect(await statusesOf(admin, '/api/audit', () => '198.51.100.1')).toEqual([200, 200, 429]);
     expect(await anonymous.post('/API/Scan/', AUDIT)).toMatchObject(failure(429, /2 a minute/));
     expect((await admin.get(KEYS)).status).toBe(200);
@@ -232,8 +249,8 @@ describe('limits per address', () => {
     beforeAll(() => service.restart({ TRUST_PROXY: 'loopback' }));
 
     test('the address that the proxy added counts', async () => {
-      expect(await statusesOf(anonymous, '/api/scan', (turn) => `192.0.2.${turn}`)).toEqual([200, 200, 200]);
-      expect(await statusesOf(admin, '/api/audit', (turn) => `198.51.100.${turn}, 203.0.113.1`)).toEqual([
+      expect(await statusesOf(anonymous, '/api/scan', (attempt) => `192.0.2.${attempt}`)).toEqual([200, 200, 200]);
+      expect(await statusesOf(admin, '/api/audit', (attempt) => `198.51.100.${attempt}, 203.0.113.1`)).toEqual([
         200, 200, 429,
       ]);
     });

@@ -5,6 +5,7 @@ export type FailureKind =
   | 'not-found'
   | 'conflict'
   | 'too-large'
+  | 'too-slow'
   | 'rate-limited'
   | 'bad-upstream'
   | 'unavailable';

@@ -59,23 +59,14 @@ export function findTooDeep(text: string, limit: number): number | undefined {
   return undefined;
 }
 
-/** Whether the text has more than `limit` opening brackets, inside strings or not. */
-export function hasMoreBracketsThan(text: string, limit: number): boolean {
-  let count = 0;
-  for (const bracket of '{[') {
-    for (let at = -1; (at = text.indexOf(bracket, at + 1)) !== -1;) if (++count > limit) return true;
-  }
-  return false;
-}
-
-/** The limit that JSON text passes first, if any. Its values are counted by their commas. */
+/** The limit that JSON text passes first, if any. Its values are counted by commas and opening brackets. */
 export function findExcess(text: string, limits: Record<'depth' | 'values', number>): 'depth' | 'values' | undefined {
   for (let at = 0, depth = 0, values = 0; at < text.length; at += 1) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = closingQuote(text, at);
     else if (closes(code)) depth -= 1;
     else if (opens(code) && ++depth > limits.depth) return 'depth';
-    else if (code === COMMA && ++values > limits.values) return 'values';
+    else if ((code === COMMA || opens(code)) && ++values > limits.values) return 'values';
   }
   return undefined;
 }

@@ -4,7 +4,9 @@ const MEGABYTE = 1024 * 1024;
 export const LIMITS = {
   manifestBodyBytes: 32 * MEGABYTE,
   publicBodyBytes: 5 * MEGABYTE,
-  bodyBytes: MEGABYTE,
+  bodyBytes: 256 * 1024,
+  /** Fits the longest email address and password even when every character is escaped. */
+  loginBodyBytes: 16 * 1024,
   files: 2_000,
   packages: 50_000,
   nesting: 200,

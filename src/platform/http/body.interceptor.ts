@@ -1,11 +1,11 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { finalize, type Observable } from 'rxjs';
+import { defer, finalize, mergeMap, type Observable } from 'rxjs';
 import { LIMITS } from '../../core/model/limits.js';
-import { BodyAdmission, SMALL_BODY_BYTES } from '../load/body-admission.js';
+import { BodyAdmission } from '../load/body-admission.js';
 import { endpointOf } from './endpoint.js';
 import { parseJsonBody } from './json-body.js';
-import { onceAnswered, readBody, tooLarge } from './read-body.js';
+import { BodyReader, closeWhenStalled } from './transfer.js';
 
 /**
  * Reads the JSON body. It is an interceptor, not middleware, so that it knows the route's limit and runs after the
@@ -13,30 +13,32 @@ import { onceAnswered, readBody, tooLarge } from './read-body.js';
  */
 @Injectable()
 export class BodyInterceptor implements NestInterceptor {
-  private readonly admission = new BodyAdmission();
+  private readonly bodies = new BodyAdmission();
 
-  async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
+  intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const request = context.switchToHttp().getRequest<Request>();
-    if (request.method === 'GET' || request.method === 'HEAD') return next.handle();
     const response = context.switchToHttp().getResponse<Response>();
     const endpoint = endpointOf(context);
-    const limit = endpoint?.bodyLimit ?? LIMITS.bodyBytes;
-    if (Number(request.get('content-length')) > limit) throw tooLarge(limit);
+    const hasBody = request.method !== 'GET' && request.method !== 'HEAD';
+    const limit = hasBody ? (endpoint?.bodyLimit ?? LIMITS.bodyBytes) : 0;
+    const admission = this.bodies.admit(endpoint?.access === 'public', limit);
+    closeWhenStalled(response);
 
-    const share = await this.admission.admit(request, endpoint, limit);
-    // The work outlives a caller who hangs up, and the answer outlives the work while it is being sent.
+    const readBody = async (): Promise<void> => {
+      if (!hasBody) return;
+      const body = new BodyReader(request, limit);
+      const bytes = await admission.read(body).finally(() => body.discard());
+      request.body = endpoint?.rawBody ? bytes : parseJsonBody(bytes);
+    };
+    // The handler runs to its end even when the caller hangs up, so the memory is released only after it.
     const release = (): void => {
       request.body = undefined;
-      if (share) onceAnswered(request, response, () => share.keep(0));
+      // Nest writes the answer just after this, and `release` needs to know its size.
+      setImmediate(() => void admission.release(request, response));
     };
-    try {
-      const bytes = await readBody(request, response, limit);
-      share?.keep(Math.max(bytes.length, SMALL_BODY_BYTES));
-      request.body = endpoint?.rawBody ? bytes : parseJsonBody(bytes);
-    } catch (error) {
-      release();
-      throw error;
-    }
-    return share ? next.handle().pipe(finalize(release)) : next.handle();
+    return defer(readBody).pipe(
+      mergeMap(() => next.handle()),
+      finalize(release),
+    );
   }
 }

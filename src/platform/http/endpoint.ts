@@ -14,7 +14,7 @@ export interface EndpointOptions {
   readonly errors?: Readonly<Record<number, string>>;
   /** For the documentation of routes under /api/registry. */
   readonly codedErrors?: true;
-  /** In bytes; 1 MB unless given. */
+  /** In bytes. The default is `LIMITS.bodyBytes`. */
   readonly bodyLimit?: number;
   /** The body is left as bytes, for an interceptor of the route's own. */
   readonly rawBody?: true;
@@ -60,6 +60,7 @@ function errorsOf({
     ...(access !== 'public' && access !== 'authenticated' && { 403: 'The caller lacks the scope or role.' }),
     ...(idempotent && { 409: 'The idempotency key was used for another request.' }),
     ...(bodyLimit && {
+      408: 'The body arrived too slowly.',
       413: 'The request is over a size limit.',
       503: 'The service is busy, or the database is unavailable.',
     }),

@@ -40,6 +40,7 @@ export class ErrorFilter implements ExceptionFilter {
       return;
     }
     if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+    if (status === 408) response.setHeader('Connection', 'close');
     if (status === 503) response.setHeader('Retry-After', '1');
     response.removeHeader('Content-Disposition');
     response.status(status).type('json').json(body);

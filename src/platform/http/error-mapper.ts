@@ -11,6 +11,7 @@ const ANSWERS: Record<FailureKind, readonly [status: number, code: string]> = {
   unauthorized: [401, 'unauthorized'],
   forbidden: [403, 'forbidden'],
   'not-found': [404, 'not_found'],
+  'too-slow': [408, 'too_slow'],
   conflict: [409, 'conflict'],
   'too-large': [413, 'too_large'],
   'rate-limited': [429, 'rate_limited'],

@@ -1,28 +1,25 @@
-import { isAscii } from 'node:buffer';
-import { Failure, messageOf } from '../../core/model/errors.js';
-import { LIMITS } from '../../core/model/limits.js';
 import { decodeText } from '../../core/model/decode-text.js';
-import { findExcess, hasMoreBracketsThan } from '../../core/model/json-scan.js';
-import { encodingOf } from '../../core/model/text-encoding.js';
-import { ORDINARY_BODY_BYTES } from '../load/body-admission.js';
-import { releaseBytes } from '../load/release-bytes.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
+import { findExcess } from '../../core/model/json-scan.js';
+import { LIMITS } from '../../core/model/limits.js';
 
-/** More than any valid request holds. Validation costs far more per value than parsing does. */
+/** No valid request holds this many values. Validation costs far more per value than parsing does. */
 const MAX_VALUES = 20_000;
 
-/** class-transformer skips these, so validation would never report them as unknown. */
+/** class-transformer skips these names, so validation would never report them as unknown. */
 const HIDDEN_FIELDS = new Set(Object.getOwnPropertyNames(Object.prototype));
 
-/** Uses up `bytes`. Away from the event loop, a body may as well be parsed before its shape is checked. */
-export function parseJsonBody(bytes: Buffer, { onEventLoop } = { onEventLoop: true }): object {
+export function parseJsonBody(bytes: Buffer): object {
   if (bytes.length === 0) return {};
-  // `decodeText` is quicker, but keeps long text outside the heap, where only a full collection frees it.
-  const text = encodingOf(bytes) === 'utf-8' && isAscii(bytes) ? bytes.toString() : decodeText(bytes);
-  releaseBytes(bytes);
-  // JSON.parse would spend seconds and a gigabyte on 32 MB of tiny values. Ordinary bodies are spared the scan.
-  if (onEventLoop && (text.length > ORDINARY_BODY_BYTES || hasMoreBracketsThan(text, MAX_VALUES))) {
-    const excess = findExcess(text, { depth: LIMITS.nesting, values: MAX_VALUES });
-    if (excess) throw excess === 'depth' ? tooDeep() : tooManyValues();
+  const text = decodeText(bytes);
+  // The text is checked first because JSON.parse would spend seconds and a gigabyte on 32 MB of tiny values.
+  const excess = findExcess(text, { depth: LIMITS.nesting, values: MAX_VALUES });
+  if (excess === 'depth') {
+    throw new Failure('invalid', `The request body is nested more than ${LIMITS.nesting} levels deep.`);
+  }
+  if (excess === 'values') {
+    const advice = `send at most ${LIMITS.files} files`;
+    throw new Failure('too-large', `The request body holds over ${MAX_VALUES} values; ${advice}.`);
   }
   let body: unknown;
   try {
@@ -33,27 +30,13 @@ export function parseJsonBody(bytes: Buffer, { onEventLoop } = { onEventLoop: tr
   if (typeof body !== 'object' || body === null || Array.isArray(body)) {
     throw new Failure('invalid', 'The request body must be a JSON object.');
   }
-  checkShape(body, 1, { values: 0 });
+  refuseHiddenFields(body);
   return body;
 }
 
-function checkShape(container: object, depth: number, seen: { values: number }): void {
-  if (depth > LIMITS.nesting) throw tooDeep();
-  seen.values += Array.isArray(container) ? container.length : Object.keys(container).length;
-  if (seen.values > MAX_VALUES) throw tooManyValues();
+function refuseHiddenFields(container: object): void {
   for (const [name, value] of Object.entries(container as Record<string, unknown>)) {
     if (HIDDEN_FIELDS.has(name)) throw new Failure('invalid', `${name} is not a known field.`);
-    if (typeof value === 'object' && value !== null) checkShape(value, depth + 1, seen);
+    if (typeof value === 'object' && value !== null) refuseHiddenFields(value);
   }
-}
-
-function tooDeep(): Failure {
-  return new Failure('invalid', `The request body is nested more than ${LIMITS.nesting} levels deep.`);
-}
-
-function tooManyValues(): Failure {
-  return new Failure(
-    'too-large',
-    `The request body holds over ${MAX_VALUES} values; send at most ${LIMITS.files} files.`,
-  );
 }

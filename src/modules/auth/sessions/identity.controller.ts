@@ -2,6 +2,7 @@ import { Body, Controller, Get, Post, Req } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Request } from 'express';
 import { Failure } from '../../../core/model/errors.js';
+import { LIMITS } from '../../../core/model/limits.js';
 import { Caller, type Principal } from '../../../platform/access/principal.js';
 import { ROLE_SCOPES } from '../../../platform/access/scopes.js';
 import { Database } from '../../../platform/database/database.js';
@@ -33,6 +34,7 @@ export class IdentityController {
     summary: 'Sign in, for a session cookie',
     access: 'public',
     returns: IdentityDto,
+    bodyLimit: LIMITS.loginBodyBytes,
     errors: { 401: WRONG_LOGIN, ...THROTTLED },
   })
   async login(@Req() request: Request, @Body() { email, password }: LoginDto): Promise<IdentityDto> {
