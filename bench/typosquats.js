@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { decodeText } from '../dist/src/core/model/decode-text.js';
 import { FileTree } from '../dist/src/core/model/file-tree.js';
 import { parseManifest } from '../dist/src/core/audit/parse-manifest.js';
-import { findTyposquat } from '../dist/src/core/typosquats/find-typosquat.js';
+import { findTyposquat } from '../dist/src/core/ecosystems/lookup.js';
 
 const MIN_RECALL = 0.8;
 const MAX_FALSE_ALARMS_PER_1000 = 1;

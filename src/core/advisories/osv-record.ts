@@ -1,5 +1,6 @@
 // https://ossf.github.io/osv-schema/
-import { type Ecosystem, nameKey } from '../model/ecosystem.js';
+import type { Ecosystem } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
 import { Failure } from '../model/errors.js';
 import type { Advisory, AdvisoryDetails, AffectedPackage, Interval } from './advisory.js';
 import { EVENT_KINDS, intervalsOf, type OsvEvent } from './osv-ranges.js';

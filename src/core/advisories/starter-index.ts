@@ -1,4 +1,5 @@
-import { type Ecosystem, nameKey } from '../model/ecosystem.js';
+import type { Ecosystem } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
 import type { Advisory, Interval } from './advisory.js';
 import { AdvisoryIndex } from './advisory-index.js';
 import { STARTER_SET, type StarterRow } from './starter-set.js';

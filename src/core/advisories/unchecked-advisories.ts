@@ -1,4 +1,5 @@
-import { type Ecosystem, nameKey, type PackageRef } from '../model/ecosystem.js';
+import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
 import { listSome } from '../model/excerpt.js';
 import type { AdvisoryIndex } from './advisory-index.js';
 import { OSV_ECOSYSTEMS } from './osv-record.js';

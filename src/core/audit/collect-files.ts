@@ -1,7 +1,7 @@
 import { decodeText } from '../model/decode-text.js';
 import { MAX_PATH_LENGTH } from '../model/file-tree.js';
 import type { SourceFile } from '../model/audit-request.js';
-import { isFolderWorthReading, roleOfPath } from './file-roles.js';
+import { FILE_RULES } from './parse-manifest.js';
 import type { SkippedFile } from './skipped-files.js';
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
@@ -48,33 +48,38 @@ export async function collectFiles(
 
   const take = (path: string, bytes: Uint8Array): void => {
     if (bytes.length > limits.fileBytes) return skip(path, oversized(limits));
+    const file = { path, content: decodeText(bytes) };
+    if (file.content.startsWith(LFS_POINTER)) return skip(path, { reason: 'it is stored in Git LFS' });
+    if (!FILE_RULES.keeps(file)) return;
     textBytes += bytes.length;
     if (textBytes > limits.textBytes) throw tooLarge(`its manifests exceed ${megabytes(limits.textBytes)}`);
-    const content = decodeText(bytes);
-    if (content.startsWith(LFS_POINTER)) skip(path, { reason: 'it is stored in Git LFS' });
-    else found.files.push({ path, content });
+    found.files.push(file);
   };
   // In git, one tree can stand at many paths, so the pack's size does not bound this walk.
-  const walk = async (prefix: string, folder: Iterable<TreeEntry>): Promise<void> => {
+  const walk = async (prefix: string, folder: Iterable<TreeEntry>, inOutput: boolean): Promise<void> => {
     const listed: TreeEntry[] = [];
     for (const entry of folder) {
       if (++entries > limits.entries) throw tooLarge(`it has more than ${limits.entries} files and folders`);
       listed.push(entry);
     }
-    const fileNames = listed.filter((entry) => 'read' in entry).map(({ name }) => name);
+    const files = listed.filter((entry) => 'read' in entry).map(({ name }) => prefix + name);
+    const isOutputFolder = FILE_RULES.outputFolderTest(files);
     for (const entry of listed) {
       const path = prefix + entry.name;
-      if ('list' in entry ? !isFolderWorthReading(entry.name, fileNames) : !roleOfPath(path)) continue;
+      const isFolder = 'list' in entry;
+      if (isFolder ? !FILE_RULES.entersFolder(path) : !FILE_RULES.roleOf(path)) continue;
+      const isOutput = inOutput || (isFolder && isOutputFolder(path));
+      if (isOutput && !FILE_RULES.wantsOutput(path, isFolder)) continue;
       if (path.length > MAX_PATH_LENGTH) {
         skip(path.slice(0, MAX_PATH_LENGTH), { reason: 'its path is too long' });
         continue;
       }
-      const opened = await ('list' in entry ? entry.list() : entry.read());
+      const opened = await (isFolder ? entry.list() : entry.read());
       if ('reason' in opened) skip(path, opened);
       else if (ArrayBuffer.isView(opened)) take(path, opened);
-      else await walk(`${path}/`, opened);
+      else await walk(`${path}/`, opened, isOutput);
     }
   };
-  await walk('', root);
+  await walk('', root, false);
   return found;
 }

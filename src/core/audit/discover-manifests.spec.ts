@@ -1,6 +1,7 @@
 import { jsonText, lockfile } from '../../../test/support/core-audit.js';
 import { FileTree } from '../model/file-tree.js';
-import { roleOfPath, selectManifests } from './discover-manifests.js';
+import { selectManifests } from './discover-manifests.js';
+import { FILE_RULES } from './parse-manifest.js';
 
 const audited = (files) =>
   selectManifests(new FileTree(Object.entries(files).map(([path, content]) => ({ path, content: jsonText(content) }))))
@@ -12,7 +13,7 @@ it.each([
   ['companion', '.service.yml build/Versions.props Directory.Build.targets'],
   [undefined, 'README.md node_modules/a/package.json .git/package.json'],
 ])('knows a file as %s by its path', (role, paths) => {
-  expect(paths.split(' ').filter((path) => roleOfPath(path) !== role)).toEqual([]);
+  expect(paths.split(' ').filter((path) => FILE_RULES.roleOf(path) !== role)).toEqual([]);
 });
 
 it.each([

@@ -1,25 +1,23 @@
-import { ECOSYSTEMS, nameKey, type Ecosystem, type PackageRef, type VersionScheme } from '../model/ecosystem.js';
+import { ECOSYSTEMS, nameKey } from '../ecosystems/lookup.js';
+import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
 import { excerpt } from '../model/excerpt.js';
 import { checkPackageCount } from '../model/file-failures.js';
 import type { DeclaringFile, Dependency, ParsedManifest } from '../model/manifest.js';
-import { npmVersions } from '../ecosystems/npm/version.js';
-import { nugetVersions } from '../ecosystems/nuget/version.js';
+import { DEFINITIONS } from '../ecosystems/index.js';
 import type { PackageSource, Unresolved } from '../model/audit-result.js';
 import type { Inventory, InventoryPackage, LocatePackages, ManifestGraph, ManifestRecord } from '../model/inventory.js';
 
 export interface MergedManifests {
   readonly inventory: Inventory;
-  /** Holds on to the manifests' text. */
+  /** This function keeps the manifests' text in memory. */
   readonly locate: LocatePackages;
 }
 
-/** Told the inventory's packages, in their order, before the rest of it is worked out. */
+/** Receives the inventory's packages, in their order, before the rest of the inventory is built. */
 export type OnPackages = (packages: readonly PackageRef[], ecosystems: readonly Ecosystem[]) => void;
 
 type Writable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
 type Copies = [Dependency, ...Dependency[]];
-
-const SCHEMES: Record<Ecosystem, VersionScheme<unknown>> = { npm: npmVersions, nuget: nugetVersions };
 
 export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>, onPackages?: OnPackages): MergedManifests {
   const manifests = [...byPath.values()];
@@ -92,9 +90,9 @@ function groupByVersion(copies: Copies): Copies[] {
   checkPackageCount(byVersion.size);
   if (byVersion.size === 1) return [copies];
 
-  const scheme = SCHEMES[ecosystem];
+  const scheme = DEFINITIONS[ecosystem].versions;
   return [...byVersion.values()]
-    .map((group) => ({ group, version: scheme.parse(group[0].version) }))
+    .map((group) => ({ group, version: scheme.parse(group[0].version) as object }))
     .sort((a, b) => scheme.compare(a.version, b.version))
     .map(({ group }) => group);
 }

@@ -2,11 +2,11 @@ import { Failure } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { excerpt, listSome } from '../model/excerpt.js';
 import { TOO_MANY_PACKAGES } from '../model/file-failures.js';
-import { baseName, folderOf } from '../model/file-tree.js';
+import { folderOf } from '../model/file-tree.js';
 import { FRAMEWORK_NOT_TARGETED, type Notice, type ParseContext, type ParsedManifest } from '../model/manifest.js';
-import { parseManifest } from './parse-manifest.js';
-import { readPackageJson } from '../ecosystems/npm/declarations.js';
-import { isPackagesConfig, selectManifests } from './discover-manifests.js';
+import { FILE_RULES, parseManifest } from './parse-manifest.js';
+import { DEFINITIONS } from '../ecosystems/index.js';
+import { selectManifests } from './discover-manifests.js';
 import { type MergedManifests, mergeManifests, type OnPackages } from './merge-manifests.js';
 
 /** Projects wait for the registry, so several are read at once. */
@@ -22,13 +22,13 @@ export async function readTree(context: ParseContext, onPackages?: OnPackages): 
   let selection = selectManifests(context.tree);
   for (const path of selection.coveredBy.keys()) reading.checkCovered(path);
 
-  // What a broken lockfile stood for is then audited by itself.
+  // The manifests that a broken lockfile covered are then audited by themselves.
   for (let known = -1; known < failures.size;) {
     known = failures.size;
     if (known > 0) selection = selectManifests(context.tree, reading.unreadable());
-    await reading.read(selection.audited.filter((path) => !isPackagesConfig(path)));
+    await reading.read(selection.audited.filter((path) => !mayBeIncluded(path)));
   }
-  const covered = new Map([...selection.coveredBy, ...configsReadBy(parsed)]);
+  const covered = new Map([...selection.coveredBy, ...includedBy(parsed)]);
   await reading.read(selection.audited.filter((path) => !covered.has(path)));
   refuseIfUseless(reading);
 
@@ -61,12 +61,11 @@ class TreeReading {
     return new Set([...this.failures].filter(([, failure]) => !isSkip(failure)).map(([path]) => path));
   }
 
-  /** A broken package.json must not take its lockfile down with it. */
+  /** A broken manifest must not make the lockfile that covers it unreadable too. */
   checkCovered(path: string): void {
     const { tree } = this.context;
-    if (baseName(path).toLowerCase() !== 'package.json') return;
     try {
-      readPackageJson(tree.get(path));
+      FILE_RULES.parserOf({ path })?.validate?.(tree.get(path));
     } catch (error) {
       this.fail(path, error);
       tree.forget(path);
@@ -104,13 +103,17 @@ class TreeReading {
   }
 }
 
-/** Each packages.config that the project beside it has read, with the path of that project. */
-function configsReadBy(parsed: ReadonlyMap<string, ParsedManifest>): [string, string][] {
+function mayBeIncluded(path: string): boolean {
+  return FILE_RULES.parserOf({ path })?.mayBeIncluded === true;
+}
+
+/** Pairs each manifest that a project beside it has read, such as a packages.config, with that project. */
+function includedBy(parsed: ReadonlyMap<string, ParsedManifest>): [string, string][] {
   return [...parsed]
     .sort(byPath)
     .flatMap(([project, { dependencies }]) =>
       [...new Set(dependencies.map(({ file }) => file.path))]
-        .filter((path) => isPackagesConfig(path) && folderOf(path) === folderOf(project))
+        .filter((path) => mayBeIncluded(path) && folderOf(path) === folderOf(project))
         .map((path): [string, string] => [path, project]),
     );
 }
@@ -126,7 +129,8 @@ function byPath([a]: readonly [string, unknown], [b]: readonly [string, unknown]
 function refuseIfUseless({ parsed, failures, context }: TreeReading): void {
   const all = [...failures].sort(byPath).map(([, failure]) => failure);
   const skip = all.find(isSkip);
-  if (skip && ![...parsed.values()].some(({ ecosystems }) => ecosystems.includes('nuget'))) {
+  const read = [...parsed.values()].flatMap(({ ecosystems }) => ecosystems);
+  if (skip && !read.some((ecosystem) => DEFINITIONS[ecosystem].hasTargetFrameworks)) {
     const framework = excerpt(context.targetFramework ?? '');
     throw new Failure('invalid', `No project that could be read targets ${framework}: ${skip.message}`);
   }
@@ -154,7 +158,7 @@ function installedNotice(paths: readonly string[]): Notice {
   return { code: 'installed-skipped', message, incomplete: false };
 }
 
-/** The first few of each code in full, then one that sums up the rest. */
+/** Keeps the first few notices of each code in full, and sums up the rest in one more. */
 function boundNotices(notices: readonly FileNotice[]): Notice[] {
   const byCode = new Map<string, Map<string, FileNotice>>();
   for (const entry of notices) {

@@ -1,7 +1,7 @@
 import { listSome } from '../model/excerpt.js';
 import { folderOf } from '../model/file-tree.js';
 import type { Notice } from '../model/manifest.js';
-import { isPackagesConfig } from './discover-manifests.js';
+import { isPackagesConfig } from '../ecosystems/nuget/definition.js';
 import type { Inventory } from '../model/inventory.js';
 
 /** A file of the tree that could not be handed to the audit. */

@@ -1,4 +1,6 @@
 // Remembers what the files that are no longer scanned held, because leaving a file out fixes nothing.
+import { DEFINITIONS } from '../ecosystems/index.js';
+import { foldersAbove } from '../model/file-patterns.js';
 import type { Inventory } from '../model/inventory.js';
 import { LIMITS } from '../model/limits.js';
 import { folderOf, isWithin, normalizePath } from '../model/paths.js';
@@ -98,7 +100,7 @@ export function leftOutFiles(
   const namesSeen = new Set(seen.map(packageKey));
   const mayBeInOtherFramework = (pkg: WatchedPackage): boolean =>
     targetFramework !== undefined &&
-    pkg.ecosystem === 'nuget' &&
+    DEFINITIONS[pkg.ecosystem].hasTargetFrameworks === true &&
     (targetFramework !== history.targetFramework || !namesSeen.has(packageKey(pkg)));
   const isRelinked = repository !== undefined && repository !== (history.repository ?? repository);
   const outOfView = before.filter((pkg) => isRelinked || mayBeInOtherFramework(pkg));
@@ -118,12 +120,6 @@ export function leftOutFiles(
       repository: repository ?? history.repository,
     },
   };
-}
-
-function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let folder = folderOf(path); folder !== ''; folder = folderOf(folder)) folders.push(folder);
-  return folders;
 }
 
 function versionsByManifest(packages: readonly WatchedPackage[]): Map<string, Set<string>> {

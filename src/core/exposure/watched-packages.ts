@@ -1,5 +1,6 @@
 import type { Inventory, ManifestRecord } from '../model/inventory.js';
-import { nameKey, type PackageRef } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
+import type { PackageRef } from '../model/ecosystem.js';
 
 /** What is kept of an installed package, so that it can be matched again without its manifest. */
 export interface WatchedPackage extends PackageRef {

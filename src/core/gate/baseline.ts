@@ -1,7 +1,7 @@
 import { SEVERITIES, type Vulnerability } from '../model/vulnerability.js';
 import type { SourceFile } from '../model/audit-request.js';
 import { UNKNOWN, type PackageReport } from '../model/audit-result.js';
-import { nameKey } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
 import { Failure } from '../model/errors.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
 import { excusesIn, findingsOf, labelOf, violationsOf, type Finding, type Outcome } from './outcome.js';

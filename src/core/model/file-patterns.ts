@@ -1,17 +1,122 @@
-/** Which files a parser wants. A pattern is a file name in any letter case, in which `*` stands for any text. */
+// The dashboard's file picker uses this module too, so it must not depend on Node.
+import type { SourceFile } from './audit-request.js';
+import { baseName, folderOf, normalizePath } from './paths.js';
+
+/**
+ * Says which files a parser wants, as plain data. A pattern matches the end of a path in any letter case, and `*` in it
+ * stands for any text within one name.
+ */
 export interface FilePatterns {
-  /** The parser's own manifests. */
+  /** The parser's own manifests. A pattern such as `obj/name` also finds its file in an output folder. */
   readonly files: readonly string[];
+  /** When this is set, one of `files` is a manifest only if it contains one of these texts. */
+  readonly containing?: readonly string[];
   /** Files that the parser looks up while it reads a manifest. */
   readonly companions?: readonly string[];
-  /** Folders beside one of `files` that hold what it builds. */
+  /** Folders beside one of `files` that hold what it builds. Elsewhere, such a name is an ordinary folder's. */
   readonly outputFolders?: readonly string[];
+  /** Folders that hold installed packages, wherever they are. */
+  readonly installFolders?: readonly string[];
 }
 
+type PathTest = (path: string) => boolean;
+
+export const POLICY_FILES = ['.service.yml', '.service.yaml'];
+
 /** Returns a test of whether a normalized path ends with one of the patterns. */
-export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
+export function pathMatcher(patterns: readonly string[] = []): PathTest {
   if (patterns.length === 0) return () => false;
   const sources = patterns.map((pattern) => pattern.replace(/[^\w*/]/g, '\\$&').replaceAll('*', '[^/]*'));
   const expression = new RegExp(`(?:^|/)(?:${sources.join('|')})$`, 'i');
   return (path) => expression.test(path);
+}
+
+/** Answers every question that a walk asks about a path, from the parsers' patterns. Paths are relative to the tree. */
+export class FileRules<Parser extends FilePatterns = FilePatterns> {
+  private readonly formats: readonly { parser: Parser; owns: PathTest; builds: PathTest }[];
+  private readonly isManifest: PathTest;
+  private readonly isCompanion: PathTest;
+  private readonly isInstallFolder: PathTest;
+  private readonly isWantedOutput: PathTest;
+  private readonly holdsWantedOutput: PathTest;
+
+  constructor(parsers: readonly Parser[]) {
+    this.formats = parsers.map((parser) => ({
+      parser,
+      owns: pathMatcher(parser.files),
+      builds: pathMatcher(parser.outputFolders),
+    }));
+    const files = parsers.flatMap((parser) => parser.files);
+    const companions = [...POLICY_FILES, ...parsers.flatMap((parser) => parser.companions ?? [])];
+    const inFolders = [...files, ...companions].filter((pattern) => pattern.includes('/'));
+    this.isManifest = pathMatcher(files);
+    this.isCompanion = pathMatcher(companions);
+    this.isInstallFolder = pathMatcher(parsers.flatMap((parser) => parser.installFolders ?? []));
+    this.isWantedOutput = pathMatcher(inFolders);
+    this.holdsWantedOutput = pathMatcher(inFolders.flatMap(foldersAbove));
+  }
+
+  /** Returns the first parser that claims the file. Without `content`, the path alone decides. */
+  parserOf({ path, content }: { readonly path: string; readonly content?: string }): Parser | undefined {
+    const fits = ({ containing }: Parser): boolean =>
+      content === undefined || !containing || containing.some((text) => content.includes(text));
+    return this.formats.find(({ parser, owns }) => owns(path) && fits(parser))?.parser;
+  }
+
+  /** Returns undefined for a file that is not worth opening. The path may have either slash. */
+  roleOf(path: string): 'manifest' | 'companion' | undefined {
+    const normalized = normalizePath(path);
+    const role = this.isManifest(normalized) ? 'manifest' : this.isCompanion(normalized) ? 'companion' : undefined;
+    return role && foldersAbove(normalized).every((folder) => this.entersFolder(folder)) ? role : undefined;
+  }
+
+  /** Tells whether a file that was opened for its name is still wanted once its content is known. */
+  keeps(file: SourceFile): boolean {
+    return this.isCompanion(file.path) || this.parserOf(file) !== undefined;
+  }
+
+  entersFolder(path: string): boolean {
+    return !this.isInstallFolder(path) && baseName(path).toLowerCase() !== '.git';
+  }
+
+  isInstalled(path: string): boolean {
+    return foldersAbove(path).some(this.isInstallFolder);
+  }
+
+  /** Returns a test of whether a folder holds what one of these files builds. */
+  outputFolderTest(paths: readonly string[]): PathTest {
+    const builders = this.formats
+      .filter(({ parser }) => parser.outputFolders)
+      .map(({ owns, builds }) => ({ builds, folders: new Set(paths.filter(owns).map(folderOf)) }));
+    return (folder) => builders.some(({ builds, folders }) => builds(folder) && folders.has(folderOf(folder)));
+  }
+
+  /** Build output is left out, except for the files that a pattern names with their folder, and the way to them. */
+  wantsOutput(path: string, isFolder: boolean): boolean {
+    return isFolder ? this.holdsWantedOutput(path) : this.isWantedOutput(path);
+  }
+
+  /** For a flat list of a tree's files, returns a test for those that a walk would leave out as build output. */
+  buildOutputTest(paths: readonly string[]): PathTest {
+    const isOutputFolder = this.outputFolderTest(paths);
+    return (path) => foldersAbove(path).some(isOutputFolder) && !this.isWantedOutput(path);
+  }
+}
+
+/** Returns the folders that hold a path, nearest first and without the root. */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let folder = folderOf(path); folder !== ''; folder = folderOf(folder)) folders.push(folder);
+  return folders;
+}
+
+/** Groups paths by folder. Folders keep their letter case, because on Linux `App` and `app` are two projects. */
+export function groupByFolder(paths: readonly string[]): ReadonlyMap<string, readonly string[]> {
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    const siblings = groups.get(folderOf(path));
+    if (siblings) siblings.push(path);
+    else groups.set(folderOf(path), [path]);
+  }
+  return groups;
 }

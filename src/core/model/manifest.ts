@@ -65,6 +65,13 @@ export interface ManifestParser extends FilePatterns {
   readonly label?: string;
   /** Claims a file that was sent under a name that no parser knows. */
   recognizes?(file: SourceFile): boolean;
-  /** Throws a Failure for a file of the wrong shape, which must never pass for one without dependencies. */
+  /** Whether a manifest in the same folder may read the file as part of itself. The file is then not audited again. */
+  readonly mayBeIncluded?: boolean;
+  /** Checks a file that another manifest covers, and throws a Failure if that manifest must not rely on it. */
+  validate?(file: SourceFile): unknown;
+  /**
+   * Throws a Failure for a file of the wrong shape, which must never pass for one without dependencies. A parser for a
+   * format that is recognised but not read throws one that says so, or returns only a notice.
+   */
   extract(file: SourceFile, context: ParseContext): ParsedManifest | Promise<ParsedManifest>;
 }

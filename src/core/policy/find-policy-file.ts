@@ -1,8 +1,10 @@
 import type { SourceFile } from '../model/audit-request.js';
-import { roleOfPath } from '../audit/file-roles.js';
+import { ECOSYSTEM_PARSERS } from '../ecosystems/lookup.js';
+import { FileRules, pathMatcher, POLICY_FILES } from '../model/file-patterns.js';
 import { folderOf, isWithin, normalizePath } from '../model/paths.js';
 
-const POLICY_PATH = /(?:^|[\\/])\.service\.ya?ml$/i;
+const isPolicyPath = pathMatcher(POLICY_FILES);
+const FILE_RULES = new FileRules(ECOSYSTEM_PARSERS);
 
 export interface PolicyFile extends SourceFile {
   /** Other policy files that say something else: those as near to the root, and those deeper. */
@@ -17,9 +19,8 @@ export interface PolicyFile extends SourceFile {
 /** The `.service.yml` nearest to the root; of equally near ones, the first by path. An installed package's never counts. */
 export function findPolicyFile(files: readonly SourceFile[]): PolicyFile | undefined {
   const [nearest, ...others] = files
-    .filter(({ path }) => POLICY_PATH.test(path.trim()))
     .map((file) => ({ file, path: normalizePath(file.path.trim()).toLowerCase() }))
-    .filter(({ path }) => !path.split('/').includes('node_modules'))
+    .filter(({ path }) => isPolicyPath(path) && !FILE_RULES.isInstalled(path))
     .map((each) => ({ ...each, depth: each.path.split('/').length }))
     .sort((a, b) => a.depth - b.depth || (a.path < b.path ? -1 : Number(a.path > b.path)));
   if (!nearest) return undefined;
@@ -35,6 +36,6 @@ export function findPolicyFile(files: readonly SourceFile[]): PolicyFile | undef
 export function confinementOf(policy: SourceFile, paths: readonly string[]): string | undefined {
   const folder = folderOf(normalizePath(policy.path.trim()));
   const isOutside = (path: string): boolean =>
-    roleOfPath(path) !== 'companion' && !isWithin(folder, normalizePath(path));
+    FILE_RULES.roleOf(path) !== 'companion' && !isWithin(folder, normalizePath(path));
   return paths.some(isOutside) ? folder : undefined;
 }

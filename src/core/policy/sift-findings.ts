@@ -1,6 +1,7 @@
 import type { Vulnerability } from '../model/vulnerability.js';
 import type { PackageSource, Warning } from '../model/audit-result.js';
-import { nameKey, type PackageRef } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
+import type { PackageRef } from '../model/ecosystem.js';
 import { listSome } from '../model/excerpt.js';
 import { isWithin } from '../model/paths.js';
 import { suppresses, type TriageLookup } from '../triage/triage.js';

@@ -1,6 +1,6 @@
 import type { Severity, Vulnerability } from '../model/vulnerability.js';
 import type { AuditResult, PackageReport } from '../model/audit-result.js';
-import { nameKey } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
 import type { IgnoredVulnerability } from '../policy/policy-result.js';
 import { packageOf, suppresses, type TriageLookup } from '../triage/triage.js';
 import {

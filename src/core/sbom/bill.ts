@@ -2,7 +2,7 @@
 import type { Vulnerability } from '../model/vulnerability.js';
 import { UNKNOWN, type AuditResult } from '../model/audit-result.js';
 import { requirementsOf, type Inventory, type InventoryPackage } from '../model/inventory.js';
-import { purlOf } from '../audit/purl.js';
+import { purlOf } from '../ecosystems/lookup.js';
 import type { TriageLookup } from '../triage/triage.js';
 import { hashesOf, type Hash } from './hashes.js';
 import { PROPERTY, property, type Property } from './properties.js';

@@ -1,6 +1,6 @@
 import type { SourceFile } from '../model/audit-request.js';
 import type { Unresolved } from '../model/audit-result.js';
-import { ECOSYSTEMS } from '../model/ecosystem.js';
+import { ECOSYSTEMS } from '../ecosystems/lookup.js';
 import { listSome } from '../model/excerpt.js';
 import { checkPackageCount } from '../model/file-failures.js';
 import { lineCounter } from '../model/line-counter.js';

@@ -8,8 +8,6 @@ export const PROPERTY = {
   incomplete: 'lockwarden:incomplete',
   notChecked: 'lockwarden:not-checked',
   advisoryGap: 'lockwarden:advisory-gap',
-  /** From CycloneDX's own taxonomy. */
-  npmDevelopment: 'cdx:npm:package:development',
 } as const;
 
 export interface Property {

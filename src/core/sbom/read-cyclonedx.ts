@@ -1,9 +1,12 @@
 // https://cyclonedx.org/docs/1.6/json/
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { declaredLicense } from '../licenses/declared-license.js';
 import { isJsonObject, type JsonObject } from '../model/read-json.js';
 import { listOf, objectsIn, requireObjects, textOf } from './listing.js';
 import type { ListedComponent, Listing, Refuse } from './listing.js';
-import { PROPERTY, valuesOf, type Property } from './properties.js';
+import { valuesOf, type Property } from './properties.js';
+
+const DEV_PROPERTIES = Object.values(DEFINITIONS).flatMap((each) => each.cycloneDxDevProperty ?? []);
 
 export function readCycloneDx(bom: JsonObject, refuse: Refuse): Listing {
   const metadata = isJsonObject(bom.metadata) ? bom.metadata : {};
@@ -46,7 +49,7 @@ function componentOf(component: JsonObject, isSubject: boolean): ListedComponent
   const properties = propertiesOf(component);
   // Some generators put an archive's hashes with its address.
   const archives = objectsIn(component.externalReferences).filter((each) => each.type === 'distribution');
-  const isDev = scope === 'excluded' || valuesOf(properties, PROPERTY.npmDevelopment).includes('true');
+  const isDev = scope === 'excluded' || DEV_PROPERTIES.some((name) => valuesOf(properties, name).includes('true'));
   return {
     ref: textOf(component['bom-ref']),
     name: [textOf(group), textOf(name)].filter(Boolean).join('/'),

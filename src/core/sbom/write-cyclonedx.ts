@@ -1,4 +1,5 @@
 // https://cyclonedx.org/docs/1.6/json/
+import { DEFINITIONS } from '../ecosystems/index.js';
 import type { AdvisoryGap } from '../model/vulnerability.js';
 import type { JsonObject } from '../model/read-json.js';
 import { inventoryGaps, itemsOf, type BillItem, type SbomInput } from './bill.js';
@@ -50,7 +51,8 @@ const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined =
 
 function componentOf({ ecosystem, name, version, purl, dev, license, hashes, properties }: BillItem): JsonObject {
   const slash = name.startsWith('@') ? name.indexOf('/') : -1;
-  const marks = dev && ecosystem === 'npm' ? [property(PROPERTY.npmDevelopment, true)] : [];
+  const { cycloneDxDevProperty } = DEFINITIONS[ecosystem];
+  const marks = dev && cycloneDxDevProperty ? [property(cycloneDxDevProperty, true)] : [];
   return {
     type: 'library',
     'bom-ref': purl,

@@ -1,4 +1,5 @@
-import { nameKey, type Ecosystem } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
+import type { Ecosystem } from '../model/ecosystem.js';
 import type { PackageName, Triage, TriageLookup } from './triage.js';
 
 /** What a decision is narrowed to. Null stands for every project, ecosystem or package. */

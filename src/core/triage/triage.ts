@@ -1,5 +1,6 @@
 import type { AuditResult, PackageReport } from '../model/audit-result.js';
-import { nameKey, type Ecosystem, type PackageRef } from '../model/ecosystem.js';
+import { nameKey } from '../ecosystems/lookup.js';
+import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
 
 export const TRIAGE_STATES = ['open', 'confirmed', 'false_positive', 'accepted_risk'] as const;
 export type TriageState = (typeof TRIAGE_STATES)[number];

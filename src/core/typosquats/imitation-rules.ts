@@ -1,14 +1,10 @@
+import type { Typosquat } from '../model/ecosystem.js';
 import { areNeighbouringKeys, isOneBitApart, lettersOf, shapeOf, soundOf, wordsOf } from './name-forms.js';
 import { editBetween, type Edit } from './near-names.js';
-import type { Fame, PopularNames, Target } from './popular-names.js';
-
-export interface Typosquat {
-  readonly similarTo: string;
-  readonly reason: string;
-}
+import type { Popularity, PopularNames, Target } from './popular-names.js';
 
 /** What the rules know of an ecosystem. */
-export interface Field {
+export interface NameCorpus {
   readonly popular: PopularNames;
   /** Whether established names use the word. Such a word is meant, not mistyped. */
   readonly isWord: (word: string) => boolean;
@@ -16,26 +12,26 @@ export interface Field {
   readonly affixes: readonly RegExp[];
 }
 
-interface Suspect {
+interface Candidate {
   readonly name: string;
   readonly letters: string;
   readonly words: readonly string[];
 }
 
-type Rule = (suspect: Suspect, field: Field) => Typosquat | undefined;
+type Rule = (candidate: Candidate, corpus: NameCorpus) => Typosquat | undefined;
 
 /** Fewest letters in a target for each likeness to mean something: short names lie close together by chance. */
 const MIN_LETTERS = {
-  separators: { household: 4, famous: 13, known: 16 },
-  shape: { household: 3, famous: 5, known: 9 },
-  stumble: { household: 4, famous: 5, known: 9 },
-  likelyEdit: { household: 5, famous: 6, known: 11 },
-  anyEdit: { household: 6, famous: 9, known: Infinity },
-  plural: { household: 5, famous: 9, known: Infinity },
-  sound: { household: 6, famous: 8, known: Infinity },
-  order: { household: 6, famous: 12, known: Infinity },
-  affix: { household: 2, famous: 6, known: Infinity },
-} satisfies Record<string, Record<Fame, number>>;
+  separators: { top: 4, famous: 13, known: 16 },
+  shape: { top: 3, famous: 5, known: 9 },
+  anyTypo: { top: 4, famous: 5, known: 9 },
+  likelyEdit: { top: 5, famous: 6, known: 11 },
+  anyEdit: { top: 6, famous: 9, known: Infinity },
+  plural: { top: 5, famous: 9, known: Infinity },
+  sound: { top: 6, famous: 8, known: Infinity },
+  order: { top: 6, famous: 12, known: Infinity },
+  affix: { top: 2, famous: 6, known: Infinity },
+} satisfies Record<string, Record<Popularity, number>>;
 
 /** Shorter words have too many honest neighbours to be recognised after an edit. */
 const MIN_WORD_LETTERS = 5;
@@ -43,7 +39,7 @@ const MIN_WORD_LETTERS = 5;
 const MAX_AFFIX_LENGTH = 12;
 
 function counts(likeness: keyof typeof MIN_LETTERS, target: Target | undefined): target is Target {
-  return !!target && target.letters.length >= MIN_LETTERS[likeness][target.fame];
+  return !!target && target.letters.length >= MIN_LETTERS[likeness][target.popularity];
 }
 
 function isScoped(target: Target): boolean {
@@ -66,7 +62,7 @@ const separators: Rule = ({ name, letters }, { popular }) => {
   const target = popular.byLetters.get(letters);
   if (target && isScoped(target)) {
     // Many projects published `scope-name` themselves before they had a scope; the types' scope never did.
-    const suspicious = target.fame === 'household' || target.name.startsWith('@types/');
+    const suspicious = target.popularity === 'top' || target.name.startsWith('@types/');
     return suspicious ? differs(target, 'dropping the scope') : undefined;
   }
   if (!counts('separators', target)) return undefined;
@@ -79,23 +75,23 @@ const lookAlikes: Rule = ({ letters, words }, { popular, isWord }) => {
   return words.every(isWord) ? undefined : differs(target, 'look-alike characters');
 };
 
-const oneEdit: Rule = (suspect, field) => {
-  const slip = slipFrom(suspect, field);
-  return slip && differs(slip.target, slip.how);
+const oneEdit: Rule = (candidate, corpus) => {
+  const typo = typoOf(candidate, corpus);
+  return typo && differs(typo.target, typo.how);
 };
 
-function slipFrom(suspect: Suspect, field: Field): { target: Target; how: string } | undefined {
-  for (const target of field.popular.oneEditFrom(suspect.letters)) {
-    const edit = editBetween(suspect.letters, target.letters)!;
-    if (isSlip(suspect, target, edit, field)) return { target, how: EDITS[edit.kind] };
+function typoOf(candidate: Candidate, corpus: NameCorpus): { target: Target; how: string } | undefined {
+  for (const target of corpus.popular.oneEditFrom(candidate.letters)) {
+    const edit = editBetween(candidate.letters, target.letters)!;
+    if (isTypo(candidate, target, edit, corpus)) return { target, how: EDITS[edit.kind] };
   }
   return undefined;
 }
 
-/** Tells a slip of the hand from a name that differs on purpose, as `react-dnd` does from `react-dom`. */
-function isSlip({ letters, words }: Suspect, target: Target, { kind, at }: Edit, field: Field): boolean {
+/** Tells a typing mistake from a name that differs on purpose, as `react-dnd` does from `react-dom`. */
+function isTypo({ letters, words }: Candidate, target: Target, { kind, at }: Edit, corpus: NameCorpus): boolean {
   const enough = (likeness: keyof typeof MIN_LETTERS): boolean => counts(likeness, target);
-  if (isScoped(target) || !enough('stumble')) return false;
+  if (isScoped(target) || !enough('anyTypo')) return false;
   const typed = letters[at] ?? '';
   const meant = target.letters[at] ?? '';
   const targetWords = wordsOf(target.name);
@@ -104,15 +100,15 @@ function isSlip({ letters, words }: Suspect, target: Target, { kind, at }: Edit,
 
   if (lost.length === 0) return false;
   if (lost.some((word) => `${word}s` === changed[0] || word === `${changed[0]}s`)) return enough('plural');
-  if (changed.every(field.isWord)) return false;
+  if (changed.every(corpus.isWord)) return false;
   if (kind === 'doubled' || kind === 'swapped') return true;
   // A number at the end marks a successor, as in `sqlite3`.
   if (kind !== 'replaced' && at >= letters.length - 1 && /\d/.test(kind === 'added' ? typed : meant)) return false;
-  if (target.fame === 'known' && lost.some((word) => word.length < MIN_WORD_LETTERS)) return false;
+  if (target.popularity === 'known' && lost.some((word) => word.length < MIN_WORD_LETTERS)) return false;
   // Authors coin names by changing the first letter; typists rarely get it wrong.
-  if (enough('anyEdit') && (at > 0 || target.fame === 'household')) return true;
+  if (enough('anyEdit') && (at > 0 || target.popularity === 'top')) return true;
   if (!enough('likelyEdit')) return false;
-  if (kind === 'missing') return at > 0 || target.fame === 'household';
+  if (kind === 'missing') return at > 0 || target.popularity === 'top';
   if (kind === 'replaced') {
     return areNeighbouringKeys(typed, meant) || soundOf(typed) === soundOf(meant) || isOneBitApart(typed, meant);
   }
@@ -136,19 +132,19 @@ const wordOrder: Rule = ({ letters, words }, { popular }) => {
   return differs(target, 'the order of its words');
 };
 
-const affix: Rule = ({ name }, field) => {
+const affix: Rule = ({ name }, corpus) => {
   const lowerCase = name.toLowerCase();
-  for (const pattern of field.affixes) {
+  for (const pattern of corpus.affixes) {
     const added = pattern.exec(lowerCase)?.[0];
     if (!added) continue;
     const rest = lowerCase.replace(pattern, '');
     const letters = lettersOf(rest);
-    const exact = field.popular.byLetters.get(letters);
+    const exact = corpus.popular.byLetters.get(letters);
     if (counts('affix', exact) && !isScoped(exact)) return differs(exact, `the added "${added}"`);
-    const slip = field.popular.byLetters.has(letters)
+    const typo = corpus.popular.byLetters.has(letters)
       ? undefined
-      : slipFrom({ name: rest, letters, words: wordsOf(rest) }, field);
-    if (slip?.target.fame === 'household') return differs(slip.target, `${slip.how} and the added "${added}"`);
+      : typoOf({ name: rest, letters, words: wordsOf(rest) }, corpus);
+    if (typo?.target.popularity === 'top') return differs(typo.target, `${typo.how} and the added "${added}"`);
   }
   return undefined;
 };
@@ -156,11 +152,11 @@ const affix: Rule = ({ name }, field) => {
 /** The most telling likeness first. */
 const RULES: readonly Rule[] = [separators, lookAlikes, oneEdit, sameSound, wordOrder, affix];
 
-export function findImitation(name: string, field: Field): Typosquat | undefined {
-  if (name.length > field.popular.longestName + MAX_AFFIX_LENGTH) return undefined;
-  const suspect = { name, letters: lettersOf(name), words: wordsOf(name) };
+export function findImitation(name: string, corpus: NameCorpus): Typosquat | undefined {
+  if (name.length > corpus.popular.longestName + MAX_AFFIX_LENGTH) return undefined;
+  const candidate = { name, letters: lettersOf(name), words: wordsOf(name) };
   for (const rule of RULES) {
-    const found = rule(suspect, field);
+    const found = rule(candidate, corpus);
     if (found) return found;
   }
   return undefined;

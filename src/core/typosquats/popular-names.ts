@@ -2,13 +2,13 @@ import { lettersOf, shapeOf, soundOf, wordsOf } from './name-forms.js';
 import { NearNames } from './near-names.js';
 
 /** The better known a package is, the likelier it is imitated, and the looser the likeness that counts. */
-export type Fame = 'household' | 'famous' | 'known';
+export type Popularity = 'top' | 'famous' | 'known';
 
 /** A package worth imitating. */
 export interface Target {
   readonly name: string;
   readonly letters: string;
-  readonly fame: Fame;
+  readonly popularity: Popularity;
 }
 
 /** Popular names, indexed by each form in which an imitation may equal one. The earlier name wins a tie. */
@@ -22,15 +22,15 @@ export class PopularNames {
   private readonly wordSetsByLength: Map<string, Target>[] = [];
   private readonly near: NearNames;
 
-  constructor(names: Partial<Record<Fame, readonly string[]>>) {
-    const { household = [], famous = [], known = [] } = names;
-    const distinct = [...new Set(household.concat(famous, known))];
-    const [households, wellKnown] = [new Set(household).size, new Set(household.concat(famous)).size];
+  constructor(names: Partial<Record<Popularity, readonly string[]>>) {
+    const { top = [], famous = [], known = [] } = names;
+    const distinct = [...new Set(top.concat(famous, known))];
+    const [topCount, wellKnown] = [new Set(top).size, new Set(top.concat(famous)).size];
     const letters = formsOf(distinct, lettersOf);
     this.targets = distinct.map((name, at) => ({
       name,
       letters: letters[at]!,
-      fame: at < households ? 'household' : at < wellKnown ? 'famous' : 'known',
+      popularity: at < topCount ? 'top' : at < wellKnown ? 'famous' : 'known',
     }));
     this.wellKnown = this.targets.slice(0, wellKnown);
     this.longestName = distinct.reduce((most, name) => Math.max(most, name.length), 0);

@@ -14,7 +14,8 @@ import {
   type UnresolvedReason,
   type Warning,
 } from '../../core/model/audit-result.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { AdvisoryStatusDto, VulnerabilityDto } from '../advisories/advisory.dto.js';
 
 const COUNT = { type: 'integer' } as const;

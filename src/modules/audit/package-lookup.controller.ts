@@ -1,6 +1,6 @@
 import { applyDecorators, Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiParam, ApiTags } from '@nestjs/swagger';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { PackageLookupDto, PackageLookupQuery } from './package-lookup.dto.js';

@@ -1,7 +1,8 @@
 import { ApiProperty } from '@nestjs/swagger';
 import type { AdvisoryStatus, Vulnerability } from '../../core/model/vulnerability.js';
 import type { Warning } from '../../core/model/audit-result.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { TextField } from '../../platform/http/fields.js';
 import { AdvisoryStatusDto, VulnerabilityDto } from '../advisories/advisory.dto.js';
 import { WarningDto } from './audit-result.dto.js';

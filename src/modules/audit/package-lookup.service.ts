@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { SCHEMES } from '../../core/advisories/version-intervals.js';
 import { UNKNOWN, type Warning } from '../../core/model/audit-result.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import type { Ecosystem, Typosquat } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS, findTyposquat } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import type { Lookup } from '../../core/model/package-registry.js';
-import { findTyposquat, type Typosquat } from '../../core/typosquats/find-typosquat.js';
 import { isPackageName } from '../../upstream/registries/package-name.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { Registries } from '../registries/registries.js';

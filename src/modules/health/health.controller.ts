@@ -1,6 +1,6 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiProperty, ApiTags } from '@nestjs/swagger';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import { VERSION } from '../../platform/config/version.js';
 import { Database } from '../../platform/database/database.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Registry } from 'prom-client';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { gaugesIn, secondsSince } from './gauge.js';
 

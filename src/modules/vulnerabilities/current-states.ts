@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { currentState, type CurrentState, type VerdictBasis } from '../../core/exposure/current-state.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { readOpenFindings } from './finding-counts.queries.js';

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { ECOSYSTEMS, nameKey } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS, nameKey } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import { idsOf } from '../../core/exposure/finding.js';
 import { listSome } from '../../core/model/excerpt.js';

@@ -1,5 +1,6 @@
 import { ApiProperty, OmitType } from '@nestjs/swagger';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
 import { FINDING_STATUSES, openedAt, type FindingStatus } from '../../core/exposure/finding.js';
 import { suppresses, TRIAGE_STATES, type TriageState } from '../../core/triage/triage.js';

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { nameKey } from '../../core/model/ecosystem.js';
+import { nameKey } from '../../core/ecosystems/lookup.js';
 import { idsOf, urgencyOf, type Finding } from '../../core/exposure/finding.js';
 import type { Decisions } from '../../core/triage/decisions.js';
 import { inBulk, selected, type Selection } from './bulk-rows.js';

@@ -1,6 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { SEVERITIES, type Severity } from '../../core/model/vulnerability.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { FindingRef, ScanChanges } from '../../core/exposure/finding.js';
 
 export class FindingRefDto implements FindingRef {

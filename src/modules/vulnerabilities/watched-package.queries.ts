@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { nameKey } from '../../core/model/ecosystem.js';
+import { nameKey } from '../../core/ecosystems/lookup.js';
 import type { WatchedPackage } from '../../core/exposure/watched-packages.js';
 import { inBulk, selected, type Selection } from './bulk-rows.js';
 import type { ProjectIdentity } from './watched-project.queries.js';

@@ -1,4 +1,4 @@
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { PrivateRegistry } from '../../upstream/registries/registry-routes.js';
 import type { Reader } from './environment.js';

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { type Ecosystem, nameKey, type PackageRef } from '../../core/model/ecosystem.js';
+import type { Ecosystem, PackageRef } from '../../core/model/ecosystem.js';
+import { nameKey } from '../../core/ecosystems/lookup.js';
 import type { Lookup, PackageRegistry, ReleaseLookup } from '../../core/model/package-registry.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
 import { type CachedPackage, NOT_FOUND } from './cached-package.js';

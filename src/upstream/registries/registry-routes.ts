@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { basicAuthorization, type Credentials, splitCredentials } from '../http/credentials.js';
 
 /** Part of every cache key: raise it when `PackageRecord` changes shape or meaning. */

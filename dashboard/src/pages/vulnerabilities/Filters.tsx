@@ -1,7 +1,8 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button, Checkbox, Row, SearchInput, Select, useUrlState } from '../../ui';
-import { ECOSYSTEMS, SEVERITIES, STATES, type Filter } from './filter';
+import { ECOSYSTEMS } from '../../definitions';
+import { SEVERITIES, STATES, type Filter } from './filter';
 import { useAllProjects } from './queries';
 
 interface ChoiceProps {

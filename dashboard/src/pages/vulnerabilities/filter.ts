@@ -1,5 +1,6 @@
 import { useSearchParams } from 'react-router';
 import type { paths } from '../../api/schema';
+import { ECOSYSTEMS } from '../../definitions';
 import { TRIAGE_LABELS } from '../../ui';
 
 export type Filter = Omit<
@@ -8,7 +9,6 @@ export type Filter = Omit<
 >;
 
 export const SEVERITIES = { Critical: 'Critical', High: 'High', Moderate: 'Moderate', Low: 'Low' };
-export const ECOSYSTEMS = { npm: 'npm', nuget: 'NuGet' };
 export const STATES = {
   ...TRIAGE_LABELS,
   suppressed: 'Suppressed',

@@ -1,6 +1,6 @@
 // What a scan's request means for a given project.
 import type { AuditRequest, SourceFile } from '../../../core/model/audit-request.js';
-import { roleOfPath } from '../../../core/audit/file-roles.js';
+import { FILE_RULES } from '../../../core/audit/parse-manifest.js';
 import { baseName, normalizePath } from '../../../core/model/file-tree.js';
 import { hasSource, type Project } from '../project.entity.js';
 import { defaultRefOf, shortRef } from '../refs.js';
@@ -9,7 +9,7 @@ import type { StartScanDto } from './scan.dto.js';
 const keyOf = (path: string): string => normalizePath(path).toLowerCase();
 
 export function isManifest({ path }: SourceFile): boolean {
-  return roleOfPath(path) === 'manifest';
+  return FILE_RULES.roleOf(path) === 'manifest';
 }
 
 /** Undefined if the request brings no manifest of its own. */

@@ -1,7 +1,7 @@
-import { buildOutputTest, isFolderWorthReading, roleOfPath } from '../../../../../src/core/audit/file-roles';
 import { LIMITS } from '../../../../../src/core/model/limits';
 import { encodingOf } from '../../../../../src/core/model/text-encoding';
 import type { Schemas } from '../../../api';
+import { FILE_RULES } from '../../../definitions';
 
 export type SourceFile = Schemas['SourceFileDto'];
 
@@ -12,11 +12,11 @@ export interface PickedFile {
 
 /** What a file input holds. Of a folder, only manifests and their companions count, by paths from that folder. */
 export function filesChosen(files: readonly File[]): PickedFile[] {
-  const isBuilt = buildOutputTest(files.map((file) => file.webkitRelativePath));
+  const isBuilt = FILE_RULES.buildOutputTest(files.map((file) => file.webkitRelativePath));
   return files.flatMap((file) => {
     if (file.webkitRelativePath === '') return [{ path: file.name, file }];
     const path = file.webkitRelativePath.slice(file.webkitRelativePath.indexOf('/') + 1);
-    return roleOfPath(path) && !isBuilt(file.webkitRelativePath) ? [{ path, file }] : [];
+    return FILE_RULES.roleOf(path) && !isBuilt(file.webkitRelativePath) ? [{ path, file }] : [];
   });
 }
 
@@ -28,7 +28,7 @@ export async function filesDropped({ items, files }: DataTransfer): Promise<Pick
     isFolder(entry) ? walk(entry, entries.length === 1 ? '' : `${entry.name}/`) : [await open(entry, entry.name)],
   );
   const picked = (await Promise.all(found)).flat();
-  const isBuilt = buildOutputTest(picked.map(({ path }) => path));
+  const isBuilt = FILE_RULES.buildOutputTest(picked.map(({ path }) => path));
   return picked.filter(({ path }) => !isBuilt(path));
 }
 
@@ -54,8 +54,8 @@ async function walk(folder: FileSystemDirectoryEntry, prefix: string): Promise<P
     if (batch.length === 0) return found;
     for (const entry of batch) {
       const path = prefix + entry.name;
-      if (isFolder(entry)) found.push(...(isFolderWorthReading(entry.name) ? await walk(entry, `${path}/`) : []));
-      else if (roleOfPath(path)) found.push(await open(entry, path));
+      if (isFolder(entry)) found.push(...(FILE_RULES.entersFolder(path) ? await walk(entry, `${path}/`) : []));
+      else if (FILE_RULES.roleOf(path)) found.push(await open(entry, path));
     }
   }
 }

@@ -1,4 +1,4 @@
-import { purlOf } from './purl.js';
+import { nameKey, purlOf } from './lookup.js';
 
 it.each([
   ['npm', 'lodash', '4.17.21', 'pkg:npm/lodash@4.17.21'],
@@ -8,4 +8,9 @@ it.each([
   ['nuget', 'Newtonsoft.Json', '13.0.1', 'pkg:nuget/Newtonsoft.Json@13.0.1'],
 ])('writes %s %s %s as %s', (ecosystem, name, version, purl) => {
   expect(purlOf({ ecosystem, name, version })).toBe(purl);
+});
+
+it('compares NuGet ids without letter case and npm names with it', () => {
+  expect(nameKey('nuget', 'Newtonsoft.Json')).toBe(nameKey('nuget', 'NEWTONSOFT.JSON'));
+  expect(nameKey('npm', 'JSONStream')).not.toBe(nameKey('npm', 'jsonstream'));
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { findTyposquat } from './find-typosquat.js';
-import { HOUSEHOLD_NUGET_IDS, popularNugetIds } from './popular-nuget.js';
+import { findTyposquat } from './lookup.js';
+import { TOP_NUGET_IDS, popularNugetIds } from './nuget/popular-packages.js';
 
 describe('findTyposquat', () => {
   it.each([
@@ -65,6 +65,6 @@ describe('findTyposquat', () => {
   });
 
   it('counts every household NuGet id as established', () => {
-    expect(popularNugetIds()).toEqual(expect.arrayContaining(HOUSEHOLD_NUGET_IDS));
+    expect(popularNugetIds()).toEqual(expect.arrayContaining(TOP_NUGET_IDS));
   });
 });

@@ -1,5 +1,5 @@
 import { collectFiles } from './collect-files.js';
-import { buildOutputTest } from './file-roles.js';
+import { FILE_RULES } from './parse-manifest.js';
 
 const SOURCE = ['App/App.csproj', 'bin/package-lock.json', 'packages/obj/package.json', 'App/web/bin/yarn.lock'];
 const BUILT = ['App/obj/project.assets.json', 'App/Bin/Debug/package.json'];
@@ -18,5 +18,5 @@ it('walks into bin and obj unless a .NET project lies beside them', async () => 
 });
 
 it('tells the same build output in a flat list', () => {
-  expect(PATHS.filter(buildOutputTest(PATHS))).toEqual(BUILT);
+  expect(PATHS.filter(FILE_RULES.buildOutputTest(PATHS))).toEqual(BUILT);
 });

@@ -125,7 +125,7 @@ WindowsAzure.Storage Umbraco.Cms Volo.Abp.Core WebSocketSharp Websocket.Client T
 `;
 
 /** The best known of the ids above. */
-export const HOUSEHOLD_NUGET_IDS = `
+export const TOP_NUGET_IDS = `
 Newtonsoft.Json Serilog AutoMapper Dapper Polly Moq xunit NUnit NLog log4net MediatR RestSharp Autofac Npgsql Hangfire MailKit EPPlus
 CsvHelper FluentValidation FluentAssertions EntityFramework Castle.Core StackExchange.Redis Swashbuckle.AspNetCore MongoDB.Driver
 RabbitMQ.Client HtmlAgilityPack NSubstitute MySql.Data Discord.Net Telegram.Bot Stripe.net NBitcoin Guna.UI2.WinForms

@@ -1,12 +1,13 @@
 import { npmHighImpact, npmTopDependents, npmTopDownloads } from 'npm-high-impact';
-import { findImitation, type Field, type Typosquat } from './imitation-rules.js';
-import { lettersOf, shapeOf } from './name-forms.js';
-import { PopularNames, vocabularyOf } from './popular-names.js';
+import type { Typosquat } from '../../model/ecosystem.js';
+import { findImitation, type NameCorpus } from '../../typosquats/imitation-rules.js';
+import { lettersOf, shapeOf } from '../../typosquats/name-forms.js';
+import { PopularNames, vocabularyOf } from '../../typosquats/popular-names.js';
 
 /** Dependents count for more than downloads: imitators go for the names that people type. */
 function rankedNames(): PopularNames {
   return new PopularNames({
-    household: [...npmTopDependents.slice(0, 500), ...npmTopDownloads.slice(0, 50)],
+    top: [...npmTopDependents.slice(0, 500), ...npmTopDownloads.slice(0, 50)],
     famous: [...npmTopDependents.slice(0, 2_500), ...npmTopDownloads.slice(0, 1_500)],
     known: [...npmTopDependents, ...npmTopDownloads.slice(0, 5_000)].filter((name) => !name.startsWith('@')),
   });
@@ -29,18 +30,18 @@ export class NpmTyposquats {
   private readonly established = new Set(npmHighImpact);
   private scopes?: Set<string | undefined>;
   private scopeIndex?: PopularNames;
-  private field?: Field;
+  private corpus?: NameCorpus;
 
   find(name: string): Typosquat | undefined {
     if (this.established.has(name)) return undefined;
     const scope = scopeOf(name);
     if (scope !== undefined) return this.findScoped(scope, name.slice(scope.length + 2));
-    this.field ??= {
+    this.corpus ??= {
       popular: rankedNames(),
       isWord: vocabularyOf(npmHighImpact),
       affixes: AFFIXES,
     };
-    return findImitation(name, this.field);
+    return findImitation(name, this.corpus);
   }
 
   /** Only a scope's owner can publish in it, so the scope is what an imitator has to fake. */

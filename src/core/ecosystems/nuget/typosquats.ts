@@ -1,7 +1,8 @@
-import { findImitation, type Field, type Typosquat } from './imitation-rules.js';
-import { lettersOf, shapeOf } from './name-forms.js';
-import { PopularNames, vocabularyOf } from './popular-names.js';
-import { HOUSEHOLD_NUGET_IDS, popularNugetIds, RESERVED_NUGET_PREFIXES } from './popular-nuget.js';
+import type { Typosquat } from '../../model/ecosystem.js';
+import { findImitation, type NameCorpus } from '../../typosquats/imitation-rules.js';
+import { lettersOf, shapeOf } from '../../typosquats/name-forms.js';
+import { PopularNames, vocabularyOf } from '../../typosquats/popular-names.js';
+import { TOP_NUGET_IDS, popularNugetIds, RESERVED_NUGET_PREFIXES } from './popular-packages.js';
 
 const AFFIXES = [
   /[-._]?(net|dotnet)$/,
@@ -16,8 +17,8 @@ export class NugetTyposquats {
   private readonly established = new Set(this.ids.map((id) => id.toLowerCase()));
   private readonly reserved = new Set(RESERVED_NUGET_PREFIXES.map((prefix) => prefix.toLowerCase()));
   private readonly prefixes = new PopularNames({ known: RESERVED_NUGET_PREFIXES });
-  private readonly field: Field = {
-    popular: new PopularNames({ household: HOUSEHOLD_NUGET_IDS, famous: this.ids }),
+  private readonly corpus: NameCorpus = {
+    popular: new PopularNames({ top: TOP_NUGET_IDS, famous: this.ids }),
     isWord: vocabularyOf(this.ids),
     affixes: AFFIXES,
   };
@@ -25,7 +26,7 @@ export class NugetTyposquats {
   find(id: string): Typosquat | undefined {
     const [prefix = ''] = id.split('.', 1);
     if (this.established.has(id.toLowerCase()) || this.reserved.has(prefix.toLowerCase())) return undefined;
-    return findImitation(id, this.field) ?? this.findFakedPrefix(prefix, id.slice(prefix.length));
+    return findImitation(id, this.corpus) ?? this.findFakedPrefix(prefix, id.slice(prefix.length));
   }
 
   /** A reserved prefix vouches for whatever follows it, so faking one needs no popular id behind it. */
