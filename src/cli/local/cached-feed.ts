@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { EXPLOITATION_FEEDS, type ExploitationFeedName } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { type FeedName, isExploitation } from '../../upstream/feeds/advisory-files.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { dueAt } from '../../upstream/feeds/sync-due.js';
 import type { LocalSettings } from './local-settings.js';
 import { TableFile } from '../../upstream/feeds/table-file.js';
 
-export type FeedName = Ecosystem | ExploitationFeedName;
+export { FEED_NAMES, type FeedName, isExploitation } from '../../upstream/feeds/advisory-files.js';
 
 export const FEED_LABELS: Readonly<Record<FeedName, string>> = {
   nuget: 'NuGet advisories',
@@ -17,10 +16,6 @@ export const FEED_LABELS: Readonly<Record<FeedName, string>> = {
   kev: 'KEV catalog',
   epss: 'EPSS scores',
 };
-export const FEED_NAMES = Object.keys(FEED_LABELS) as FeedName[];
-
-/** The row that holds the whole of KEV or EPSS, or the times of an ecosystem's records. No package has an empty name. */
-export const WHOLE_FEED_ROW = '';
 
 /** Times are milliseconds since 1970. */
 export interface FeedHeader {
@@ -41,10 +36,6 @@ export interface FeedHeader {
 
 /** One feed's data and state, in one file so that they are replaced together. */
 export type CachedFeed = TableFile<FeedHeader>;
-
-export function isExploitation(name: FeedName): name is ExploitationFeedName {
-  return EXPLOITATION_FEEDS.some((each) => each === name);
-}
 
 export function feedPath({ cacheDir }: LocalSettings, name: FeedName): string {
   return join(cacheDir, `${name}.table`);

@@ -1,11 +1,11 @@
-import { packAdvisory, unpackAdvisory } from '../../core/advisories/advisory.js';
+import { idOfPacked, packAdvisory, unpackAdvisory } from '../../core/advisories/advisory.js';
 import type { OsvReading } from '../../core/advisories/osv-record.js';
 import type { AdvisorySink } from '../../upstream/feeds/osv-sync.js';
 import { countBySource, type SourceCounts } from '../../upstream/feeds/source-counts.js';
-import { WHOLE_FEED_ROW } from './cached-feed.js';
+import { WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
 import type { Row } from '../../upstream/feeds/table-file.js';
 
-/** One ecosystem's records during a sync. A package's row is its packed advisories, one to a line. */
+/** One ecosystem's records during a sync. */
 export class HeldAdvisories implements AdvisorySink {
   /** Of withdrawn records too, or they would be fetched again at every sync. */
   private readonly times: Map<string, number>;
@@ -49,19 +49,17 @@ export class HeldAdvisories implements AdvisorySink {
   /** Undefined when the sync did not touch the records. */
   changed(): { rows: Iterable<Row>; count: number } | undefined {
     if (!this.parsed) return undefined;
-    const rows = new Map<string, string>();
-    for (const packed of this.parsed.values()) {
-      for (const name of packagesIn(packed)) rows.set(name, rows.has(name) ? `${rows.get(name)}\n${packed}` : packed);
-    }
-    return { rows: rows.set(WHOLE_FEED_ROW, JSON.stringify([...this.times])), count: this.parsed.size };
+    const rows = [...this.parsed.values()].flatMap((packed) => packagesIn(packed).map((name): Row => [name, packed]));
+    rows.push([WHOLE_FEED_ROW, JSON.stringify([...this.times])]);
+    return { rows, count: this.parsed.size };
   }
 
   /** Packed advisories by id. */
   private live(): Map<string, string> {
     return (this.parsed ??= new Map(
       this.stored
-        .flatMap(([key, value]) => (key === WHOLE_FEED_ROW ? [] : value.toString().split('\n')))
-        .map((packed) => [unpackAdvisory(packed).id, packed]),
+        .flatMap(([key, value]) => (key === WHOLE_FEED_ROW ? [] : value.toString()))
+        .map((packed) => [idOfPacked(packed), packed]),
     ));
   }
 }

@@ -9,7 +9,6 @@ import { say } from '../terminal.js';
 import { localSettings } from './local-settings.js';
 import { withAdvisories } from './open-advisories.js';
 import { RegistryStore } from './registry-store.js';
-import { TyposquatStore } from './typosquat-store.js';
 
 export interface LocalAudit extends Audited {
   /** For `evaluatePolicy`. */
@@ -44,13 +43,9 @@ export async function withLocalSources<T>(
     onStoreError,
   });
   const access = { includePrivate: true, deadlineMs: settings.registryDeadlineMs };
-  const typosquats = new TyposquatStore(settings.cacheDir);
   try {
-    return await withAdvisories(settings, (advisories) =>
-      work({ advisories, registry: hub.forAudit(access), typosquats: typosquats.find }),
-    );
+    return await withAdvisories(settings, (advisories) => work({ advisories, registry: hub.forAudit(access) }));
   } finally {
-    typosquats.save();
     await hub.close();
     await http?.then(
       (client) => client.close(),

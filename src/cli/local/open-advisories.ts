@@ -1,11 +1,15 @@
 import { rmSync } from 'node:fs';
 import type { AdvisorySnapshot } from '../../core/model/vulnerability.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
-import { say } from '../terminal.js';
-import { FEED_NAMES, isDue, openFeed } from './cached-feed.js';
-import { type CachedFeeds, snapshotOf } from './cached-snapshot.js';
-import type { LocalSettings } from './local-settings.js';
+import { AdvisoryReader, FEED_NAMES, type FeedFile, type FeedName } from '../../upstream/feeds/advisory-files.js';
 import { DamagedTable } from '../../upstream/feeds/table-file.js';
+import { say } from '../terminal.js';
+import { withCacheLock } from './cache-lock.js';
+import { type CachedFeed, isDue, locationOf, openFeed } from './cached-feed.js';
+import type { LocalSettings } from './local-settings.js';
+
+type CachedFeeds = Partial<Record<FeedName, CachedFeed>>;
 
 /** Runs `work` on the cached advisories, synced first where that is due. After damage is found, it runs again. */
 export async function withAdvisories<T>(
@@ -30,6 +34,23 @@ export async function withAdvisories<T>(
   }
 }
 
+/** The snapshot reads the files that are open already, since another run may replace those at their paths. */
+function snapshotOf(feeds: CachedFeeds, settings: LocalSettings): AdvisorySnapshot {
+  const files: Partial<Record<FeedName, FeedFile>> = {};
+  for (const name of FEED_NAMES) {
+    const feed = feeds[name];
+    if (feed) {
+      const { attempt, loaded } = feed.header;
+      files[name] = { error: attempt.error, loaded: loaded && { ...loaded.cursor, ...loaded, path: feed.path } };
+    } else if (locationOf(settings, name)) files[name] = { error: null };
+  }
+  return new AdvisoryReader({ open: (path) => Object.values(feeds).find((feed) => feed?.path === path) }).snapshot({
+    feeds: files,
+    maxAgeDays: settings.advisoryMaxAgeDays,
+    shownIn: 'the output of `lockwarden advisories sync`',
+  });
+}
+
 export function cacheFailure({ cacheDir }: LocalSettings, cause: unknown): Failure {
   const advice = 'Set LOCKWARDEN_CACHE_DIR to a folder that can be written.';
   return new Failure('unavailable', `The cache in ${cacheDir} cannot be used (${messageOf(cause)}). ${advice}`);
@@ -48,10 +69,10 @@ async function openAll(settings: LocalSettings, feeds: CachedFeeds): Promise<voi
     if (reopen(settings, feeds).length > 0) await syncDue(settings, feeds);
   } catch (error) {
     // A cache that cannot be written, as in a container's image, serves until its age makes scans incomplete.
-    if (!feeds.npm?.header.loaded && !feeds.nuget?.header.loaded) throw cacheFailure(settings, error);
+    if (!ECOSYSTEMS.some((name) => feeds[name]?.header.loaded)) throw cacheFailure(settings, error);
     say(`The cached advisories could not be updated: ${messageOf(error)}`);
   }
-  if (!settings.osvUrl && !feeds.npm && !feeds.nuget) {
+  if (!settings.osvUrl && !ECOSYSTEMS.some((name) => feeds[name])) {
     say('No advisories are cached, and OFFLINE is set: set OSV_URL, or run `lockwarden advisories import`.');
   }
 }
@@ -67,7 +88,7 @@ function reopen(settings: LocalSettings, feeds: CachedFeeds, names = FEED_NAMES)
 }
 
 async function syncDue(settings: LocalSettings, feeds: CachedFeeds): Promise<void> {
-  const { withCacheLock } = await import('./cache-lock.js');
+  // Syncing loads the HTTP client and the zip reader, which a warm scan does not need.
   const { describeSync, syncFeed } = await import('./sync-cache.js');
   // Files are opened under the lock: the run before may have done the work, and the next may have other feeds.
   await withCacheLock(settings.cacheDir, async () => {

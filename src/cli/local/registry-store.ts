@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { PackageRecord } from '../../upstream/registries/package-record.js';
 import type { RegistryCacheStore, StoredPackage } from '../../upstream/registries/registry-cache-store.js';
 import { DamagedTable, type Row, TableFile, writeTable } from '../../upstream/feeds/table-file.js';
+import { withCacheLock } from './cache-lock.js';
 
 const KEPT_MS = 30 * 86_400_000;
 const MAX_ROWS = 20_000;
@@ -20,9 +21,9 @@ export class RegistryStore implements RegistryCacheStore {
 
   read(keys: readonly string[]): Promise<StoredPackage[]> {
     const packages = this.fromFile((table) => {
-      table.expect(keys.length);
+      table.prefetch(keys.length);
       return keys.flatMap((key) => {
-        const text = table.get(key)?.toString();
+        const text = table.get(key)[0]?.toString();
         if (!text) return [];
         const record = JSON.parse(text.slice(text.indexOf(' '))) as PackageRecord | null;
         return { key, fetchedAt: timeOf(text), record };
@@ -38,9 +39,8 @@ export class RegistryStore implements RegistryCacheStore {
 
   async save(): Promise<void> {
     if (this.fetched.size === 0) return;
-    const { withCacheLock } = await import('./cache-lock.js');
     await withCacheLock(this.folder, () => {
-      const kept = [...new Map<string, Row[1]>([...this.fromFile((table) => table.rows()), ...this.fetched])]
+      const kept = [...new Map<string, Row[1]>([...this.fromFile((table) => [...table.rows()]), ...this.fetched])]
         .map((row) => ({ row, age: Date.now() - timeOf(row[1]) }))
         .filter(({ age }) => age < KEPT_MS)
         .sort((a, b) => a.age - b.age);

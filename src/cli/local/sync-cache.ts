@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
+import { type FeedName, isExploitation, WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
 import { type ExploitationCursor, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
 import { type Downloader, type FeedSource, openFeedFile, openFeedSource } from '../../upstream/feeds/feed-source.js';
 import { type OsvCursor, syncOsv } from '../../upstream/feeds/osv-sync.js';
@@ -9,17 +10,7 @@ import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { Progress } from '../progress.js';
 import { say } from '../terminal.js';
-import {
-  FEED_LABELS,
-  type FeedHeader,
-  type FeedName,
-  feedPath,
-  isExploitation,
-  locationOf,
-  openFeed,
-  originOf,
-  WHOLE_FEED_ROW,
-} from './cached-feed.js';
+import { FEED_LABELS, type FeedHeader, feedPath, locationOf, openFeed, originOf } from './cached-feed.js';
 import { HeldAdvisories } from './held-advisories.js';
 import type { LocalSettings } from './local-settings.js';
 import { DamagedTable, type Row, writeTable } from '../../upstream/feeds/table-file.js';
@@ -88,7 +79,7 @@ export function describeSync(name: FeedName, { loaded, attempt }: FeedHeader): s
 function contentsOf(settings: LocalSettings, name: FeedName): Contents {
   const feed = openFeed(settings, name);
   try {
-    return { header: feed?.header, rows: feed?.rows() ?? [] };
+    return { header: feed?.header, rows: [...(feed?.rows() ?? [])] };
   } catch (error) {
     if (error instanceof DamagedTable) return { rows: [] };
     throw error;

@@ -107,11 +107,13 @@ it('refuses to call an invalid version clean', () => {
   expect(() => indexOf([{ id: 'A' }]).match('pkg', 'latest')).toThrow('not a valid npm version');
 });
 
-it('leaves an index as it was while the next one is made from it', () => {
-  const before = indexOf([{ id: 'A' }, { id: 'A-2' }]);
-  const draft = before.draft();
-  draft.apply({ id: 'A', packed: null, packages: [], formerPackages: ['pkg'] });
-  expect([before, draft.finish()].map((index) => ids(index.match('pkg', '1.0.0')))).toEqual([['A', 'A-2'], ['A-2']]);
+it('reads a package once while it is in use, and does not keep every package that was ever asked for', () => {
+  const { advisory } = readOsvRecord(osvRecord({ id: 'A', name: 'pkg' }), 'npm');
+  const reads = [];
+  const index = new AdvisoryIndex('npm', (name) => (reads.push(name), [advisory]));
+  const names = ['pkg', 'pkg', ...Array.from({ length: 6000 }, (_, each) => `other-${each}`), 'pkg'];
+  expect(names.flatMap((name) => ids(index.match(name, '1.0.0')))).toEqual(['A', 'A', 'A']);
+  expect(reads.filter((name) => name === 'pkg')).toHaveLength(2);
 });
 
 describe('the recommended version', () => {

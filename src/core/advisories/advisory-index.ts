@@ -1,52 +1,29 @@
 import { type Ecosystem, nameKey } from '../model/ecosystem.js';
-import { type Advisory, isPackedFormOf, packAdvisory, unpackAdvisory } from './advisory.js';
+import type { Advisory } from './advisory.js';
 import type { Match } from './exploitation.js';
 import { PackageAdvisories } from './package-advisories.js';
 import { SCHEMES } from './version-intervals.js';
 
-/** Nearly every package has one advisory, and an array for each would cost more than the name does. */
-type Shelf = string | readonly string[];
-
-/** Packed advisories that are kept elsewhere, by name key. */
-export interface StoredShelves {
-  get(name: string): Shelf | undefined;
-}
-
-/** Adds, replaces or removes one advisory. */
-export interface IndexChange {
-  readonly id: string;
-  /** The packed advisory; null removes it. */
-  readonly packed: string | null;
-  /** Name keys of the packages that it affects now. */
-  readonly packages: readonly string[];
-  /** Name keys that only its earlier revisions affected. */
-  readonly formerPackages: readonly string[];
-}
-
 const NONE: readonly never[] = Object.freeze([]);
+/** Several times what the packages in common use have between them. */
+const MAX_PARSED_ADVISORIES = 5000;
 
-/** One ecosystem's advisories by package. It never changes; a package's ranges are parsed when first asked for. */
+/** One ecosystem's advisories by package. A package's advisories are read and parsed when they are first asked for. */
 export class AdvisoryIndex {
   private readonly parsed = new Map<string, PackageAdvisories>();
+  private parsedCount = 0;
 
   constructor(
     readonly ecosystem: Ecosystem,
-    private readonly shelves: ReadonlyMap<string, Shelf> | StoredShelves = new Map(),
+    private readonly read: (nameKey: string) => readonly Advisory[] = () => NONE,
   ) {}
 
-  static of(ecosystem: Ecosystem, advisories: Iterable<Advisory>): AdvisoryIndex {
-    const draft = new AdvisoryIndex(ecosystem).draft();
+  static of(ecosystem: Ecosystem, advisories: readonly Advisory[]): AdvisoryIndex {
+    const byName = new Map<string, Advisory[]>();
     for (const advisory of advisories) {
-      const packages = advisory.affected.map(([name]) => name);
-      draft.apply({ id: advisory.id, packed: packAdvisory(advisory), packages, formerPackages: NONE });
+      for (const [name] of advisory.affected) byName.set(name, [...(byName.get(name) ?? NONE), advisory]);
     }
-    return draft.finish();
-  }
-
-  /** Starts the next index from this one, which goes on serving unchanged. */
-  draft(): IndexDraft {
-    if (!(Symbol.iterator in this.shelves)) throw new TypeError('Only an index in memory can be redrafted.');
-    return new IndexDraft(this.ecosystem, new Map(this.shelves));
+    return new AdvisoryIndex(ecosystem, (name) => byName.get(name) ?? NONE);
   }
 
   /** Throws when a package that has advisories comes with an invalid version: "none" would be a guess. */
@@ -79,40 +56,15 @@ export class AdvisoryIndex {
     const key = nameKey(this.ecosystem, name);
     let advisories = this.parsed.get(key);
     if (!advisories) {
-      const shelf = this.shelves.get(key);
-      if (shelf === undefined) return undefined;
-      advisories = new PackageAdvisories(SCHEMES[this.ecosystem], key, contentsOf(shelf).map(unpackAdvisory));
+      const records = this.read(key);
+      if (records.length === 0) return undefined;
+      if ((this.parsedCount += records.length) > MAX_PARSED_ADVISORIES) {
+        this.parsed.clear();
+        this.parsedCount = records.length;
+      }
+      advisories = new PackageAdvisories(SCHEMES[this.ecosystem], key, records);
       this.parsed.set(key, advisories);
     }
     return advisories;
   }
-}
-
-export class IndexDraft {
-  constructor(
-    private readonly ecosystem: Ecosystem,
-    private readonly shelves: Map<string, Shelf>,
-  ) {}
-
-  apply({ id, packed, packages, formerPackages }: IndexChange): void {
-    for (const name of formerPackages) this.replace(name, id, null);
-    for (const name of packages) this.replace(name, id, packed);
-  }
-
-  /** The draft must not be used afterwards. */
-  finish(): AdvisoryIndex {
-    return new AdvisoryIndex(this.ecosystem, this.shelves);
-  }
-
-  private replace(name: string, id: string, packed: string | null): void {
-    const contents = contentsOf(this.shelves.get(name) ?? NONE).filter((other) => !isPackedFormOf(id, other));
-    if (packed !== null) contents.push(packed);
-    const [first, second] = contents;
-    if (first === undefined) this.shelves.delete(name);
-    else this.shelves.set(name, second === undefined ? first : contents);
-  }
-}
-
-function contentsOf(shelf: Shelf): readonly string[] {
-  return typeof shelf === 'string' ? [shelf] : shelf;
 }

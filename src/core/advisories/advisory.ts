@@ -61,6 +61,7 @@ export function unpackAdvisory(text: string): Advisory {
   return { id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected, citedCves };
 }
 
-export function isPackedFormOf(id: string, packed: string): boolean {
-  return packed.startsWith(`${JSON.stringify(id)},`, 1);
+/** Much quicker than unpacking. An id holds no character that JSON escapes. */
+export function idOfPacked(packed: string): string {
+  return packed.slice(2, packed.indexOf('"', 2));
 }

@@ -1,10 +1,10 @@
-import { type Ecosystem, ECOSYSTEMS } from '../model/ecosystem.js';
+import { type Ecosystem, ECOSYSTEMS, nameKey, type PackageRef } from '../model/ecosystem.js';
 import type { AdvisoryIndex } from './advisory-index.js';
-import { type Exploitation, NO_EXPLOITATION, withExploitation } from './exploitation.js';
+import { type Exploitation, type Match, NO_EXPLOITATION, withExploitation } from './exploitation.js';
 import { OSV_ECOSYSTEMS } from './osv-record.js';
-import { STARTER_COUNTS, starterIndex } from './starter-index.js';
+import { STARTER_COUNTS, starterAdvisories, starterIndex } from './starter-index.js';
 import { uncheckedGaps, type UnreadableByPackage } from './unchecked-advisories.js';
-import type { AdvisoryGap, AdvisorySnapshot, FeedStatus } from '../model/vulnerability.js';
+import type { AdvisoryGap, AdvisorySnapshot, FeedStatus, Vulnerability } from '../model/vulnerability.js';
 
 const DAY_MS = 86_400_000;
 const HEALTH_ROUTE = '/api/health';
@@ -34,14 +34,30 @@ export interface Freshness {
   readonly shownIn?: string;
 }
 
+/** Also says what its data cannot decide, which watching needs before it calls a finding fixed. */
+export interface Snapshot extends AdvisorySnapshot {
+  /** The name keys of the packages that an unreadable record is about. */
+  readonly unreadableKeys: () => string[];
+  /** Fills in `knownExploited` and `epss`. */
+  readonly withExploitation: (found: readonly Match[]) => readonly Vulnerability[];
+  /** Whether an advisory names the package, and cannot say whether this version is affected. */
+  readonly isUnchecked: (pkg: PackageRef) => boolean;
+  /** Whether matching none of these ids shows that the version is free of them. */
+  readonly rulesOut: (pkg: PackageRef, ids: readonly string[]) => boolean;
+}
+
 /** An ecosystem that has not loaded is served from the starter set. */
 export function createSnapshot(
   feeds: Partial<Record<Ecosystem, FeedState>>,
   freshness: Freshness,
   exploitation: Exploitation = NO_EXPLOITATION,
-): AdvisorySnapshot {
+): Snapshot {
   const loadedOf = (ecosystem: Ecosystem): LoadedFeed | undefined => feeds[ecosystem]?.loaded;
   const indexOf = (ecosystem: Ecosystem): AdvisoryIndex => loadedOf(ecosystem)?.index ?? starterIndex(ecosystem);
+  const unreadableOf = (ecosystem: Ecosystem): ReadonlyMap<string, unknown> | undefined => {
+    const unreadable = loadedOf(ecosystem)?.unreadable;
+    return unreadable === 'too-many' ? undefined : unreadable;
+  };
   const newestAt = Math.max(...ECOSYSTEMS.map((ecosystem) => loadedOf(ecosystem)?.newestAt ?? 0));
   return {
     status: {
@@ -62,6 +78,16 @@ export function createSnapshot(
     recommend: ({ ecosystem, name, version }) => indexOf(ecosystem).recommend(name, version),
     match: ({ ecosystem, name, version }) => withExploitation(indexOf(ecosystem).match(name, version), exploitation),
     malwareNamed: (ecosystem, name) => withExploitation(indexOf(ecosystem).malwareNamed(name), exploitation),
+    withExploitation: (found) => withExploitation(found, exploitation),
+    unreadableKeys: () => ECOSYSTEMS.flatMap((ecosystem) => [...(unreadableOf(ecosystem)?.keys() ?? [])]),
+    isUnchecked: ({ ecosystem, name, version }) =>
+      !!unreadableOf(ecosystem)?.has(nameKey(ecosystem, name)) ||
+      indexOf(ecosystem).undecided(name, version).length > 0,
+    rulesOut({ ecosystem, name, version }, ids) {
+      const index = loadedOf(ecosystem)?.index;
+      if (!index) return starterAdvisories(ecosystem).some(({ id }) => ids.includes(id));
+      return !index.undecided(name, version).some((id) => ids.includes(id));
+    },
   };
 }
 

@@ -1,106 +1,187 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
-import { AdvisoryIndex, type IndexDraft } from '../../core/advisories/advisory-index.js';
-import { createSnapshot, type FeedState } from '../../core/advisories/snapshot.js';
-import type { AdvisorySnapshot } from '../../core/model/vulnerability.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
+import type { Snapshot } from '../../core/advisories/snapshot.js';
+import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { Failure, messageOf } from '../../core/model/errors.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
-import { unreadableByPackage } from '../../upstream/feeds/unreadable-records.js';
-import { type VersionedSnapshot, isUnchecked, rulesOut, unreadableKeysOf } from './versioned-snapshot.js';
-import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
-import { changesBetween } from './advisory-revision.queries.js';
-import { ExploitationCatalog } from './exploitation-catalog.js';
+import { Log } from '../../platform/logging/log.js';
+import { type AdvisoryFiles, AdvisoryReader } from '../../upstream/feeds/advisory-files.js';
+import { DamagedTable } from '../../upstream/feeds/table-file.js';
+import { EXPIRY_MS, FeedFolder, RENEW_MS } from './feed-folder.js';
+import { forEachRow, NOTHING_PUBLISHED, type PublishedFeeds, publishFeeds } from './publish-feeds.js';
+import type { VersionedSnapshot } from './versioned-snapshot.js';
 
 const POLL_MS = 1000;
+/** A nearly full disk fails only after most of the work, so that is not tried again at every poll. */
+const RETRY_MS = 5000;
+const FOLDER_ERRORS = ['EACCES', 'EDQUOT', 'EFBIG', 'ENOENT', 'ENOSPC', 'ENOTDIR', 'EPERM', 'EROFS'];
+const UNWRITABLE = 'The advisories cannot be written to disk. Set TMPDIR to a writable folder with free space.';
 
-type FeedStates = Partial<Record<Ecosystem, FeedState>>;
-
-/** This process's copy of the stored advisories. */
+/** Publishes the stored advisories, KEV and EPSS as files, from which this process and its workers match. */
 @Injectable()
-export class AdvisoryCatalog implements OnModuleInit {
-  private generation = 0;
-  private feeds: FeedStates = {};
+export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
+  /** In order of preference. A container with a read-only root may have only the second. */
+  private readonly folders: readonly FeedFolder[];
+  private readonly reader = new AdvisoryReader({ closeDelayMs: EXPIRY_MS, onDamage: () => this.reportDamage() });
+  private published = NOTHING_PUBLISHED;
+  /** Whether the next update must write every file afresh. */
+  private damaged = false;
+  /** When the files last could not be written, unless they have been since. */
+  private unwritableAt: number | undefined;
+  private lastUpdate: Promise<unknown> = Promise.resolve();
+  private republishing: Promise<void> | undefined;
 
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
     private readonly background: BackgroundTasks,
-    private readonly exploitation: ExploitationCatalog,
-  ) {}
-
-  /** The start waits for what is stored, so that a restart never falls back to the starter set. */
-  onModuleInit(): Promise<void> {
-    return this.load();
+    private readonly log: Log,
+  ) {
+    this.folders = [tmpdir(), settings.dataDir].map((path) => new FeedFolder(path));
   }
 
-  snapshot(): AdvisorySnapshot {
-    const freshness = { now: Date.now(), maxAgeDays: this.settings.advisoryMaxAgeDays };
-    return createSnapshot(this.feeds, freshness, this.exploitation.current);
+  /** The start waits for what is stored, so that a restart never falls back to the starter set. */
+  async onModuleInit(): Promise<void> {
+    await this.maintainFiles();
+    await this.enqueue(() => this.update());
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.lastUpdate;
+    this.reader.close();
+    for (const folder of this.folders) await folder.clear();
+  }
+
+  /** The files stay for at least a minute after they are replaced. */
+  files(): AdvisoryFiles {
+    const feeds = { ...this.published.feeds };
+    for (const name of EXPLOITATION_FEEDS) if (this.settings.exploitationUrls[name]) feeds[name] ??= { error: null };
+    if (this.unwritableAt !== undefined) {
+      for (const name of ECOSYSTEMS) feeds[name] = { ...feeds[name], error: UNWRITABLE };
+    }
+    return { feeds, maxAgeDays: this.settings.advisoryMaxAgeDays };
+  }
+
+  snapshot(): Snapshot {
+    return this.reader.snapshot(this.files());
   }
 
   versionedSnapshot(): VersionedSnapshot {
-    const { feeds, generation } = this;
-    const { digests, syncedAt } = this.exploitation.version;
-    const unreadableKeys = ECOSYSTEMS.flatMap((ecosystem) => unreadableKeysOf(feeds[ecosystem]));
+    const { feeds, generation, digests } = this.published;
+    const snapshot = this.snapshot();
+    const unreadableKeys = snapshot.unreadableKeys();
     return {
-      snapshot: this.snapshot(),
+      snapshot,
       generation,
       enrichment: JSON.stringify([
-        digests,
+        EXPLOITATION_FEEDS.map((name) => digests[name]).join(),
         ECOSYSTEMS.filter((ecosystem) => !feeds[ecosystem]?.loaded),
         unreadableKeys,
       ]),
+      // The times are added up, so that a later sync of either feed raises the sum.
+      enrichedAt: EXPLOITATION_FEEDS.reduce((sum, name) => sum + (feeds[name]?.loaded?.syncedAt ?? 0), 0),
       unreadableKeys,
-      isUnchecked: (pkg) => isUnchecked(feeds[pkg.ecosystem], pkg),
-      enrichedAt: syncedAt,
-      rulesOut: (pkg, ids) => rulesOut(feeds[pkg.ecosystem], pkg, ids),
+      isUnchecked: snapshot.isUnchecked,
+      rulesOut: snapshot.rulesOut,
     };
+  }
+
+  /** Call this after a `DamagedTable`. When it resolves, `files` gives intact files; it rejects if none can be written. */
+  republish(): Promise<void> {
+    return (this.republishing ??= this.enqueue(async () => {
+      try {
+        // The report may be about a file that has been replaced already.
+        if (!this.damaged) for (const path of this.paths()) await forEachRow(path, this.background.stopping);
+      } catch (error) {
+        this.noteDamage(error);
+      }
+      if (this.damaged) await this.update();
+    }).finally(() => (this.republishing = undefined)));
   }
 
   @Interval(POLL_MS)
   refresh(): Promise<void> {
-    return this.background.runInEveryRole('load advisories', () => this.load());
+    return this.inBackground('load advisories', () => this.enqueue(() => this.update()));
   }
 
-  private async load(): Promise<void> {
-    let stored = await this.readFeeds();
-    // Generations go back only when an older backup is restored.
-    const [base, from] = publishedGeneration(stored) < this.generation ? [{}, 0] : [this.feeds, this.generation];
-    const indexOf = (ecosystem: Ecosystem): AdvisoryIndex =>
-      base[ecosystem]?.loaded?.index ?? new AdvisoryIndex(ecosystem);
-    const drafts: Partial<Record<Ecosystem, IndexDraft>> = {};
+  @Interval(RENEW_MS)
+  maintainFiles(): Promise<void> {
+    return this.inBackground('maintain advisory files', async () => {
+      for (const folder of this.folders) await folder.maintain(this.paths());
+    });
+  }
 
-    // A sync that ends meanwhile prunes rows not yet read, so the index is whole only once the generation stands still.
-    let generation = from;
-    while (generation < publishedGeneration(stored)) {
-      const target = publishedGeneration(stored);
-      for await (const changes of changesBetween(this.database.system(), generation, target)) {
-        if (this.background.stopping.aborted) return;
-        for (const change of changes) (drafts[change.ecosystem] ??= indexOf(change.ecosystem).draft()).apply(change);
-      }
-      generation = target;
-      stored = await this.readFeeds();
-    }
-
-    this.generation = generation;
-    this.feeds = Object.fromEntries(
-      stored.map((feed) => [
-        feed.ecosystem,
-        stateOf(feed, drafts[feed.ecosystem]?.finish() ?? indexOf(feed.ecosystem)),
-      ]),
+  private inBackground(name: string, work: () => Promise<void>): Promise<void> {
+    return this.background.runInEveryRole(name, () =>
+      work().catch((error: unknown) => {
+        if (!this.background.stopping.aborted) throw error;
+      }),
     );
   }
 
-  private readFeeds(): Promise<AdvisoryFeed[]> {
-    return this.database.system().findAll(AdvisoryFeed);
+  /** Updates run one at a time, since each builds on the files of the one before. */
+  private enqueue(work: () => Promise<void>): Promise<void> {
+    const done = this.lastUpdate.then(work);
+    this.lastUpdate = done.catch(() => undefined);
+    return done;
   }
-}
 
-function stateOf({ cursor, syncedAt, liveCount, error }: AdvisoryFeed, index: AdvisoryIndex): FeedState {
-  if (!cursor || !syncedAt) return { error };
-  const { newestAt, skipped } = cursor;
-  const unreadable = unreadableByPackage(cursor.unreadable);
-  return { error, loaded: { index, count: liveCount, skipped, unreadable, newestAt, syncedAt: syncedAt.getTime() } };
+  /** After a failure the former files and their state go on serving, so their age still shows. */
+  private async update(): Promise<void> {
+    if (performance.now() - (this.unwritableAt ?? -Infinity) < RETRY_MS) throw new Failure('unavailable', UNWRITABLE);
+    try {
+      const missing = this.damaged ? undefined : this.paths().find((path) => !existsSync(path));
+      if (missing) throw new DamagedTable(missing);
+      await this.publish();
+    } catch (error) {
+      this.noteDamage(error);
+      await this.publish();
+    }
+  }
+
+  private async publish(): Promise<void> {
+    const last = this.damaged ? NOTHING_PUBLISHED : this.published;
+    const causes: string[] = [];
+    for (const folder of this.folders) {
+      try {
+        return this.adopt(await publishFeeds(this.database.system(), folder, last, this.background.stopping));
+      } catch (error) {
+        const { code = '', syscall } = error as NodeJS.ErrnoException;
+        if (!FOLDER_ERRORS.includes(code) || syscall === 'connect') throw error;
+        causes.push(`${folder.path}: ${messageOf(error)}`);
+      }
+    }
+    this.unwritableAt = performance.now();
+    this.log.error({ causes }, UNWRITABLE);
+    throw new Failure('unavailable', UNWRITABLE);
+  }
+
+  private adopt(published: PublishedFeeds): void {
+    // The files are opened now, so that this process can still read them if they are deleted.
+    this.reader.snapshot({ feeds: published.feeds, maxAgeDays: 0 });
+    this.published = published;
+    this.damaged = false;
+    this.unwritableAt = undefined;
+  }
+
+  /** Throws any error that is not about damage. */
+  private noteDamage(error: unknown): void {
+    if (!(error instanceof DamagedTable)) throw error;
+    this.log.warn({ path: error.path }, 'An advisory file is missing or damaged, and is written again');
+    this.damaged = true;
+  }
+
+  private reportDamage(): Failure {
+    void this.inBackground('republish advisories', () => this.republish());
+    return new Failure('unavailable', 'An advisory file is damaged and is being written again. Try again shortly.');
+  }
+
+  private paths(): string[] {
+    return Object.values(this.published.feeds).flatMap(({ loaded }) => loaded?.path ?? []);
+  }
 }

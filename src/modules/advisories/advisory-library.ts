@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { unpackAdvisory, type AdvisoryDetails } from '../../core/advisories/advisory.js';
-import { withExploitation } from '../../core/advisories/exploitation.js';
 import { type FlawRecord, flawsOf } from '../../core/advisories/flaws.js';
 import { describe } from '../../core/advisories/package-advisories.js';
 import { starterAdvisories } from '../../core/advisories/starter-index.js';
@@ -11,7 +10,6 @@ import type { PackageName } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
 import { revisionsNamed } from './advisory-lookup.queries.js';
-import { ExploitationCatalog } from './exploitation-catalog.js';
 
 export type DescribedAdvisory = Vulnerability & AdvisoryDetails & { readonly packages: readonly PackageName[] };
 
@@ -33,7 +31,6 @@ export class AdvisoryLibrary {
   constructor(
     private readonly database: Database,
     private readonly catalog: AdvisoryCatalog,
-    private readonly exploitation: ExploitationCatalog,
   ) {}
 
   /** The flaw that an id or alias names. `fixedVersion` is empty, as no version is asked about. */
@@ -45,7 +42,7 @@ export class AdvisoryLibrary {
     const primary = flaw?.members.find(({ advisory }) => isAsked(advisory.id)) ?? flaw?.members[0];
     if (!flaw || !primary) return undefined;
     const advisories = flaw.members.map(({ advisory }) => advisory);
-    const [found] = withExploitation([describe(primary.advisory, advisories, flaw, '')], this.exploitation.current);
+    const [found] = this.catalog.snapshot().withExploitation([describe(primary.advisory, advisories, flaw, '')]);
     const details = primary.details ? (JSON.parse(primary.details) as AdvisoryDetails) : NO_DETAILS;
     const packages = flaw.members.flatMap(({ ecosystem, advisory }) =>
       advisory.affected.map(([name]) => ({ ecosystem, name })),

@@ -1,12 +1,21 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { IndexChange } from '../../core/advisories/advisory-index.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { STILL_CLAIMED } from './advisory-feed.queries.js';
 
 /** The embedded database runs one statement at a time, so each is kept to milliseconds. */
 const PAGE_SIZE = 2000;
 
-export interface NewRevision extends IndexChange {
+interface Revision {
+  readonly id: string;
+  /** The packed advisory, or null when it was removed. */
+  readonly packed: string | null;
+  /** The name keys of the packages that it affects. */
+  readonly packages: readonly string[];
+  /** The name keys that only its earlier revisions affected. */
+  readonly formerPackages: readonly string[];
+}
+
+export interface NewRevision extends Revision {
   /** Milliseconds since 1970; null when the record has vanished. */
   readonly modified: number | null;
   readonly digest: string;
@@ -14,7 +23,7 @@ export interface NewRevision extends IndexChange {
   readonly aliases: readonly string[];
 }
 
-export interface HeldRevision extends Omit<IndexChange, 'packed'> {
+export interface HeldRevision extends Omit<Revision, 'packed'> {
   readonly generation: number;
   /** 0 when unknown. */
   readonly modified: number;
@@ -22,7 +31,7 @@ export interface HeldRevision extends Omit<IndexChange, 'packed'> {
   readonly live: boolean;
 }
 
-export interface PublishedChange extends IndexChange {
+export interface PublishedChange extends Omit<Revision, 'formerPackages'> {
   readonly ecosystem: Ecosystem;
   readonly generation: number;
 }
@@ -95,19 +104,19 @@ export async function* heldIds(em: EntityManager, ecosystem: Ecosystem): AsyncGe
   }
 }
 
-/** Pages of the revisions after one generation and up to another, oldest generation first. */
+/** Yields pages of the revisions after one generation and up to another, newest generation first. */
 export async function* changesBetween(em: EntityManager, from: number, to: number): AsyncGenerator<PublishedChange[]> {
-  for (let after = [from + 1, '']; ;) {
-    // The upper bound is applied here: in SQL it misleads a planner without statistics into sorting the whole table.
+  for (let before = [to + 1, '']; ;) {
+    // The lower bound is applied here: in SQL it misleads a planner without statistics into sorting the whole table.
     const rows = await em.execute<PublishedChange[]>(
-      `select advisory_id as id, ecosystem, generation, packed, packages, former_packages as "formerPackages"
-       from advisory_revision where (generation, advisory_id) > (?, ?) order by generation, advisory_id limit ?`,
-      [...after, PAGE_SIZE],
+      `select advisory_id as id, ecosystem, generation, packed, packages from advisory_revision
+       where (generation, advisory_id) < (?, ?) order by generation desc, advisory_id desc limit ?`,
+      [...before, PAGE_SIZE],
     );
-    yield rows.filter(({ generation }) => generation <= to);
+    yield rows.filter(({ generation }) => generation > from);
     const last = rows[PAGE_SIZE - 1];
-    if (!last || last.generation > to) return;
-    after = [last.generation, last.id];
+    if (!last || last.generation <= from) return;
+    before = [last.generation, last.id];
   }
 }
 

@@ -12,7 +12,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 function lookUp(keys) {
   const table = TableFile.open(path);
   try {
-    return table ? [table.header, ...keys.map((key) => table.get(key)?.toString())] : 'refused';
+    return table ? [table.header, ...keys.map((key) => table.get(key)[0]?.toString())] : 'refused';
   } catch (error) {
     if (error instanceof DamagedTable) return 'refused';
     throw error;
@@ -32,6 +32,15 @@ test('gives back what was written, and nothing else', () => {
     { seed: 1, numRuns: 50 },
   );
   expect(readdirSync(folder)).toEqual(['test.table']);
+});
+
+test('gives every row of a key, and all rows in the order written', () => {
+  const rows = Array.from({ length: 3000 }, (_, row) => [`key-${row % 1000}`, String(row).repeat(100)]);
+  writeTable(path, 0, rows);
+  const table = TableFile.open(path);
+  expect(table.get('key-7').map(String)).toEqual([7, 1007, 2007].map((row) => rows[row][1]));
+  expect([...table.rows()].map((row) => row.map(String))).toEqual(rows);
+  table.close();
 });
 
 test('tells apart keys with one hash', () => {

@@ -1,44 +1,55 @@
-import { closeSync, fstatSync, openSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 
-/** Change it with the layout, or with what any table holds: files of another format are rebuilt. */
-const MAGIC = 'LWCACHE1';
-/** The magic, then the header's length, the number of rows, and the checksum of header and directory. */
+/*
+ * A table is a file of keyed rows that never changes once it is written. Its parts are, in order:
+ *
+ *   prefix    the magic, the length of the rows, the number of rows, and the checksum of the last three parts
+ *   rows      each is a key, a line break and a value, in the order in which they were added
+ *   slots     each row's key hash and number, sorted
+ *   extents   each row's end and checksum
+ *   header    JSON
+ *
+ * Every byte is under a checksum, so damage cannot pass for a missing row. Numbers are 32 bits, big-endian.
+ */
+
+/** Change the magic with the layout, or with what any table holds. Files of another format are rebuilt. */
+const MAGIC = 'LWCACHE2';
 const PREFIX_BYTES = MAGIC.length + 12;
-/** A row's key hash, where it ends, and its checksum. */
-const SLOT_BYTES = 12;
+/** The size of a slot, and of an extent. */
+const ENTRY_BYTES = 8;
 const BYTES_WORTH_A_READ = 4096;
-const WRITE_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 18;
 
 export const PARTIAL_SUFFIX = '.partial';
 
+/** A key holds no line break. Several rows may have the same key. */
 export type Row = readonly [key: string, value: Buffer | string];
 
 export class DamagedTable extends Error {
+  override readonly name = 'DamagedTable';
+
   constructor(readonly path: string) {
     super(`${path} is damaged.`);
   }
 }
 
-/**
- * A file that never changes: a JSON header, a directory sorted by key hash, and rows that are read only when asked for.
- * Every byte is under a checksum, so damage cannot pass for a missing row. Keys hold no line break.
- */
-export class TableFile<Header> {
+/** Reads rows as they are asked for, and throws a `DamagedTable` for one that does not match its checksum. */
+export class TableFile<Header = unknown> {
   private readonly count: number;
-  private allRows?: Buffer;
+  /** The part of the rows that was last read in bulk. */
+  private chunk: { readonly from: number; readonly bytes: Buffer } = { from: 0, bytes: Buffer.alloc(0) };
 
   private constructor(
-    private readonly path: string,
-    private readonly descriptor: number,
+    readonly path: string,
+    private descriptor: number | undefined,
     readonly header: Header,
     private readonly directory: DataView,
-    private readonly rowsAt: number,
   ) {
-    this.count = directory.byteLength / SLOT_BYTES;
+    this.count = directory.byteLength / (2 * ENTRY_BYTES);
   }
 
-  /** Undefined when there is no such file, or it has another format, or its start is damaged. */
+  /** Returns undefined when there is no such file, it has another format, or its directory is damaged. */
   static open<Header>(path: string): TableFile<Header> | undefined {
     let descriptor: number;
     try {
@@ -49,22 +60,22 @@ export class TableFile<Header> {
     }
     const prefix = readAt(descriptor, 0, PREFIX_BYTES);
     if (prefix.length === PREFIX_BYTES && prefix.toString('latin1', 0, MAGIC.length) === MAGIC) {
-      const headerBytes = prefix.readUint32BE(MAGIC.length);
-      const directoryBytes = prefix.readUint32BE(MAGIC.length + 4) * SLOT_BYTES;
-      const rowsAt = PREFIX_BYTES + headerBytes + directoryBytes;
-      const start = rowsAt <= fstatSync(descriptor).size && readAt(descriptor, PREFIX_BYTES, rowsAt - PREFIX_BYTES);
-      if (start && crc32(start, headerBytes) === prefix.readUint32BE(MAGIC.length + 8)) {
-        const header = JSON.parse(start.toString('utf8', 0, headerBytes)) as Header;
-        const directory = new DataView(start.buffer, start.byteOffset + headerBytes, directoryBytes);
-        return new TableFile(path, descriptor, header, directory, rowsAt);
+      const rowsEnd = PREFIX_BYTES + prefix.readUint32BE(MAGIC.length);
+      const count = prefix.readUint32BE(MAGIC.length + 4);
+      const directoryBytes = count * 2 * ENTRY_BYTES;
+      const tailBytes = fstatSync(descriptor).size - rowsEnd;
+      const tail = tailBytes > directoryBytes && readAt(descriptor, rowsEnd, tailBytes);
+      if (tail && crc32(tail, count) === prefix.readUint32BE(MAGIC.length + 8)) {
+        const header = JSON.parse(tail.toString('utf8', directoryBytes)) as Header;
+        return new TableFile(path, descriptor, header, new DataView(tail.buffer, tail.byteOffset, directoryBytes));
       }
     }
     closeSync(descriptor);
     return undefined;
   }
 
-  /** Throws a `DamagedTable`. */
-  get(key: string): Buffer | undefined {
+  /** Returns the values of all rows that have the key. */
+  get(key: string): Buffer[] {
     const hash = hashOf(key);
     let slot = 0;
     for (let high = this.count; slot < high;) {
@@ -72,93 +83,134 @@ export class TableFile<Header> {
       if (this.hashAt(middle) < hash) slot = middle + 1;
       else high = middle;
     }
+    const values: Buffer[] = [];
     for (; slot < this.count && this.hashAt(slot) === hash; slot++) {
-      const [found, value] = this.rowAt(slot);
-      if (found === key) return value;
+      const [found, value] = this.rowAt(this.directory.getUint32(slot * ENTRY_BYTES + 4));
+      if (found === key) values.push(value);
     }
-    return undefined;
+    return values;
   }
 
-  /** Throws a `DamagedTable`. */
-  rows(): [key: string, value: Buffer][] {
-    this.expect(Infinity);
-    return Array.from({ length: this.count }, (_, slot) => this.rowAt(slot));
+  /** Yields every row, holding only a small part of the file in memory at a time. */
+  *rows(): Generator<[key: string, value: Buffer]> {
+    for (let row = 0; row < this.count; row++) yield this.rowAt(row, CHUNK_BYTES);
   }
 
-  /** Reads all rows at once, if that is quicker than reading so many singly. */
-  expect(rows: number): void {
+  /** Reads all rows at once, if that is quicker than so many single look-ups. */
+  prefetch(lookups: number): void {
     const bytes = this.endOf(this.count - 1);
-    if (bytes <= rows * BYTES_WORTH_A_READ) this.allRows ??= readAt(this.descriptor, this.rowsAt, bytes);
+    if (bytes <= lookups * BYTES_WORTH_A_READ) this.chunk = { from: 0, bytes: this.read(0, bytes) };
   }
 
   close(): void {
-    closeSync(this.descriptor);
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.descriptor = undefined;
   }
 
   private hashAt(slot: number): number {
-    return this.directory.getUint32(slot * SLOT_BYTES);
+    return this.directory.getUint32(slot * ENTRY_BYTES);
   }
 
-  private endOf(slot: number): number {
-    return slot < 0 ? 0 : this.directory.getUint32(slot * SLOT_BYTES + 4);
+  private endOf(row: number): number {
+    return row < 0 ? 0 : this.directory.getUint32((this.count + row) * ENTRY_BYTES);
   }
 
-  private rowAt(slot: number): [key: string, value: Buffer] {
-    const from = this.endOf(slot - 1);
-    const to = this.endOf(slot);
-    const row = this.allRows?.subarray(from, to) ?? readAt(this.descriptor, this.rowsAt + from, to - from);
-    if (crc32(row) !== this.directory.getUint32(slot * SLOT_BYTES + 8)) throw new DamagedTable(this.path);
-    const keyEnd = row.indexOf(0x0a);
-    return [row.toString('utf8', 0, keyEnd), row.subarray(keyEnd + 1)];
-  }
-}
-
-/** Replaces the file in one step. Whoever has the former one open goes on reading that. */
-export function writeTable(path: string, header: unknown, rows: Iterable<Row>): void {
-  const sorted = Array.from(rows, ([key, value]) => ({
-    hash: hashOf(key),
-    bytes:
-      typeof value === 'string' ? Buffer.from(`${key}\n${value}`) : Buffer.concat([Buffer.from(`${key}\n`), value]),
-  })).sort((a, b) => a.hash - b.hash);
-
-  const directory = Buffer.alloc(sorted.length * SLOT_BYTES);
-  let end = 0;
-  sorted.forEach(({ hash, bytes }, slot) => {
-    directory.writeUint32BE(hash, slot * SLOT_BYTES);
-    directory.writeUint32BE((end += bytes.length), slot * SLOT_BYTES + 4);
-    directory.writeUint32BE(crc32(bytes), slot * SLOT_BYTES + 8);
-  });
-  const headerBytes = Buffer.from(JSON.stringify(header));
-  const start = Buffer.concat([headerBytes, directory]);
-  const prefix = Buffer.alloc(PREFIX_BYTES, MAGIC);
-  prefix.writeUint32BE(headerBytes.length, MAGIC.length);
-  prefix.writeUint32BE(sorted.length, MAGIC.length + 4);
-  prefix.writeUint32BE(crc32(start, headerBytes.length), MAGIC.length + 8);
-
-  // Containers that share a cache can share a process id too.
-  const partial = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}${PARTIAL_SUFFIX}`;
-  try {
-    writeParts(partial, [prefix, start, ...sorted.map(({ bytes }) => bytes)]);
-    renameSync(partial, path);
-  } finally {
-    rmSync(partial, { force: true });
-  }
-}
-
-function writeParts(path: string, parts: readonly Buffer[]): void {
-  const descriptor = openSync(path, 'wx');
-  try {
-    for (let next = 0; next < parts.length;) {
-      const first = next;
-      for (let size = 0; size < WRITE_BYTES && next < parts.length;) size += parts[next++]?.length ?? 0;
-      writeFileSync(descriptor, Buffer.concat(parts.slice(first, next)));
+  private rowAt(row: number, readAhead = 0): [key: string, value: Buffer] {
+    const from = this.endOf(row - 1);
+    const to = this.endOf(row);
+    if (from < this.chunk.from || to > this.chunk.from + this.chunk.bytes.length) {
+      this.chunk = { from, bytes: this.read(from, to - from + readAhead) };
     }
-  } finally {
-    closeSync(descriptor);
+    const bytes = this.chunk.bytes.subarray(from - this.chunk.from, to - this.chunk.from);
+    if (crc32(bytes) !== this.directory.getUint32((this.count + row) * ENTRY_BYTES + 4)) {
+      throw new DamagedTable(this.path);
+    }
+    const keyEnd = bytes.indexOf(0x0a);
+    return [bytes.toString('utf8', 0, keyEnd), bytes.subarray(keyEnd + 1)];
+  }
+
+  private read(from: number, length: number): Buffer {
+    if (this.descriptor === undefined) throw new DamagedTable(this.path);
+    return readAt(this.descriptor, PREFIX_BYTES + from, length);
   }
 }
 
-/** Shorter than asked where the file ends. */
+/** Writes rows to disk as they come, so only the directory is held in memory. Always call `close`. */
+export class TableWriter {
+  private readonly partial: string;
+  private readonly descriptor: number;
+  /** Three numbers for each row: its key's hash, its end and its checksum. */
+  private readonly entries: number[] = [];
+  private pending: Buffer[] = [Buffer.alloc(PREFIX_BYTES)];
+  private end = 0;
+  private flushed = 0;
+
+  constructor(
+    readonly path: string,
+    mode?: number,
+  ) {
+    // Containers that share a cache can share a process id too.
+    this.partial = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}${PARTIAL_SUFFIX}`;
+    this.descriptor = openSync(this.partial, 'wx', mode);
+  }
+
+  add(key: string, value: Row[1]): void {
+    const bytes =
+      typeof value === 'string' ? Buffer.from(`${key}\n${value}`) : Buffer.concat([Buffer.from(`${key}\n`), value]);
+    this.entries.push(hashOf(key), (this.end += bytes.length), crc32(bytes));
+    this.pending.push(bytes);
+    if (this.end - this.flushed >= CHUNK_BYTES) this.flush();
+  }
+
+  /** Replaces the file in one step. Whoever has the former one open goes on reading that. */
+  finish(header: unknown = null): void {
+    const count = this.entries.length / 3;
+    const headerBytes = Buffer.from(JSON.stringify(header));
+    const tail = Buffer.alloc(count * 2 * ENTRY_BYTES + headerBytes.length);
+    const view = new DataView(tail.buffer, tail.byteOffset);
+    const slots = new BigUint64Array(count);
+    for (let row = 0; row < count; row++) {
+      slots[row] = (BigInt(this.entries[row * 3] ?? 0) << 32n) | BigInt(row);
+      view.setUint32((count + row) * ENTRY_BYTES, this.entries[row * 3 + 1] ?? 0);
+      view.setUint32((count + row) * ENTRY_BYTES + 4, this.entries[row * 3 + 2] ?? 0);
+    }
+    slots.sort().forEach((value, slot) => view.setBigUint64(slot * ENTRY_BYTES, value));
+    headerBytes.copy(tail, count * 2 * ENTRY_BYTES);
+
+    const prefix = Buffer.alloc(PREFIX_BYTES, MAGIC);
+    prefix.writeUint32BE(this.end, MAGIC.length);
+    prefix.writeUint32BE(count, MAGIC.length + 4);
+    prefix.writeUint32BE(crc32(tail, count), MAGIC.length + 8);
+    this.flush();
+    writeFileSync(this.descriptor, tail);
+    writeSync(this.descriptor, prefix, 0, PREFIX_BYTES, 0);
+    renameSync(this.partial, this.path);
+  }
+
+  /** Deletes what was written, unless it was finished. */
+  close(): void {
+    closeSync(this.descriptor);
+    rmSync(this.partial, { force: true });
+  }
+
+  private flush(): void {
+    writeFileSync(this.descriptor, Buffer.concat(this.pending));
+    this.pending = [];
+    this.flushed = this.end;
+  }
+}
+
+export function writeTable(path: string, header: unknown, rows: Iterable<Row>): void {
+  const writer = new TableWriter(path);
+  try {
+    for (const [key, value] of rows) writer.add(key, value);
+    writer.finish(header);
+  } finally {
+    writer.close();
+  }
+}
+
+/** The result is shorter than asked where the file ends. */
 function readAt(descriptor: number, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length);
   const filled = readSync(descriptor, buffer, 0, length, position);

@@ -1,0 +1,141 @@
+import { setImmediate } from 'node:timers/promises';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { idOfPacked } from '../../core/advisories/advisory.js';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { type FeedFile, type FeedName, WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
+import { DamagedTable, TableFile, type TableWriter } from '../../upstream/feeds/table-file.js';
+import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
+import { changesBetween } from './advisory-revision.queries.js';
+import { ExploitationFeed } from './exploitation-feed.entity.js';
+import type { FeedFolder } from './feed-folder.js';
+
+/** So many rows take a few milliseconds to copy. */
+const ROWS_PER_SLICE = 2000;
+
+/** The stored feeds at one moment, as files. */
+export interface PublishedFeeds {
+  readonly generation: number;
+  /** The digests of the KEV and EPSS data. */
+  readonly digests: Partial<Record<FeedName, string>>;
+  readonly feeds: Partial<Record<FeedName, FeedFile>>;
+}
+
+export const NOTHING_PUBLISHED: PublishedFeeds = { generation: 0, digests: {}, feeds: {} };
+
+type Paths = Partial<Record<Ecosystem, string>>;
+
+/** Writes a new file for each feed that has changed since `last`. Throws a `DamagedTable` if it cannot build on `last`. */
+export async function publishFeeds(
+  em: EntityManager,
+  folder: FeedFolder,
+  last: PublishedFeeds,
+  signal: AbortSignal,
+): Promise<PublishedFeeds> {
+  const readFeeds = (): Promise<AdvisoryFeed[]> => em.findAll(AdvisoryFeed, { disableIdentityMap: true });
+  let stored = await readFeeds();
+  // Generations go back only when an older backup is restored.
+  const base = publishedGeneration(stored) < last.generation ? NOTHING_PUBLISHED : last;
+  let { generation } = base;
+  const paths: Paths = Object.fromEntries(ECOSYSTEMS.map((name) => [name, base.feeds[name]?.loaded?.path]));
+
+  // A sync that ends meanwhile prunes rows not yet read, so the files are whole only once the generation stands still.
+  for (;;) {
+    const changed = stored.filter((feed) => feed.generation > generation || (feed.cursor && !paths[feed.ecosystem]));
+    if (changed.length === 0) break;
+    const target = publishedGeneration(stored);
+    const writers = new Map<Ecosystem, TableWriter>();
+    try {
+      for (const { ecosystem } of changed) writers.set(ecosystem, folder.create(ecosystem));
+      await writeAdvisories(changesBetween(em, generation, target), paths, writers, signal);
+    } finally {
+      for (const writer of writers.values()) writer.close();
+    }
+    for (const [ecosystem, { path }] of writers) paths[ecosystem] = path;
+    generation = target;
+    stored = await readFeeds();
+  }
+
+  const published: PublishedFeeds = { generation, digests: {}, feeds: {} };
+  for (const { ecosystem, cursor, syncedAt, liveCount: count, error } of stored) {
+    const path = paths[ecosystem];
+    const { newestAt, skipped, unreadable } = cursor ?? {};
+    published.feeds[ecosystem] =
+      path && syncedAt
+        ? { error, loaded: { path, syncedAt: syncedAt.getTime(), count, newestAt, skipped, unreadable } }
+        : { error };
+  }
+  for (const { name, digest, cursor, syncedAt, error } of await em.findAll(ExploitationFeed)) {
+    published.feeds[name] = { error };
+    if (!digest || !cursor || !syncedAt) continue;
+    const kept = digest === last.digests[name] && last.feeds[name]?.loaded?.path;
+    const file = kept ? { path: kept, digest } : await writeExploitation(em, folder, name);
+    published.digests[name] = file.digest;
+    published.feeds[name] = { error, loaded: { path: file.path, syncedAt: syncedAt.getTime(), count: cursor.count } };
+  }
+  return published;
+}
+
+async function writeExploitation(
+  em: EntityManager,
+  folder: FeedFolder,
+  name: ExploitationFeed['name'],
+): Promise<{ path: string; digest: string }> {
+  const options = { fields: ['digest', 'content'], disableIdentityMap: true } as const;
+  const { digest, content } = await em.findOneOrFail(ExploitationFeed, { name }, options);
+  if (!digest || !content) throw new Error(`The stored ${name} feed has no content.`);
+  const writer = folder.create(name);
+  try {
+    writer.add(WHOLE_FEED_ROW, content);
+    writer.finish();
+  } finally {
+    writer.close();
+  }
+  return { path: writer.path, digest };
+}
+
+/** Writes the changes, which come newest first, and then the rows of the former files that they do not replace. */
+async function writeAdvisories(
+  changes: ReturnType<typeof changesBetween>,
+  formerPaths: Paths,
+  writers: ReadonlyMap<Ecosystem, TableWriter>,
+  signal: AbortSignal,
+): Promise<void> {
+  const changedIds = new Map([...writers.keys()].map((ecosystem) => [ecosystem, new Set<string>()]));
+  for await (const page of changes) {
+    signal.throwIfAborted();
+    for (const { ecosystem, id, packed, packages } of page) {
+      if (changedIds.get(ecosystem)?.has(id)) continue;
+      changedIds.get(ecosystem)?.add(id);
+      if (packed !== null) for (const name of packages) writers.get(ecosystem)?.add(name, packed);
+    }
+  }
+  for (const [ecosystem, writer] of writers) {
+    const [path, ids] = [formerPaths[ecosystem], changedIds.get(ecosystem)];
+    if (path) {
+      await forEachRow(path, signal, (name, value) => {
+        const packed = value.toString();
+        if (!ids?.has(idOfPacked(packed))) writer.add(name, packed);
+      });
+    }
+    writer.finish();
+  }
+}
+
+/** Reads a whole table without holding the event loop. Throws a `DamagedTable` unless every byte of it is intact. */
+export async function forEachRow(
+  path: string,
+  signal: AbortSignal,
+  visit?: (key: string, value: Buffer) => void,
+): Promise<void> {
+  const table = TableFile.open(path);
+  if (!table) throw new DamagedTable(path);
+  try {
+    let count = 0;
+    for (const [key, value] of table.rows()) {
+      visit?.(key, value);
+      if (++count % ROWS_PER_SLICE === 0) await setImmediate(undefined, { signal });
+    }
+  } finally {
+    table.close();
+  }
+}
