@@ -30,7 +30,7 @@ export function flawsOf<Member extends FlawRecord>(records: readonly Member[]): 
     const listed = listedBy(group);
     const cves = listed.filter(isCve);
     const parts = splitByFix(group, cves.length > 1);
-    // A record of another package is not at hand to compare. With several CVEs about, it counts as another flaw.
+    // A record of another package cannot be compared here. If there are several CVEs, it counts as another flaw.
     const absent = cves.length > 1 ? listed.filter((id) => isAbsentSibling(id, group)) : [];
     const ownerOf = (id: string): readonly Member[] | undefined => {
       if (absent.includes(id)) return undefined;

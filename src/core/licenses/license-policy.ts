@@ -92,7 +92,7 @@ function judgeByAllowlist(license: string, listed: Listed): string | undefined {
   if (!expression) return listed.has(textKey(license)) ? undefined : reason([license.trim()], 'not on the allowlist');
 
   const allows = (term: LicenseTerm): boolean => {
-    // SPDX's exceptions only grant more. Any other rider, such as the Commons Clause, may take rights away.
+    // SPDX's exceptions only grant more. Any other addition, such as the Commons Clause, may take rights away.
     const riderIsSafe = !term.exception || !!spdxException(term.exception);
     const versions = term.isSpdx ? versionsOf(term) : [namedVersion(term)];
     return versions.some((id) => listed.has(withException(id, term)) || (riderIsSafe && listed.has(id)));

@@ -71,8 +71,9 @@ export class FileRules<Parser extends FilePatterns = FilePatterns> {
   }
 
   /** Tells whether a file that was opened for its name is still wanted once its content is known. */
-  keeps(file: SourceFile): boolean {
-    return this.isCompanion(file.path) || this.parserOf(file) !== undefined;
+  keeps({ path, content }: SourceFile): boolean {
+    const normalized = normalizePath(path);
+    return this.isCompanion(normalized) || this.parserOf({ path: normalized, content }) !== undefined;
   }
 
   entersFolder(path: string): boolean {

@@ -14,7 +14,7 @@ const BANDS = {
 } as const;
 export type SarifSeverity = keyof typeof BANDS;
 
-/** GitHub refuses a run with more. */
+/** GitHub refuses a run with more results. */
 const MAX_RESULTS = 25_000;
 const MAX_TAGS = 10;
 const MAX_DESCRIPTION = 1024;
@@ -41,7 +41,7 @@ export interface SarifFinding {
   /** Relative to the repository's root. */
   readonly path: string;
   readonly line?: number;
-  /** With the rule and path, what makes it the same finding in the next run. */
+  /** Together with the rule and path, this identifies the finding in the next run. */
   readonly identity: string;
   /** Ignored or triaged. GitHub does not act on `suppressions`, and closes an alert only when its result is gone. */
   readonly setAside?: boolean;

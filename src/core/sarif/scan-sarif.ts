@@ -92,7 +92,7 @@ function describe(report: PackageReport, vulnerability: Vulnerability): string {
     .join(' ');
 }
 
-/** These have no line, and GitLab merges results of one rule and line, so each package has its own rule. */
+/** These findings have no line, and GitLab merges results of one rule and line, so each package has its own rule. */
 function packageFindings({ reports, typosquatWarnings, licenseIssues }: AuditResult): SarifFinding[] {
   const byKey = new Map(reports.map((report) => [`${report.id}@${report.installedVersion}`, report]));
   const findings = (key: string, rule: Omit<SarifRule, 'description'>, reason: string): SarifFinding[] => {

@@ -1,7 +1,7 @@
 import type { Severity, Vulnerability } from '../model/vulnerability.js';
 import type { JsonObject } from '../model/read-json.js';
 import type { Triage, TriageLookup, TriageState } from '../triage/triage.js';
-import type { BillItem } from './bill.js';
+import type { SbomPackage } from './sbom-input.js';
 import { property } from './properties.js';
 
 /** An accepted risk is still a risk, so it never reads as `not_affected`. */
@@ -27,7 +27,7 @@ interface Entry {
 }
 
 /** One entry per advisory and triage decision, with every package that they apply to. */
-export function cycloneDxVulnerabilities(items: readonly BillItem[], triage?: TriageLookup): JsonObject[] {
+export function cycloneDxVulnerabilities(items: readonly SbomPackage[], triage?: TriageLookup): JsonObject[] {
   const byId = new Map<string, Map<string, Entry>>();
   for (const item of items) {
     const { purl, name, version } = item;

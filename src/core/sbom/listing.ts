@@ -1,15 +1,15 @@
-// What an SBOM says, in neither format's words, and the lenient reading of JSON that both readers share.
+// Both SBOM readers produce a Listing, which is independent of the format, and share these JSON helpers.
 import { isJsonObject, type JsonObject } from '../model/read-json.js';
 import type { Hash } from './hashes.js';
 import type { Property } from './properties.js';
 
 export interface ListedComponent {
   readonly ref: string;
-  /** With its npm scope. */
+  /** The name includes an npm scope. */
   readonly name: string;
   readonly version: string;
   readonly purl: string;
-  /** The document is about it. */
+  /** Whether the document describes this component as its subject. */
   readonly isSubject: boolean;
   /** Where it has no version and no purl, it stands for a file or a project, not for a package. */
   readonly kind: 'application' | 'file' | 'other';
@@ -40,10 +40,10 @@ export const textOf = (value: unknown): string => (typeof value === 'string' ? v
 
 export const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 
-/** For details, whose loss hides no package. */
+/** Skips malformed items, so it suits only lists whose loss hides no package. */
 export const objectsIn = (value: unknown): JsonObject[] => listOf(value).filter(isJsonObject);
 
-/** For lists that must be read whole. */
+/** Refuses a list with a malformed item, which could be a package. */
 export function requireObjects(parent: JsonObject, key: string, refuse: Refuse): readonly JsonObject[] {
   const list = parent[key] ?? [];
   if (!Array.isArray(list) || !list.every(isJsonObject)) throw refuse(`"${key}" is not a list of objects`);

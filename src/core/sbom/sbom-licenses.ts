@@ -7,10 +7,10 @@ import {
 } from '../licenses/license-expression.js';
 import { spdxException } from '../licenses/license-names.js';
 
-/** The edition of SPDX's list whose ids are written as ids. */
+/** The version of SPDX's list whose ids are written as ids. */
 export const LICENSE_LIST_VERSION = '3.28';
 
-/** CycloneDX's schema enumerates that edition, and one later id makes a validator refuse the whole document. */
+/** CycloneDX's schema enumerates that version, and one later id makes a validator refuse the whole document. */
 const LATER_IDS = new Set([
   'atc-game',
   'Brian-Gladman-3-Clause-no-conversion',

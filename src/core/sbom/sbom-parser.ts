@@ -8,12 +8,12 @@ import { textOf, type Refuse } from './listing.js';
 import { readCycloneDx } from './read-cyclonedx.js';
 import { readSpdx } from './read-spdx.js';
 
-/** A leading comment or code fence is let in, so that the error names it. */
+/** A leading comment or code fence is accepted here, so that the error names it. */
 const JSON_START = /^\s*[{[/`]/;
 const JSON_MARK = /"bomFormat"\s*:\s*"CycloneDX"|"spdxVersion"\s*:\s*"/i;
 const USUAL_NAME = /\.(?:cdx|spdx)\.json$/i;
 
-/** Each shows within the first lines. */
+/** The mark of each unsupported form appears within this many characters. */
 const HEAD_LENGTH = 4096;
 const OTHER_FORMS: readonly (readonly [form: string, mark: RegExp])[] = [
   ['CycloneDX XML', /^\s*<[^]*xmlns(?::\w+)?=["']https?:\/\/cyclonedx\.org\/schema\/bom/],
@@ -28,7 +28,7 @@ function otherFormOf({ content }: SourceFile): string | undefined {
   return OTHER_FORMS.find(([, mark]) => mark.test(head))?.[0];
 }
 
-/** Goes by content, so it is listed after every parser that goes by name. */
+/** An SBOM has no fixed name, so walks do not gather one, and a file that is sent is recognised by its content. */
 export const sbomParser: ManifestParser = {
   files: [],
   label: 'a CycloneDX or SPDX JSON document',

@@ -2,13 +2,13 @@
 import { DEFINITIONS } from '../ecosystems/index.js';
 import type { AdvisoryGap } from '../model/vulnerability.js';
 import type { JsonObject } from '../model/read-json.js';
-import { inventoryGaps, itemsOf, type BillItem, type SbomInput } from './bill.js';
+import { inventoryGaps, sbomPackagesOf, type SbomPackage, type SbomInput } from './sbom-input.js';
 import { cycloneDxVulnerabilities } from './cyclonedx-vulnerabilities.js';
 import { PROPERTY, property } from './properties.js';
 import { cycloneDxLicense } from './sbom-licenses.js';
 
 const PROJECT_REF = 'project';
-/** A record, so that the compiler asks for any new kind of gap. */
+/** This is a record so that the compiler asks for any new kind of gap. */
 const ADVISORY_GAPS: Record<AdvisoryGap['code'], true> = {
   'starter-data': true,
   'stale-data': true,
@@ -17,7 +17,7 @@ const ADVISORY_GAPS: Record<AdvisoryGap['code'], true> = {
 };
 
 export function writeCycloneDx(input: SbomInput): JsonObject {
-  const items = itemsOf(input);
+  const items = sbomPackagesOf(input);
   const gaps = inventoryGaps(input.inventory);
   const advisoryGaps = input.result.warnings
     .filter(({ code }) => Object.hasOwn(ADVISORY_GAPS, code))
@@ -49,7 +49,7 @@ export function writeCycloneDx(input: SbomInput): JsonObject {
 
 const unlessEmpty = <Item>(list: readonly Item[]): readonly Item[] | undefined => (list.length > 0 ? list : undefined);
 
-function componentOf({ ecosystem, name, version, purl, dev, license, hashes, properties }: BillItem): JsonObject {
+function componentOf({ ecosystem, name, version, purl, dev, license, hashes, properties }: SbomPackage): JsonObject {
   const slash = name.startsWith('@') ? name.indexOf('/') : -1;
   const { cycloneDxDevProperty } = DEFINITIONS[ecosystem];
   const marks = dev && cycloneDxDevProperty ? [property(cycloneDxDevProperty, true)] : [];
@@ -68,7 +68,7 @@ function componentOf({ ecosystem, name, version, purl, dev, license, hashes, pro
 }
 
 /** An empty `dependsOn` states that there are none, so a package whose requirements are unknown gets no entry. */
-function graphOf(items: readonly BillItem[]): JsonObject[] {
+function graphOf(items: readonly SbomPackage[]): JsonObject[] {
   const direct = items.filter((item) => item.direct).map(({ purl }) => purl);
   return [
     ...(direct.length > 0 ? [{ ref: PROJECT_REF, dependsOn: direct }] : []),

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../model/read-json.js';
-import type { SbomInput } from './bill.js';
+import type { SbomInput } from './sbom-input.js';
 import { writeCycloneDx } from './write-cyclonedx.js';
 import { writeSpdx } from './write-spdx.js';
 

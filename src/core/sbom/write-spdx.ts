@@ -1,6 +1,6 @@
 // https://spdx.github.io/spdx-spec/v2.3/
 import type { JsonObject } from '../model/read-json.js';
-import { inventoryGaps, itemsOf, type BillItem, type SbomInput } from './bill.js';
+import { inventoryGaps, sbomPackagesOf, type SbomPackage, type SbomInput } from './sbom-input.js';
 import { PROPERTY, property, toComment } from './properties.js';
 import { LICENSE_LIST_VERSION, SpdxLicenses } from './sbom-licenses.js';
 
@@ -10,7 +10,7 @@ const NO_ASSERTION = 'NOASSERTION';
 const NOT_ANALYSED = { downloadLocation: NO_ASSERTION, filesAnalyzed: false };
 
 export function writeSpdx(input: SbomInput): JsonObject {
-  const items = itemsOf(input);
+  const items = sbomPackagesOf(input);
   const gaps = toComment(inventoryGaps(input.inventory));
   const licenses = new SpdxLicenses();
   const packages = items.map((item, index) => packageOf(item, index, licenses));
@@ -36,18 +36,18 @@ export function writeSpdx(input: SbomInput): JsonObject {
     relationships: [
       relationship(DOCUMENT_ID, 'DESCRIBES', PROJECT_ID),
       ...graphOf(items),
-      // Clause 11.1: there may be more.
+      // By clause 11.1, NOASSERTION means that there may be more relationships.
       ...(gaps ? [relationship(PROJECT_ID, 'DEPENDS_ON', NO_ASSERTION)] : []),
     ],
   };
 }
 
-/** An id takes few characters, so the number is what makes it unique. */
-function idOf({ name, version }: BillItem, index: number): string {
+/** An SPDX id allows few kinds of character, so only the number makes it unique. */
+function idOf({ name, version }: SbomPackage, index: number): string {
   return `SPDXRef-Package-${index + 1}-${name}-${version}`.replace(/[^a-z\d.]+/gi, '-');
 }
 
-function packageOf(item: BillItem, index: number, licenses: SpdxLicenses): JsonObject {
+function packageOf(item: SbomPackage, index: number, licenses: SpdxLicenses): JsonObject {
   const { name, version, purl, dev, license, hashes, properties } = item;
   const checksums = hashes.map(({ algorithm, hex }) => ({ algorithm, checksumValue: hex }));
   return {
@@ -64,7 +64,7 @@ function packageOf(item: BillItem, index: number, licenses: SpdxLicenses): JsonO
   };
 }
 
-function graphOf(items: readonly BillItem[]): JsonObject[] {
+function graphOf(items: readonly SbomPackage[]): JsonObject[] {
   const ids = items.map(idOf);
   return items.flatMap(({ direct, dev, requires }, index) => {
     const id = ids[index] as string;

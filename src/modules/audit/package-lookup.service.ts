@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { SCHEMES } from '../../core/advisories/version-intervals.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { UNKNOWN, type Warning } from '../../core/model/audit-result.js';
 import type { Ecosystem, Typosquat } from '../../core/model/ecosystem.js';
 import { ECOSYSTEMS, findTyposquat } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import type { Lookup } from '../../core/model/package-registry.js';
-import { isPackageName } from '../../upstream/registries/package-name.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { Registries } from '../registries/registries.js';
 import type { PackageLookupDto } from './package-lookup.dto.js';
@@ -68,9 +67,9 @@ export class PackageLookup {
 function validate(ecosystemText: string, name: string, version: string | undefined): Ecosystem {
   const ecosystem = ECOSYSTEMS.find((known) => known === ecosystemText.toLowerCase());
   if (!ecosystem) throw new Failure('invalid', `The ecosystem must be one of ${ECOSYSTEMS.join(', ')}.`);
-  if (!isPackageName(ecosystem, name))
+  if (!DEFINITIONS[ecosystem].isPackageName(name))
     throw new Failure('invalid', `The name is not a valid ${ecosystem} package name.`);
-  if (version !== undefined && !SCHEMES[ecosystem].parse(version)) {
+  if (version !== undefined && !DEFINITIONS[ecosystem].versions.parse(version)) {
     throw new Failure('invalid', `version must be one exact ${ecosystem} version, not a range or a tag.`);
   }
   return ecosystem;

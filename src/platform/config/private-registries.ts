@@ -1,5 +1,6 @@
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { messageOf } from '../../core/model/errors.js';
+import { REGISTRY_CLIENTS } from '../../upstream/registries/registry-clients.js';
 import type { PrivateRegistry } from '../../upstream/registries/registry-routes.js';
 import type { Reader } from './environment.js';
 import { httpUrl, oneOf } from './readers.js';
@@ -49,7 +50,7 @@ function readEntry(entry: unknown): PrivateRegistry {
   if ((username === undefined) !== (password === undefined) || (token && username)) {
     throw new Error('give a token, or a username and a password');
   }
-  const ecosystem = field('ecosystem', oneOf(ECOSYSTEMS));
+  const ecosystem = field('ecosystem', oneOf(ECOSYSTEMS.filter((each) => REGISTRY_CLIENTS[each])));
   return { ecosystem, url: field('url', httpUrl), packages, organizations, token, username, password };
 }
 

@@ -2,10 +2,10 @@ import type { DependencyGroup, Lookup } from '../../core/model/package-registry.
 import type { PackageRecord, RegistryClient } from './package-record.js';
 
 const MINUTE = 60_000;
-/** A single audit asks about a package too seldom to repay an index of its versions. */
+/** A single audit asks about a package too seldom to justify an index of its versions. */
 const UNINDEXED_SEARCHES = 8;
 
-/** How long a registry's word is taken without asking again. */
+/** A registry's answer is used for this long before it is fetched again. */
 export const FRESH_MS = {
   found: 6 * 60 * MINUTE,
   notFound: 5 * MINUTE,

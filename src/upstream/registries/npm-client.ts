@@ -1,9 +1,14 @@
 // https://github.com/npm/registry/blob/main/docs/responses/package-metadata.md
 import { declaredLicense } from '../../core/licenses/declared-license.js';
+import { exactVersion } from '../../core/ecosystems/npm/specifier.js';
 import { npmVersions } from '../../core/ecosystems/npm/version.js';
-import { latestOf } from './latest-version.js';
-import { isPackageName } from './package-name.js';
-import { type PackageRecord, packageRecord, type RegistryClient, type VersionFacts } from './package-record.js';
+import {
+  latestOf,
+  type PackageRecord,
+  packageRecord,
+  type RegistryClient,
+  type VersionFacts,
+} from './package-record.js';
 import {
   below,
   getJson,
@@ -18,15 +23,13 @@ export class NpmClient implements RegistryClient {
   constructor(private readonly connection: RegistryConnection) {}
 
   versionKey(text: string): string | undefined {
-    const version = npmVersions.parse(text);
-    if (!version) return undefined;
-    const label = version.prerelease.length > 0 ? `-${version.prerelease.join('.')}` : '';
-    return `${version.major}.${version.minor}.${version.patch}${label}`;
+    return exactVersion(text);
   }
 
   /** Reads the full document, since the abbreviated one has no licences. */
   async fetchPackage(name: string, signal: AbortSignal): Promise<PackageRecord | null> {
-    if (!isPackageName('npm', name)) return null;
+    // npm publishes only ASCII names, and paths such as `_all_docs` are a registry's own endpoints.
+    if (/^[._]|[^ -~]/.test(name)) return null;
     const url = below(this.connection.url, name.replace('/', '%2f'));
     const packument = await getJson(this.connection, url, signal);
     if (!packument) return null;
@@ -40,7 +43,7 @@ export class NpmClient implements RegistryClient {
     }
     if (versions.size === 0) return null;
 
-    // The tag is the publisher's word, so it wins over a higher version, unless a mirror has withheld its target.
+    // The publisher chose the tag, so it wins over a higher version, unless a mirror has withheld its target.
     const tagged = this.versionKey(textOf(objectOf(packument['dist-tags'])?.latest) ?? '');
     return packageRecord(tagged && versions.has(tagged) ? tagged : latestOf(npmVersions, versions.keys()), versions);
   }

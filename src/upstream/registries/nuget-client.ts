@@ -1,13 +1,19 @@
 import { declaredLicense } from '../../core/licenses/declared-license.js';
 import { licenseOfUrl } from '../../core/licenses/license-url.js';
 import { normalizeNugetVersion, nugetVersions } from '../../core/ecosystems/nuget/version.js';
-import { latestOf } from './latest-version.js';
-import { dependencyGroupsOf, releaseSets } from './nuget-dependencies.js';
+import type { DependencyGroup } from '../../core/model/package-registry.js';
 import { NugetRegistrations } from './nuget-registrations.js';
-import { isPackageName } from './package-name.js';
-import { type PackageRecord, packageRecord, type RegistryClient, type VersionFacts } from './package-record.js';
-import { type JsonObject, objectOf, type RegistryConnection, textOf } from './registry-json.js';
+import {
+  latestOf,
+  type PackageRecord,
+  packageRecord,
+  type RegistryClient,
+  type ReleaseSet,
+  type VersionFacts,
+} from './package-record.js';
+import { type JsonObject, objectOf, objectsOf, type RegistryConnection, textOf } from './registry-json.js';
 
+const ANY_VERSION = '(, )';
 const REASONS = new Map([
   ['legacy', 'It is no longer maintained.'],
   ['criticalbugs', 'It has critical bugs.'],
@@ -25,7 +31,6 @@ export class NugetClient implements RegistryClient {
   }
 
   async fetchPackage(name: string, signal: AbortSignal): Promise<PackageRecord | null> {
-    if (!isPackageName('nuget', name)) return null;
     const entries = await this.registrations.entries(name, signal, (entry) => ({
       version: normalizeNugetVersion(textOf(entry.version) ?? ''),
       dependencyGroups: dependencyGroupsOf(entry),
@@ -64,4 +69,32 @@ function deprecationOf(entry: JsonObject): string | null {
   const message = textOf(deprecation.message) ?? ['Deprecated.', ...reasons].join(' ');
   const alternative = textOf(objectOf(deprecation.alternatePackage)?.id);
   return alternative ? `${message} Use ${alternative} instead.` : message;
+}
+
+/**
+ * A dependency without an id is kept, so that it is reported as invalid and not lost.
+ * https://learn.microsoft.com/nuget/api/registration-base-url-resource#package-dependency-group
+ */
+function dependencyGroupsOf(entry: JsonObject): DependencyGroup[] {
+  return objectsOf(entry.dependencyGroups).map((group) => ({
+    framework: textOf(group.targetFramework) ?? '',
+    dependencies: objectsOf(group.dependencies).map(({ id, range }) => ({
+      id: textOf(id) ?? '',
+      range: textOf(range) ?? ANY_VERSION,
+    })),
+  }));
+}
+
+function releaseSets(
+  entries: readonly { readonly version?: string; readonly dependencyGroups: readonly DependencyGroup[] }[],
+): ReleaseSet[] {
+  const sets = new Map<string, ReleaseSet & { versions: string[] }>();
+  for (const { version, dependencyGroups } of entries) {
+    if (!version) continue;
+    const key = JSON.stringify(dependencyGroups);
+    const set = sets.get(key) ?? { versions: [], dependencyGroups };
+    sets.set(key, set);
+    set.versions.push(version);
+  }
+  return [...sets.values()];
 }

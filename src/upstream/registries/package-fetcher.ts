@@ -10,17 +10,17 @@ import { settlesWithin } from './settles-within.js';
 const GRACE_MS = 500;
 
 /** A package that an audit is waiting for. The fetcher fills in `entry` or `failure`. */
-export interface Wanted {
+export interface PendingPackage {
   readonly key: string;
   readonly name: string;
   entry?: CachedPackage;
   failure?: string;
 }
 
-export interface Patience {
+export interface FetchLimits {
   /** What is left of the audit's deadline. */
   readonly waitMs: number;
-  /** The whole of it. */
+  /** The audit's whole deadline. */
   readonly deadlineMs: number;
   /** The longest backlog that this audit may add to. */
   readonly maxBacklog: number;
@@ -33,11 +33,11 @@ export interface FetcherOptions {
   readonly signal: AbortSignal;
 }
 
-type Outcome = Pick<Wanted, 'entry'> | Pick<Wanted, 'failure'>;
+type Outcome = Pick<PendingPackage, 'entry'> | Pick<PendingPackage, 'failure'>;
 
 interface Job {
   readonly outcome: Promise<Outcome>;
-  /** Does nothing the second time, so a job can stand in several audits' batches and run at the first turn it gets. */
+  /** A second call does nothing, so a job can be in several audits' batches and run with whichever is first. */
   readonly run: () => Promise<void>;
 }
 
@@ -55,37 +55,37 @@ export class PackageFetcher {
     this.health = new RegistryHealth(options.now);
   }
 
-  /** Resolves when all have an outcome or patience runs out. The fetching goes on regardless. */
-  async fetch(packages: readonly Wanted[], patience: Patience): Promise<void> {
+  /** Resolves when all have an outcome or the time is up. The fetching goes on regardless. */
+  async fetch(packages: readonly PendingPackage[], limits: FetchLimits): Promise<void> {
     const tasks: Job['run'][] = [];
     const outcomes: Promise<unknown>[] = [];
-    for (const wanted of packages) {
-      wanted.failure = this.health.refusal(wanted.name);
-      if (wanted.failure) continue;
-      const hasRoom = this.queue.backlog + tasks.length < patience.maxBacklog;
-      const job = this.jobs.get(wanted.key) ?? (hasRoom ? this.createJob(wanted) : undefined);
+    for (const pending of packages) {
+      pending.failure = this.health.refusal(pending.name);
+      if (pending.failure) continue;
+      const hasCapacity = this.queue.backlog + tasks.length < limits.maxBacklog;
+      const job = this.jobs.get(pending.key) ?? (hasCapacity ? this.createJob(pending) : undefined);
       if (!job) {
-        wanted.failure = 'Too many packages are already waiting for the registry.';
+        pending.failure = 'Too many packages are already waiting for the registry.';
         continue;
       }
-      if (hasRoom) tasks.push(job.run);
-      outcomes.push(job.outcome.then((outcome) => Object.assign(wanted, outcome)));
+      if (hasCapacity) tasks.push(job.run);
+      outcomes.push(job.outcome.then((outcome) => Object.assign(pending, outcome)));
     }
     this.queue.add(tasks);
-    if (outcomes.length > 0) await this.wait(Promise.all(outcomes), patience);
+    if (outcomes.length > 0) await this.wait(Promise.all(outcomes), limits);
   }
 
-  private async wait(work: Promise<unknown>, { waitMs, deadlineMs }: Patience): Promise<void> {
+  private async wait(work: Promise<unknown>, { waitMs, deadlineMs }: FetchLimits): Promise<void> {
     const { health } = this;
     const answersBefore = health.answers;
     const graceMs = health.suspect ? Math.min(GRACE_MS, waitMs) : 0;
     if (health.suspect && ((await settlesWithin(work, graceMs)) || health.answers === answersBefore)) return;
     if (await settlesWithin(work, waitMs - graceMs)) return;
-    // Silence during the last scrap of a deadline proves nothing.
+    // A wait of less than half the deadline is too short to show that the registry is down.
     if (health.answers === answersBefore && waitMs >= deadlineMs / 2) health.suspect = true;
   }
 
-  private createJob({ key, name }: Wanted): Job {
+  private createJob({ key, name }: PendingPackage): Job {
     let settle: (outcome: Outcome) => void;
     let started = false;
     const job: Job = {

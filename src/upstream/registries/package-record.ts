@@ -1,3 +1,5 @@
+import type { VersionScheme } from '../../core/model/ecosystem.js';
+import type { Prerelease } from '../../core/model/prerelease.js';
 import type { DependencyGroup } from '../../core/model/package-registry.js';
 
 const MAX_TEXT = 1000;
@@ -11,7 +13,7 @@ export interface VersionFacts {
 export interface PackageRecord {
   readonly latestVersion: string | null;
   readonly groups: readonly (VersionFacts & { readonly versions: readonly string[] })[];
-  /** NuGet only. */
+  /** Only a registry whose ecosystem resolves ranges during an audit lists these. */
   readonly releases?: readonly ReleaseSet[];
 }
 
@@ -43,4 +45,21 @@ export function packageRecord(
     group.versions.push(version);
   }
   return { latestVersion, groups: [...groups.values()] };
+}
+
+/** Returns the highest stable version, or the highest prerelease when there is no stable one. */
+export function latestOf<Version extends { readonly prerelease: Prerelease }>(
+  scheme: VersionScheme<Version>,
+  versions: Iterable<string>,
+): string | null {
+  const stability = (version: Version): number => (version.prerelease.length === 0 ? 1 : 0);
+  let best: { text: string; version: Version } | undefined;
+  for (const text of versions) {
+    const version = scheme.parse(text);
+    if (!version) continue;
+    if (!best || (stability(version) - stability(best.version) || scheme.compare(version, best.version)) > 0) {
+      best = { text, version };
+    }
+  }
+  return best?.text ?? null;
 }

@@ -9,11 +9,11 @@ const MAX_PAUSE_MS = 15 * 60_000;
 
 /** Remembers what a registry has failed at, so that it is neither asked nor waited for in vain. */
 export class RegistryHealth {
-  /** Counts signs of life. */
+  /** Counts the registry's answers. */
   answers = 0;
   /** Set by a failure or by an audit that waited in vain; cleared by the next answer. */
   suspect = false;
-  /** By name, so that one broken package cannot pause the whole registry. */
+  /** Failures are kept by package name, so that one broken package cannot pause the whole registry. */
   private readonly failedInARow = new Set<string>();
   private readonly failed = new LRUCache<string, { reason: string; until: number }>({ max: 10_000 });
   private pause?: { reason: string; until: number };
@@ -47,7 +47,7 @@ export class RegistryHealth {
   }
 }
 
-/** A 403 is not one: registry firewalls answer it for single packages. */
+/** A 403 does not count, because registry firewalls answer it for single packages. */
 function isOutage(error: unknown): boolean {
   if (!(error instanceof UpstreamError)) return false;
   const { fault, status = 0 } = error;

@@ -1,23 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import type { Ecosystem, PackageRef } from '../../core/model/ecosystem.js';
+import type { PackageRef } from '../../core/model/ecosystem.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { nameKey } from '../../core/ecosystems/lookup.js';
 import type { Lookup, PackageRegistry, ReleaseLookup } from '../../core/model/package-registry.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
 import { type CachedPackage, NOT_FOUND } from './cached-package.js';
-import { NpmClient } from './npm-client.js';
-import { NugetClient } from './nuget-client.js';
 import { type CacheOptions, PackageCache } from './package-cache.js';
-import { PackageFetcher, type Wanted } from './package-fetcher.js';
-import { isPackageName } from './package-name.js';
+import { PackageFetcher, type PendingPackage } from './package-fetcher.js';
 import type { RegistryClient } from './package-record.js';
-import type { RegistryConnection } from './registry-json.js';
+import { REGISTRY_CLIENTS } from './registry-clients.js';
 import { type RegistryAddresses, type RegistryRoute, registryRoutes, routeFor } from './registry-routes.js';
 import { settlesWithin } from './settles-within.js';
 
-const CLIENTS: Record<Ecosystem, new (connection: RegistryConnection) => RegistryClient> = {
-  npm: NpmClient,
-  nuget: NugetClient,
-};
 const NO_REGISTRY: Lookup = { status: 'no-registry' };
 const LATE: Lookup = { status: 'unavailable', reason: 'The registry did not answer in time.' };
 
@@ -35,7 +29,7 @@ export interface HubOptions extends RegistryAddresses, CacheOptions {
   readonly onLookUps?: (outcome: (typeof CACHE_OUTCOMES)[number], count: number) => void;
 }
 
-/** Takes a private registry's `organizations`. */
+/** Tells whether the caller may use a private registry that lists these organizations. */
 export type MayUse = (organizations: readonly string[] | undefined) => boolean;
 
 export interface AuditAccess {
@@ -53,9 +47,9 @@ interface Registry extends RegistryRoute {
 }
 
 /** A package that memory could not answer for, and the places in the look-up that ask about it. */
-interface Miss extends Wanted {
+interface Miss extends PendingPackage {
   readonly registry: Registry;
-  readonly questions: { readonly index: number; readonly version: string }[];
+  readonly requests: { readonly index: number; readonly version: string }[];
 }
 
 /** All registries behind one cache. A process needs one hub; each audit takes its own view of it. */
@@ -75,8 +69,10 @@ export class RegistryHub {
     this.onLookUps = options.onLookUps;
     this.maxBacklog = maxBacklog;
     this.cache = new PackageCache(options);
-    this.registries = registryRoutes(options).map((route) => {
-      const client = new CLIENTS[route.ecosystem]({ http, url: route.url, credentials: route.credentials });
+    this.registries = registryRoutes(options).flatMap((route) => {
+      const Client = REGISTRY_CLIENTS[route.ecosystem]?.Client;
+      if (!Client) return [];
+      const client = new Client({ http, url: route.url, credentials: route.credentials });
       return { ...route, client, fetcher: new PackageFetcher(client, { concurrency, cache: this.cache, now, signal }) };
     });
   }
@@ -122,7 +118,7 @@ export class RegistryHub {
       !isPrivate || (access.includePrivate && (mayUse?.(organizations) ?? true));
     const now = this.now();
     const misses = new Map<string, Miss>();
-    let remembered = 0;
+    let memoryHits = 0;
     const answers = packages.map(({ ecosystem, name, version }, index) => {
       const registry = routeFor(this.registries, { ecosystem, name }, isOpen);
       if (!registry) return NO_REGISTRY;
@@ -131,30 +127,31 @@ export class RegistryHub {
       const answer = entry?.current(version, now);
       if (entries) entries[index] = entry;
       if (answer) {
-        remembered += 1;
+        memoryHits += 1;
         return answer;
       }
-      if (!isPackageName(ecosystem, name)) return NOT_FOUND;
+      // Clients put the name in a URL's path, which a valid name cannot alter.
+      if (!DEFINITIONS[ecosystem].isPackageName(name)) return NOT_FOUND;
 
-      const miss = misses.get(key) ?? { key, name, registry, entry, questions: [] };
+      const miss = misses.get(key) ?? { key, name, registry, entry, requests: [] };
       misses.set(key, miss);
-      miss.questions.push({ index, version });
+      miss.requests.push({ index, version });
       return LATE;
     });
-    this.onLookUps?.('memory', remembered);
+    this.onLookUps?.('memory', memoryHits);
     if (misses.size === 0) return answers;
 
     await this.readStored([...misses.values()], endsAt);
-    const unanswered = [...misses.values()].filter(({ entry, questions }) =>
-      questions.some(({ version }) => !entry?.current(version, now)),
+    const unanswered = [...misses.values()].filter(({ entry, requests }) =>
+      requests.some(({ version }) => !entry?.current(version, now)),
     );
     this.onLookUps?.('stored', misses.size - unanswered.length);
     this.onLookUps?.('miss', unanswered.length);
     await this.fetch(unanswered, access, endsAt);
 
-    for (const { entry, failure, questions } of misses.values()) {
+    for (const { entry, failure, requests } of misses.values()) {
       const unavailable: Lookup = failure ? { status: 'unavailable', reason: failure } : LATE;
-      for (const { index, version } of questions) {
+      for (const { index, version } of requests) {
         if (entries) entries[index] = entry;
         answers[index] = entry?.current(version, now) ?? entry?.lasting(version) ?? unavailable;
       }
@@ -170,16 +167,16 @@ export class RegistryHub {
   }
 
   private async fetch(misses: readonly Miss[], access: AuditAccess, endsAt: number): Promise<void> {
-    const patience = {
+    const limits = {
       waitMs: endsAt - performance.now(),
       deadlineMs: access.deadlineMs,
-      // Anonymous callers cannot take the room that the others need.
+      // Anonymous callers get half of the backlog, so that they cannot crowd out the others.
       maxBacklog: access.includePrivate ? this.maxBacklog : this.maxBacklog / 2,
     };
     await Promise.all(
       this.registries.map((registry) => {
         const own = misses.filter((miss) => miss.registry === registry);
-        return registry.fetcher.fetch(own, patience);
+        return registry.fetcher.fetch(own, limits);
       }),
     );
   }

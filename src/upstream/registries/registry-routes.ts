@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { basicAuthorization, type Credentials, splitCredentials } from '../http/credentials.js';
+import { REGISTRY_CLIENTS } from './registry-clients.js';
 
 /** Part of every cache key: raise it when `PackageRecord` changes shape or meaning. */
 const RECORD_FORMAT = 2;
@@ -53,7 +54,7 @@ export function routeFor<Route extends RegistryRoute>(
   return routes.find((route) => route.ecosystem === ecosystem && route.patterns.includes(pattern) && isOpen(route));
 }
 
-/** In order of precedence. */
+/** Returns the routes in order of precedence. */
 export function registryRoutes({ defaults, privateRegistries = [] }: RegistryAddresses): RegistryRoute[] {
   const routes = privateRegistries.map((registry): Omit<RegistryRoute, 'id'> => {
     const { url, credentials } = splitCredentials(registry.url);
@@ -86,7 +87,7 @@ export function registryRoutes({ defaults, privateRegistries = [] }: RegistryAdd
 }
 
 /**
- * Who may read is part of it. What was read with a login stays hidden once the login is taken out of the URL, and
+ * The id includes who may read the registry. What was read with a login stays hidden once the login is taken out of the URL, and
  * organizations that have their own logins to one registry share no answers.
  */
 function idOf({ ecosystem, url, isPrivate, organizations = [] }: Omit<RegistryRoute, 'id'>): string {
@@ -96,12 +97,12 @@ function idOf({ ecosystem, url, isPrivate, organizations = [] }: Omit<RegistryRo
 }
 
 function authorizationOf({ ecosystem, token, username, password }: PrivateRegistry): string | undefined {
-  // NuGet has no bearer scheme: its feeds take an access token as the password.
-  if (token) return ecosystem === 'npm' ? `Bearer ${token}` : basicAuthorization(username ?? 'token', token);
+  if (token && REGISTRY_CLIENTS[ecosystem]?.tokenAs === 'bearer') return `Bearer ${token}`;
+  if (token) return basicAuthorization(username ?? 'token', token);
   return username === undefined ? undefined : basicAuthorization(username, password ?? '');
 }
 
-/** Ignores case for npm too: `@Acme/x` is as much an internal name as `@acme/x`. */
+/** Patterns ignore letter case in every ecosystem: `@Acme/x` is as much an internal name as `@acme/x`. */
 function nameMatcher(patterns: readonly string[]): RegistryRoute['patternFor'] {
   const globs = patterns.map((pattern) => pattern.split('*'));
   return (name) => {

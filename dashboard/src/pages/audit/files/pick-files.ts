@@ -61,7 +61,12 @@ async function walk(folder: FileSystemDirectoryEntry, prefix: string): Promise<P
 }
 
 /** Decodes UTF-8 and UTF-16. What the service would refuse for its size is not read at all. */
-export async function readFiles(picked: readonly PickedFile[]): Promise<SourceFile[]> {
+export async function readFiles(candidates: readonly PickedFile[]): Promise<SourceFile[]> {
+  const picked: PickedFile[] = [];
+  for (const each of candidates) {
+    const needsContent = FILE_RULES.parserOf(each)?.containing && each.file.size <= LIMITS.manifestBodyBytes;
+    if (!needsContent || FILE_RULES.keeps(await decode(each))) picked.push(each);
+  }
   if (picked.length === 0) throw new Error('No npm or .NET manifest was found there.');
   if (picked.length > LIMITS.files)
     throw new Error(`That is more than ${LIMITS.files} files. Choose a smaller folder.`);
@@ -70,10 +75,10 @@ export async function readFiles(picked: readonly PickedFile[]): Promise<SourceFi
   }
   const twice = picked.find(({ path }, index) => picked.findIndex((other) => other.path === path) < index);
   if (twice) throw new Error(`Two files are named ${twice.path}. Add the folder that holds both instead.`);
-  return Promise.all(
-    picked.map(async ({ path, file }) => {
-      const bytes = new Uint8Array(await file.arrayBuffer());
-      return { path, content: new TextDecoder(encodingOf(bytes)).decode(bytes) };
-    }),
-  );
+  return Promise.all(picked.map(decode));
+}
+
+async function decode({ path, file }: PickedFile): Promise<SourceFile> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return { path, content: new TextDecoder(encodingOf(bytes)).decode(bytes) };
 }

@@ -1,4 +1,4 @@
-// What both writers say, worked out once.
+// Both SBOM writers take this input, and share what is derived from it here.
 import type { Vulnerability } from '../model/vulnerability.js';
 import { UNKNOWN, type AuditResult } from '../model/audit-result.js';
 import { requirementsOf, type Inventory, type InventoryPackage } from '../model/inventory.js';
@@ -21,7 +21,7 @@ export interface SbomInput {
   readonly triage?: TriageLookup;
 }
 
-export interface BillItem extends Pick<InventoryPackage, 'ecosystem' | 'name' | 'version' | 'direct' | 'dev'> {
+export interface SbomPackage extends Pick<InventoryPackage, 'ecosystem' | 'name' | 'version' | 'direct' | 'dev'> {
   readonly purl: string;
   readonly license: string | null;
   readonly hashes: readonly Hash[];
@@ -31,7 +31,7 @@ export interface BillItem extends Pick<InventoryPackage, 'ecosystem' | 'name' | 
   readonly properties: readonly Property[];
 }
 
-export function itemsOf({ inventory, result }: SbomInput): BillItem[] {
+export function sbomPackagesOf({ inventory, result }: SbomInput): SbomPackage[] {
   const reports = new Map(result.reports.map((report) => [report.purl, report]));
   const requirements = requirementsOf(inventory);
   return inventory.packages.map((pkg, index) => {
@@ -59,7 +59,7 @@ export function itemsOf({ inventory, result }: SbomInput): BillItem[] {
   });
 }
 
-/** Why the list of packages is not whole. Code from git counts: no advisory describes it, but a bill should list it. */
+/** Lists why packages may be missing. Code from git counts: no advisory describes it, but an SBOM should list it. */
 export function inventoryGaps({ notices, unresolved }: Inventory): Property[] {
   const causes = new Set(notices.filter(({ incomplete }) => incomplete).map((each) => `${each.code}: ${each.message}`));
   return [
