@@ -17,7 +17,7 @@ COPY --from=dependencies /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 COPY package.json LICENSE /app/
 RUN ln -s /app/dist/src/cli/launcher.cjs /usr/local/bin/lockwarden && install -d -o node -g node -m 700 /data
-ENV NODE_ENV=production NODE_OPTIONS=--max-semi-space-size=16 HOST=0.0.0.0 PORT=3000 DATA_DIR=/data
+ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 DATA_DIR=/data
 # The user `node`, by number, which Kubernetes' runAsNonRoot needs.
 USER 1000:1000
 WORKDIR /data

@@ -2,8 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Failure, messageOf, type FailureKind } from '../core/model/errors.js';
 import { LIMITS } from '../core/model/limits.js';
 import { decodeText } from '../core/model/decode-text.js';
-import { parseKeeping } from './kept-json.js';
-import { openOutput, say } from './terminal.js';
+import { say } from './terminal.js';
 
 export interface Call {
   readonly body?: unknown;
@@ -11,15 +10,11 @@ export interface Call {
   readonly idempotencyKey?: string;
 }
 
-export interface Patience {
-  /** The first wait after a 429 or 503. Each later one is twice the last, up to ten times this. */
-  readonly firstWaitMs: number;
-  /** The limits count by the minute, and other jobs may share them. */
-  readonly totalWaitMs: number;
-  readonly silenceMs: number;
-}
-
-const PATIENCE: Patience = { firstWaitMs: 1_000, totalWaitMs: 300_000, silenceMs: 600_000 };
+/** This is the first wait after a 429 or 503. Each later one is twice the last, up to ten times this. */
+const FIRST_WAIT_MS = 1_000;
+/** Rate limits count by the minute, and other jobs may share them. */
+const TOTAL_WAIT_MS = 300_000;
+const IDLE_TIMEOUT_MS = 600_000;
 const BUSY: Readonly<Record<number, string>> = {
   429: "The service's rate limit is reached",
   503: 'The service is busy',
@@ -46,10 +41,9 @@ export class ApiClient {
     /** The service's root, without a final slash. */
     readonly url: string,
     private readonly key: string,
-    private readonly patience = PATIENCE,
   ) {}
 
-  /** Undefined without LOCKWARDEN_URL. No `.env` is read: the tree being scanned must not choose who gets the key. */
+  /** Returns undefined without LOCKWARDEN_URL. It reads no `.env`, so a scanned tree cannot choose who gets the key. */
   static fromEnvironment(env = process.env): ApiClient | undefined {
     const text = env.LOCKWARDEN_URL?.trim();
     if (!text) return undefined;
@@ -79,8 +73,8 @@ export class ApiClient {
     return this.call('POST', path, call);
   }
 
-  /** For an answer that parsed but lacks what the route gives. */
-  strangeAnswer(): Failure {
+  /** Returns the error for a response that is JSON but lacks the route's fields. */
+  unexpectedResponse(): Failure {
     return new Failure('bad-upstream', `The answer from ${this.url} is not Lockwarden's. Check LOCKWARDEN_URL.`);
   }
 
@@ -101,17 +95,16 @@ export class ApiClient {
       ...(payload && { 'content-type': 'application/json', 'content-length': String(payload.length) }),
       ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
     };
-    const { firstWaitMs, totalWaitMs } = this.patience;
     for (let attempt = 0, waited = 0; ; attempt++) {
       const answer = await this.exchange(method, path, headers, payload).catch((error: unknown) => {
         const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
         throw new Failure('unavailable', `${this.url} gave no answer (${cause}). Check LOCKWARDEN_URL.`);
       });
       const busy = BUSY[answer.status];
-      if (!busy || waited >= totalWaitMs) return this.read(answer) as T;
-      if (attempt === 0) say(`${busy}. Waiting, for up to ${Math.ceil(totalWaitMs / 1000)} seconds.`);
+      if (!busy || waited >= TOTAL_WAIT_MS) return this.read(answer) as T;
+      if (attempt === 0) say(`${busy}. Waiting, for up to ${Math.ceil(TOTAL_WAIT_MS / 1000)} seconds.`);
       // Jobs that were refused together should not come back together.
-      const wait = firstWaitMs * Math.min(2 ** attempt, 10) * (1 - Math.random() / 4);
+      const wait = FIRST_WAIT_MS * Math.min(2 ** attempt, 10) * (1 - Math.random() / 4);
       waited += wait;
       await new Promise((resolve) => setTimeout(resolve, wait));
     }
@@ -125,13 +118,9 @@ export class ApiClient {
   ): Promise<Answer> {
     const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const sent = request(
-        this.url + path,
-        { method, headers, agent: false, timeout: this.patience.silenceMs },
-        resolve,
-      );
+      const sent = request(this.url + path, { method, headers, agent: false, timeout: IDLE_TIMEOUT_MS }, resolve);
       sent.on('error', reject).on('timeout', () => sent.destroy(new Error('timed out')));
-      sent.end(body, openOutput);
+      sent.end(body);
     });
     const chunks: Buffer[] = [];
     await new Promise((resolve, reject) => {
@@ -142,9 +131,9 @@ export class ApiClient {
   }
 
   private read({ status, text }: Answer): object {
-    const body: { readonly error?: unknown } | undefined = parseKeeping(text);
+    const body = parseObject(text);
     if (status >= 200 && status < 300) {
-      if (!body) throw this.strangeAnswer();
+      if (!body) throw this.unexpectedResponse();
       return body;
     }
     const stated = typeof body?.error === 'string' ? body.error.replaceAll(this.key, '…').replaceAll('\n', ' ') : '';
@@ -154,5 +143,14 @@ export class ApiClient {
       KINDS[status] ?? 'bad-upstream',
       `${this.url} answered ${status}${stated ? `: ${stated}` : '.'}${advice}`,
     );
+  }
+}
+
+function parseObject(text: string): { readonly error?: unknown } | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -1,8 +1,7 @@
-#!/usr/bin/env -S node --max-semi-space-size=16
-// Later versions of Node let the young generation grow larger, which only costs a busy service memory.
+#!/usr/bin/env node
 import { Failure } from '../core/model/errors.js';
 import { EXIT } from './command.js';
-import { dispatch } from './dispatch.js';
+import { runProgram } from './program.js';
 import { exitAfterNotes, exitAfterOutput, say } from './terminal.js';
 
 function fail(error: unknown): number {
@@ -11,6 +10,7 @@ function fail(error: unknown): number {
   return EXIT.unable;
 }
 
-// Node's own status for a crash is 1, which would read as a finding.
+// Node's own status is 1 after a crash, and 0 when a promise never settles. Both would read as a verdict.
+process.on('beforeExit', () => exitAfterNotes(EXIT.unable));
 process.on('uncaughtException', (error) => exitAfterNotes(fail(error)));
-await exitAfterOutput(await dispatch(process.argv.slice(2)).catch(fail));
+void runProgram(process.argv.slice(2)).catch(fail).then(exitAfterOutput);

@@ -4,7 +4,7 @@ const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 const LOG_LINE_MS = 5_000;
 
-/** A bar on a terminal, and a line now and then in a log. Both go to stderr. */
+/** Shows a bar on a terminal, or an occasional line in a log. Both go to stderr. */
 export class Progress {
   private shownAt = -Infinity;
   private shown = '';

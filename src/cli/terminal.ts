@@ -4,13 +4,13 @@ import { dirname } from 'node:path';
 import { Failure, messageOf } from '../core/model/errors.js';
 import { EXIT } from './command.js';
 
-/** Controls (escape among them), line separators, and the marks that reorder or hide text. */
+/** This matches control characters (escape among them), line separators, and the marks that reorder or hide text. */
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 /** GitHub Actions and Azure Pipelines obey such marks in a job's output. */
 const CI_COMMAND = /##(?=(?:vso)?\[)|(?<=^\s{0,200})::/gi;
 /** A reader of notes and logs that is stuck must not keep the process from ending. */
-const STDERR_PATIENCE_MS = 2000;
+const STDERR_TIMEOUT_MS = 2000;
 const COLORS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35 } as const;
 
 export type Color = keyof typeof COLORS;
@@ -23,20 +23,16 @@ export function plain(text: string): string {
     .replace(CI_COMMAND, (mark) => `${mark[0]} ${mark[1]}`);
 }
 
-/** JSON that is safe on a terminal, and parses to the same value. It is indented only for a person at one. */
+/** Returns JSON that is safe on a terminal and parses to the same value. It is indented only on a terminal. */
 export function toJson(value: unknown): string {
-  return safeJson(JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined));
-}
-
-export function safeJson(json: string): string {
-  return json
+  return JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined)
     .replace(UNSAFE_IN_JSON, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`)
     .replace(/##(?=(?:vso)?\[)/gi, '#\\u0023');
 }
 
 export const noPaint: Paint = (_, text) => text;
 
-/** Colours on a terminal or with FORCE_COLOR, and never with NO_COLOR. */
+/** Colour is used on a terminal or with FORCE_COLOR, and never with NO_COLOR. */
 export function paintFor(stream: { readonly isTTY?: boolean } = process.stdout, env = process.env): Paint {
   const forced = env.FORCE_COLOR ? !['0', 'false'].includes(env.FORCE_COLOR) : undefined;
   if (env.NO_COLOR || !(forced ?? (stream.isTTY && env.TERM !== 'dumb'))) return noPaint;
@@ -46,16 +42,9 @@ export function paintFor(stream: { readonly isTTY?: boolean } = process.stdout, 
 const writes: Promise<unknown>[] = [];
 let lostOutput: Error | undefined;
 
-/** Node sets the streams up on first use, which takes milliseconds that are better spent while waiting. */
-export function openOutput(): void {
-  // A write's callback hears of errors too; without a listener they would end the process.
-  for (const stream of [process.stdout, process.stderr]) {
-    if (stream.listenerCount('error') === 0) stream.on('error', () => undefined);
-  }
-}
-
 function write(stream: NodeJS.WriteStream, text: string): void {
-  openOutput();
+  // The write's callback handles errors, but without a listener they would also end the process.
+  if (stream.listenerCount('error') === 0) stream.on('error', () => undefined);
   const written = new Promise<NodeJS.ErrnoException | null | undefined>((resolve) => stream.write(text, resolve));
   if (stream !== process.stdout) return;
   writes.push(
@@ -96,7 +85,7 @@ export function say(text: string): void {
   write(process.stderr, `${text.split('\n').map(plain).join('\n')}\n`);
 }
 
-/** Exiting at once would cut off what a slow pipe has not yet taken. */
+/** Waits for stdout first, because exiting would cut off what a slow pipe has not yet read. */
 export async function exitAfterOutput(status: number): Promise<void> {
   await Promise.all(writes);
   if (statusShown) showStatus('');
@@ -107,12 +96,12 @@ export async function exitAfterOutput(status: number): Promise<void> {
 
 let finalStatus: number | undefined;
 
-/** At once, unless the reader of stderr is behind. */
+/** Exits at once, unless the reader of stderr is behind. */
 export function exitAfterNotes(status: number): void {
   // The first status stands, so that a command which goes on after a crash cannot end with 0.
   finalStatus ??= status;
   const exit = (): never => process.exit(finalStatus);
   if (process.stderr.writableLength === 0) exit();
-  setTimeout(exit, STDERR_PATIENCE_MS);
+  setTimeout(exit, STDERR_TIMEOUT_MS);
   process.stderr.write('', exit);
 }

@@ -104,8 +104,10 @@ it.each([
     'replace the baseline',
   ],
   ['an unset variable as a value', CLEAN, ['--fail-on', ''], 2, '--fail-on needs a value'],
-  ['a mistyped option', CLEAN, ['--failon=low'], 2, 'Unknown option --failon'],
-])('judges %s', async (_, files, words, status, said) => {
+  ['a mistyped option', CLEAN, ['--failon=low'], 2, "unknown option '--failon"],
+  ['braces in --exclude', LOOSE, ['--exclude', '{docs,tool}'], 0, 'Left out by --exclude: tool'],
+  ['a pattern that matches nothing', LOOSE, ['--exclude', 'x', '--exclude=tool'], 0, '--exclude x left nothing out'],
+])('evaluates %s', async (_, files, words, status, said) => {
   const result = await scan(tree(files), ...words);
   expect([result.status, result.stdout + result.stderr]).toEqual([status, expect.stringContaining(said)]);
 });
@@ -291,7 +293,7 @@ it('writes an SBOM, and says when its list is not whole', async () => {
   expect(JSON.parse(readFileSync(join(root, 'out/bom.json'), 'utf8')).spdxVersion).toBe('SPDX-2.3');
 });
 
-it('gives the same report on its own, and loads no Nest or ORM either way', async () => {
+it('gives the same report standalone, and loads no Nest or ORM either way', async () => {
   const hooks = join(scratch, 'hooks.mjs');
   writeFileSync(
     hooks,

@@ -67,7 +67,24 @@ test.each([
   ['scan --help', 0, /--fail-on/],
   ['scan nowhere', 2, /^lockwarden: nowhere does not exist.\n$/],
   ['--version', 0, /^\d+\.\d+\.\d+/],
+  ['--help', 0, /^Usage: lockwarden/],
+  ['help sbom', 0, /--require-complete/],
+  ['advisories import -h', 0, /--into[^]*Examples:/],
+  ['', 2, /^Usage: lockwarden/],
+  ['admin', 2, /reset-password/],
+  ['scna', 2, /unknown command 'scna'/],
+  ['restore', 2, /missing required argument 'file'/],
+  ['scan . other', 2, /too many arguments/],
+  ['scan ""', 2, /an argument is empty/],
+  ['scan --version', 2, /unknown option '--version'/],
+  ['scan --format', 2, /argument missing/],
+  ['scan --format xml', 2, /--format must be one of table, json/],
+  ['scan --fail-on low --fail-on critical', 2, /--fail-on is given twice/],
+  ['scan --exclude --fail-on=low', 2, /--exclude needs a value/],
+  ['scan --exclude=-old -f JSON', 1, /^\{.*GHSA-pad/],
+  ['scan --allow-incomplete=no', 2, /unknown option/],
 ])('runs %s', async (line, status, output) => {
-  const result = await run('launcher.cjs', line.split(' '), 'shared');
+  const words = (line.match(/\S+/g) ?? []).map((word) => word.replace('""', ''));
+  const result = await run('launcher.cjs', words, 'shared');
   expect([result.status, result.stdout || result.stderr]).toEqual([status, expect.stringMatching(output)]);
 });

@@ -1,14 +1,12 @@
 // Plain JavaScript, since the benchmarks and scripts start the service this way too.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { recordRoutes } from './record-routes.js';
 
-export const CLI = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
-/** Those of the command's first line. */
-const NODE_FLAGS = readFileSync(CLI, 'utf8').split('\n', 1)[0].match(/--\S+/g);
+/** This is the package's `bin`. */
+export const CLI = fileURLToPath(new URL('../../dist/src/cli/launcher.cjs', import.meta.url));
 /** A test's process ends before optimised code repays its compiling. Benchmarks and scripts run without these. */
 const SHORT_LIFE_FLAGS = process.env.JEST_WORKER_ID ? ['--no-opt', '--no-maglev', '--liftoff-only'] : [];
 /** See scripts/bundle-for-tests.js. */
@@ -22,7 +20,7 @@ export class ServiceProcess {
   stderr = '';
   url;
 
-  constructor(env, cwd = tmpdir(), [command, ...args] = [process.execPath, ...NODE_FLAGS, ...SHORT_LIFE_FLAGS, ENTRY]) {
+  constructor(env, cwd = tmpdir(), [command, ...args] = [process.execPath, ...SHORT_LIFE_FLAGS, ENTRY]) {
     this.child = spawn(command, [...args, 'serve'], {
       cwd,
       env: { ...INHERITED, PORT: '0', ...env, OFFLINE: 'true' },

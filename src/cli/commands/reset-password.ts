@@ -2,27 +2,24 @@ import { randomBytes } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { Failure } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/decode-text.js';
+import { resetPassword } from '../../modules/auth/people/reset-password.js';
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from '../../platform/config/settings.js';
-import { defineCommand, EXIT } from '../command.js';
+import { EXIT } from '../command.js';
+import { serviceSettings, withServiceDatabase } from '../operator/service-database.js';
 import { print, say } from '../terminal.js';
 
-export const command = defineCommand({
-  operands: ['[email]'],
-  details: `Without an email, it is the instance administrator's. The new password is printed, and the account's
-sessions end. Run it with the service's settings; the service may be running.`,
-  options: { 'password-stdin': { help: 'Take the new password from standard input' } },
-  examples: [
-    'lockwarden admin reset-password',
-    'lockwarden admin reset-password dev@example.com --password-stdin < password.txt',
-  ],
-  async run({ 'password-stdin': isGiven }, [email]) {
-    const password = isGiven ? await readPassword() : randomBytes(15).toString('base64url');
-    const { resetServicePassword } = await import('../operator/reset-service-password.js');
-    say(await resetServicePassword(email, password));
-    if (!isGiven) print(password);
-    return EXIT.passed;
-  },
-});
+export async function resetServicePassword(
+  email: string | undefined,
+  { passwordStdin }: { readonly passwordStdin?: boolean },
+): Promise<number> {
+  const password = passwordStdin ? await readPassword() : randomBytes(15).toString('base64url');
+  await withServiceDatabase(serviceSettings(), { create: false }, async ({ database, name }) => {
+    const account = await resetPassword(database, email, password);
+    say(`Set a new password for ${account} in ${name}, and ended that account's sessions.`);
+  });
+  if (!passwordStdin) print(password);
+  return EXIT.passed;
+}
 
 async function readPassword(): Promise<string> {
   if (process.stdin.isTTY) throw new Failure('invalid', '--password-stdin reads from a pipe or a file.');

@@ -14,7 +14,7 @@ export interface ServiceDatabase {
   readonly database: Database;
   /** Names the database to the operator, without credentials. */
   readonly name: string;
-  /** Aborts on SIGINT or SIGTERM. Long work heeds it, so that the database is closed in order. */
+  /** Aborts on SIGINT or SIGTERM. Long work checks it, so that the database is closed cleanly. */
   readonly signal: AbortSignal;
 }
 
@@ -24,7 +24,7 @@ interface Access {
   readonly prepare?: (orm: MikroORM, signal: AbortSignal) => Promise<void>;
 }
 
-/** Those that `serve` would have in this folder. */
+/** Returns the settings that `serve` would have in this folder. */
 export function serviceSettings(): Settings {
   loadEnvFile();
   return new Settings(process.env);
@@ -44,15 +44,15 @@ export async function withServiceDatabase<Result>(
   const name = `the service's database ${databaseUrl ? 'at DATABASE_URL' : `in ${dataDir}`}`;
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort();
-  const heedSignals = (): void => void process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  const handleSignals = (): void => void process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   const preparation =
     prepare &&
     ((orm: MikroORM): Promise<void> => {
-      heedSignals();
+      handleSignals();
       return prepare(orm, interruption.signal);
     });
   const database = await Database.join(settings, SCHEMA, new Log({ logLevel: 'error' }), preparation);
-  if (!prepare) heedSignals();
+  if (!prepare) handleSignals();
   try {
     return await work({ database, name, signal: interruption.signal });
   } catch (error) {

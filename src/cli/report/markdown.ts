@@ -14,7 +14,7 @@ import {
   type VulnerablePackage,
 } from './summary.js';
 
-/** With these, a report fits in the 65,536 characters of a GitHub comment. */
+/** With these limits, a report fits in the 65,536 characters of a GitHub comment. */
 const TABLE_CHARACTERS = 36_000;
 const SECTION_CHARACTERS = 5_000;
 const TEXT_CHARACTERS = 600;

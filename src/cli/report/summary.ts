@@ -1,4 +1,4 @@
-// What the table and the Markdown say, in the order in which they say it.
+// The table and the Markdown report share their wording and order, which this file holds.
 import { SEVERITIES } from '../../core/model/vulnerability.js';
 import type { PackageReport } from '../../core/model/audit-result.js';
 import { type Gate, type GatedFinding } from '../../core/gate/decide-gate.js';
@@ -15,7 +15,7 @@ export interface Report {
 
 export interface VulnerablePackage {
   readonly report: PackageReport;
-  /** Worst first, and never empty. */
+  /** The worst comes first. */
   readonly findings: readonly [GatedFinding, ...GatedFinding[]];
 }
 
@@ -41,7 +41,7 @@ function worstFirst(
   );
 }
 
-/** Those that fail the gate come first, and those that are set aside last. */
+/** Packages that fail the gate come first, and those whose findings are ignored come last. */
 export function vulnerablePackages({ findings }: Gate): VulnerablePackage[] {
   const byReport = new Map<PackageReport, [GatedFinding, ...GatedFinding[]]>();
   for (const finding of [...findings].sort(worstFirst)) {
@@ -80,10 +80,10 @@ export function marksOf({ vulnerability, standing, excuse }: GatedFinding): stri
   ].filter((mark) => typeof mark === 'string');
 }
 
-/** What follows the vulnerabilities. */
+/** Returns the sections that follow the vulnerabilities. */
 export function sectionsOf({ outcome, gate }: Report): Section[] {
   const { typosquatWarnings, licenseIssues, warnings, unresolved, policy, complete } = outcome;
-  // Those of licensePolicy are the licence issues.
+  // Violations of licensePolicy are already listed as licence issues.
   const others = gate.violations.filter(({ rule }) => rule !== 'licensePolicy');
   const unchecked = [
     ...[...warnings, ...(policy?.warnings ?? [])].map(({ message }) => message),
@@ -109,13 +109,13 @@ export const HEADLINES = { passed: 'Passed', failed: 'Failed', undecided: 'Not p
 
 const rulesOf = (violations: Gate['violations']): string => [...new Set(violations.map(({ rule }) => rule))].join(', ');
 
-/** Why the gate concluded as it did, and what it let through. */
+/** Explains why the gate concluded as it did, and what it let through. */
 export function reasonsOf({ outcome, gate }: Report): string[] {
   const { findings, failOn, violations, knownViolations, doubts, conclusion } = gate;
   const having = (wanted: string): GatedFinding[] => findings.filter(({ standing }) => standing === wanted);
   const some = ({ length }: readonly unknown[]): string => counted(length, 'vulnerability', 'vulnerabilities');
   const [failing, known, ignored] = [having('failing'), having('known'), having('ignored')];
-  const grave = having('tolerated').filter(({ vulnerability }) => isAtLeast(vulnerability.severity, 'High'));
+  const severe = having('tolerated').filter(({ vulnerability }) => isAtLeast(vulnerability.severity, 'High'));
   const rules = [failOn && `at ${failOn.toLowerCase()} or above`, outcome.policy && 'against the policy'];
   const limit = rules.filter(Boolean).join(', or ');
   return [
@@ -127,9 +127,9 @@ export function reasonsOf({ outcome, gate }: Report): string[] {
     knownViolations > 0 && `The baseline covers ${counted(knownViolations, 'violation')} of the policy.`,
     ignored.length > 0 && `Triage or the policy sets aside ${some(ignored)}.`,
     !failOn &&
-      grave.length > 0 &&
+      severe.length > 0 &&
       conclusion === 'passed' &&
-      `The policy lets through ${some(grave)} of high or critical severity.`,
+      `The policy lets through ${some(severe)} of high or critical severity.`,
     conclusion === 'passed' && !outcome.complete && 'The scan is incomplete, so findings may be missing.',
   ].filter((reason) => typeof reason === 'string');
 }

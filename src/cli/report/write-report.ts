@@ -1,11 +1,9 @@
-import { jsonWith } from '../kept-json.js';
-import { noPaint, paintFor, print, safeJson, say, toJson } from '../terminal.js';
+import { noPaint, paintFor, print, say, toJson } from '../terminal.js';
 import { markdownOf } from './markdown.js';
 import { reasonsOf, type Report } from './summary.js';
 import { tableOf, verdictOf } from './table.js';
 
-export const FORMATS = ['table', 'json', 'sarif', 'markdown'] as const;
-type Format = (typeof FORMATS)[number];
+export type Format = 'table' | 'json' | 'sarif' | 'markdown';
 
 /** Whatever the format and wherever it goes, a job's log shows why the gate passed or failed. */
 export async function writeReport(report: Report, format: Format, file = '-'): Promise<void> {
@@ -18,8 +16,7 @@ async function render(report: Report, format: Format): Promise<string> {
   if (format === 'table') return tableOf(report, noPaint);
   if (format === 'markdown') return markdownOf(report);
   if (format === 'sarif') return toJson((await import('./sarif.js')).sarifOf(report));
-  const gate = gateOf(report);
-  return process.stdout.isTTY ? toJson({ ...report.outcome, gate }) : safeJson(jsonWith(report.outcome, { gate }));
+  return toJson({ ...report.outcome, gate: gateOf(report) });
 }
 
 function gateOf(report: Report): object {

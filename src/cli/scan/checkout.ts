@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** The folder, and each one above it as far as the root of its git checkout. Empty outside a checkout. */
+/** Lists the folder and its parents up to the root of its git checkout. Outside a checkout, the list is empty. */
 export function foldersUpToCheckout(folder: string): string[] {
   const folders = [folder];
   for (let at = folder; !existsSync(join(at, '.git')); folders.push((at = dirname(at)))) {
@@ -12,7 +12,7 @@ export function foldersUpToCheckout(folder: string): string[] {
 
 const IMPLICIT_IMPORTS = ['Directory.Build.props', 'Directory.Build.targets', 'Directory.Packages.props'];
 
-/** The folder, and each one above it as far as the highest that holds a file which MSBuild imports by itself. */
+/** Lists the folder and its parents up to the highest that holds a file which MSBuild imports by itself. */
 export function foldersUpToBuildRoot(folder: string): string[] {
   const folders = [folder];
   for (let at = folder; dirname(at) !== at;) folders.push((at = dirname(at)));

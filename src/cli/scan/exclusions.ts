@@ -1,39 +1,41 @@
+import picomatch from 'picomatch';
 import type { Warning } from '../../core/model/audit-result.js';
 import { listSome } from '../../core/model/excerpt.js';
 import { findPolicyFile } from '../../core/policy/find-policy-file.js';
 
-const WILDCARDS: Readonly<Record<string, string>> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
-
 /** As in .gitignore, a pattern without a slash before its end matches at any depth. */
-function toRegExp(pattern: string): RegExp {
+function matcherOf(pattern: string): (path: string) => boolean {
   const glob = pattern.replaceAll('\\', '/').replace(/\/$/, '');
-  const source = glob
-    .replace(/^\.?\//, '')
-    .replace(/\*\*\/?|[*?.+^${}()|[\]]/g, (mark) => WILDCARDS[mark] ?? `\\${mark}`);
-  return new RegExp(`${glob.includes('/') ? '^' : '(?:^|/)'}${source}$`);
+  const anchored = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
+  // Folders have names such as `(shop)` and `c++`, which picomatch would read as parts of a regular expression.
+  return picomatch(anchored.replace(/[()|+"]/g, '\\$&') || '/', { dot: true, nonegate: true, windows: false });
 }
 
-/** The `--exclude` patterns, and what they left out. */
+/** Applies the `--exclude` patterns, and records what they left out. */
 export class Exclusions {
-  private readonly patterns: readonly RegExp[];
-  private readonly literal: readonly RegExp[];
-  /** The paths that the patterns have matched. */
-  readonly left: string[] = [];
+  private readonly rules: { readonly pattern: string; readonly matches: (path: string) => boolean; used: boolean }[];
+  readonly excluded: string[] = [];
 
   constructor(patterns: readonly string[]) {
-    this.patterns = patterns.map(toRegExp);
-    this.literal = patterns.filter((each) => !/[*?]/.test(each)).map(toRegExp);
+    this.rules = patterns.map((pattern) => ({ pattern, matches: matcherOf(pattern), used: false }));
   }
 
   readonly test = (path: string): boolean => {
-    // A pattern such as `.*`, meant for tools' folders, must not lift the gate's rules.
+    // A wildcard such as `.*`, meant for tools' folders, must not remove the policy and with it the gate's rules.
     const isPolicy = !path.includes('/') && findPolicyFile([{ path, content: '' }]) !== undefined;
-    return (isPolicy ? this.literal : this.patterns).some((each) => each.test(path)) && this.left.push(path) > 0;
+    const matching = this.rules.filter(({ pattern, matches }) => matches(path) && !(isPolicy && /[*?[]/.test(pattern)));
+    for (const rule of matching) rule.used = true;
+    if (matching.length > 0) this.excluded.push(path);
+    return matching.length > 0;
   };
 
+  get unusedPatterns(): string[] {
+    return this.rules.filter(({ used }) => !used).map(({ pattern }) => pattern);
+  }
+
   get warnings(): Warning[] {
-    return this.left.length > 0
-      ? [{ code: 'excluded', message: `Left out by --exclude: ${listSome(this.left)}.` }]
+    return this.excluded.length > 0
+      ? [{ code: 'excluded', message: `Left out by --exclude: ${listSome(this.excluded)}.` }]
       : [];
   }
 }

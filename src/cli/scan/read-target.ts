@@ -10,6 +10,7 @@ import { decodeText } from '../../core/model/decode-text.js';
 import { listSome } from '../../core/model/excerpt.js';
 import { confinementOf, findPolicyFile } from '../../core/policy/find-policy-file.js';
 import { GIT_LIMITS } from '../../upstream/git/git-limits.js';
+import { say } from '../terminal.js';
 import { foldersUpToBuildRoot, foldersUpToCheckout } from './checkout.js';
 import { entriesOnDisk, readBytes } from './disk-entries.js';
 import { Exclusions } from './exclusions.js';
@@ -39,7 +40,7 @@ export interface Target {
   readonly warnings: readonly Warning[];
 }
 
-/** A file of the machine that the user named. */
+/** Reads a file that the user named on the command line. */
 export function readNamedFile(path: string): SourceFile {
   const bytes = readBytes(path);
   if ('reason' in bytes) throw new Failure('invalid', `${path} cannot be used, because ${bytes.reason}.`);
@@ -53,6 +54,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const folder = realpathSync(isFolder ? path : dirname(path));
   const exclusions = new Exclusions(exclude);
   const own = isFolder ? await readFolder(folder, exclusions) : await readOneManifest(path, folder);
+  for (const pattern of exclusions.unusedPatterns) say(`--exclude ${pattern} left nothing out.`);
   if (isFolder && !own.manifests.some((file) => roleOfPath(file.path) === 'manifest')) {
     const unread = own.skipped.map((each) => `${each.path} (${each.reason})`);
     const rest = unread.length > 0 ? ` that can be read; skipped: ${listSome(unread)}` : '';
@@ -64,7 +66,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const hasProject = own.manifests.some((file) => PROJECT.test(nameOf(file.path)));
   const upwards = checkout || !hasProject ? inCheckout : foldersUpToBuildRoot(folder);
   const above = await Promise.all(upwards.slice(1).map(async (at) => ({ at, ...(await readFilesIn(at)) })));
-  // MSBuild reads Directory.Build.props and its kin from above a project, so the tree then begins further up.
+  // MSBuild reads Directory.Build.props and similar files from above a project, so the tree then begins further up.
   const fromAbove = hasProject ? above : [];
   const builds = <T extends { path: string }>(items: readonly T[]): T[] =>
     items.filter((each) => MSBUILD_FILE.test(each.path));
@@ -106,7 +108,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
     prefixOf(root, base).startsWith('../') || isAbsolute(relative(root, base))
       ? {}
       : { pathPrefix: `./${prefixOf(root, base)}`, ...(isFolder && { scannedFolder: `./${prefixOf(root, folder)}` }) };
-  const excluded = exclusions.left.map((each) => prefixOf(base, folder) + each);
+  const excluded = exclusions.excluded.map((each) => prefixOf(base, folder) + each);
   return { request, folder, checkout, prefix, excluded, hasPolicy: policy !== undefined, location, warnings };
 }
 

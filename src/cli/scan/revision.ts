@@ -1,4 +1,4 @@
-// Which ref and commit the files are of. Only the default ref changes a project's findings, so a guess never names it.
+// Finds the ref and commit being scanned. Only the default ref changes a project's findings, so it is never guessed.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Failure } from '../../core/model/errors.js';
@@ -9,12 +9,12 @@ const PULL_REQUEST = /^refs\/(?:pull|merge-requests)\//;
 const CUSTOMARY = ['main', 'master', 'trunk'];
 
 export interface Revision {
-  /** Undefined outside CI and git, where the files are the project's only ones. */
+  /** The ref is undefined outside CI and git, where the files are the project's only ones. */
   readonly ref?: string;
   readonly commit?: string;
 }
 
-/** A pull request goes by its number: its branch may be a fork's `main`. */
+/** A pull request is named by its number, because its branch may be a fork's `main`. */
 export function refInCi(env: Variables): string | undefined {
   if (env.GITHUB_HEAD_REF && !env.GITHUB_REF?.startsWith('refs/pull/')) return `refs/pull/${env.GITHUB_HEAD_REF}`;
   if (env.CI_MERGE_REQUEST_IID) return `refs/merge-requests/${env.CI_MERGE_REQUEST_IID}/head`;
@@ -53,7 +53,7 @@ export function revisionOf(checkout: string | undefined, given: string | undefin
   return { ...found, ref };
 }
 
-/** For a new project. Undefined leaves it at `main`. */
+/** Chooses a new project's default branch. If it returns undefined, the service uses `main`. */
 export function defaultBranchOf(
   checkout: string | undefined,
   { ref }: Revision,

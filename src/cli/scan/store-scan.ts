@@ -43,7 +43,7 @@ export async function storeScan(
       idempotencyKey: randomUUID(),
     },
   );
-  if (!result) throw client.strangeAnswer();
+  if (!result) throw client.unexpectedResponse();
   say(`Stored as ${stored.scan.ref} of ${name}: ${client.url}/projects/${project.id}`);
   if (stored.scan.ref !== project.defaultRef)
     say(`The project's findings follow ${project.defaultRef}, and are unchanged.`);
@@ -53,7 +53,7 @@ export async function storeScan(
 
 async function findProject(client: ApiClient, name: string): Promise<Project | undefined> {
   const { items } = await client.get<{ items?: Project[] }>(`/api/projects?name=${encodeURIComponent(name)}`);
-  if (!items) throw client.strangeAnswer();
+  if (!items) throw client.unexpectedResponse();
   return items[0];
 }
 
