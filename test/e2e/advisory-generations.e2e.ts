@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { DEFINITIONS } from '../../src/core/ecosystems/index.js';
 import { readOsvRecord } from '../../dist/src/core/advisories/osv-record.js';
 import { GenerationWriter } from '../../dist/src/modules/advisories/generation-writer.js';
 import { Database } from '../../dist/src/platform/database/database.js';
@@ -23,7 +24,7 @@ afterAll(async () => {
 
 const begin = () => GenerationWriter.begin(database.system(), 'npm', new AbortController().signal);
 const reading = (id, name = 'left-pad') =>
-  readOsvRecord(osvRecord({ id, name, modified: '2025-01-01T00:00:00.123Z' }), 'npm');
+  readOsvRecord(osvRecord({ id, name, modified: '2025-01-01T00:00:00.123Z' }), DEFINITIONS.npm);
 const rows = () => database.system().execute('select advisory_id, packages, former_packages from advisory_revision');
 
 async function sync(...records) {

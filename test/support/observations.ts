@@ -1,4 +1,5 @@
 // Hand-made observations of a hardened site, which each case changes in one respect.
+import { DEFINITIONS } from '../../src/core/ecosystems/index.js';
 import { createSnapshot } from '../../src/core/advisories/snapshot.js';
 import { starterIndex } from '../../src/core/advisories/starter-index.js';
 import { CHECKS } from '../../src/core/pentest/catalogue.js';
@@ -11,8 +12,8 @@ export const NOW = Date.parse('2025-06-30T00:00:00Z');
 export const inDays = (days) => NOW + days * 86_400_000;
 export const POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-const loaded = { index: starterIndex('npm'), count: 1, skipped: 0, syncedAt: NOW, newestAt: NOW };
-const ADVISORIES = createSnapshot({ npm: { loaded } }, { now: NOW, maxAgeDays: 7 });
+const loaded = { index: starterIndex(DEFINITIONS.npm), count: 1, skipped: 0, syncedAt: NOW, newestAt: NOW };
+const ADVISORIES = createSnapshot(DEFINITIONS, { npm: { loaded } }, { now: NOW, maxAgeDays: 7 });
 const HEADERS = {
   'content-type': 'text/html; charset=utf-8',
   'content-security-policy': POLICY,

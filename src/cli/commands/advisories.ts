@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { readEnvFile } from '../../platform/config/environment.js';
 import { DEFAULT_DATA_DIR } from '../../platform/config/settings.js';
 import { openImport } from '../../upstream/feeds/osv-import.js';

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { type FeedName, isExploitation } from '../../upstream/feeds/advisory-files.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
@@ -10,12 +11,11 @@ import { TableFile } from '../../upstream/feeds/table-file.js';
 
 export { FEED_NAMES, type FeedName, isExploitation } from '../../upstream/feeds/advisory-files.js';
 
-export const FEED_LABELS: Readonly<Record<FeedName, string>> = {
-  nuget: 'NuGet advisories',
-  npm: 'npm advisories',
-  kev: 'KEV catalog',
-  epss: 'EPSS scores',
-};
+export function feedLabel(name: FeedName): string {
+  return isExploitation(name)
+    ? { kev: 'KEV catalog', epss: 'EPSS scores' }[name]
+    : `${DEFINITIONS[name].osvName} advisories`;
+}
 
 /** Times are milliseconds since 1970. */
 export interface FeedHeader {
@@ -51,8 +51,9 @@ export function locationOf(settings: LocalSettings, name: FeedName): string | un
 
 /** Changes with the feed's address and, as that costs nothing to see, with a local feed's files. */
 export function originOf(name: FeedName, location = ''): string {
-  const folder = name === 'npm' ? 'npm' : 'NuGet';
-  const files = isExploitation(name) ? [''] : [`${folder}/all.zip`, `${folder}/modified_id.csv`];
+  const files = isExploitation(name)
+    ? ['']
+    : ['all.zip', 'modified_id.csv'].map((file) => join(DEFINITIONS[name].osvName, file));
   const stamps = isAbsolute(location) ? files.map((file) => stampOf(join(location, file))) : [];
   return createHash('sha256')
     .update([location, ...stamps].join('\n'))

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { AdvisorySnapshot } from '../../core/model/vulnerability.js';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 import { AdvisoryReader, FEED_NAMES, type FeedFile, type FeedName } from '../../upstream/feeds/advisory-files.js';
 import { DamagedTable } from '../../upstream/feeds/table-file.js';

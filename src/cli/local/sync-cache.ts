@@ -10,7 +10,7 @@ import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { Progress } from '../progress.js';
 import { say } from '../terminal.js';
-import { FEED_LABELS, type FeedHeader, feedPath, locationOf, openFeed, originOf } from './cached-feed.js';
+import { feedLabel, type FeedHeader, feedPath, locationOf, openFeed, originOf } from './cached-feed.js';
 import { HeldAdvisories } from './held-advisories.js';
 import type { LocalSettings } from './local-settings.js';
 import { DamagedTable, type Row, writeTable } from '../../upstream/feeds/table-file.js';
@@ -42,7 +42,7 @@ export async function syncFeed(
   const origin = originOf(name, location);
   const acceptance = acceptanceBy(given ? 'import' : 'sync', 'cache', force);
   const held = contentsOf(settings, name);
-  const progress = new Progress(`Syncing the ${FEED_LABELS[name]}`);
+  const progress = new Progress(`Syncing the ${feedLabel(name)}`);
   const http = new OperatorHttpClient();
   let { rows }: { rows: Iterable<Row> } = held;
   let loaded = held.header?.loaded;
@@ -69,7 +69,7 @@ export async function syncFeed(
 
 /** One line on how a sync ended. */
 export function describeSync(name: FeedName, { loaded, attempt }: FeedHeader): string {
-  const label = FEED_LABELS[name];
+  const label = feedLabel(name);
   if (attempt.error === null) return `${label}: ${loaded?.count.toLocaleString('en')} records`;
   const kept = loaded ? `The copy of ${new Date(loaded.syncedAt).toISOString().slice(0, 10)} stays in use.` : '';
   return `${label}: not synced. ${attempt.error} ${kept}`.trimEnd();

@@ -1,9 +1,9 @@
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import { type ImportSources, previewImport, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { EXIT } from '../command.js';
-import { FEED_LABELS, openFeed } from '../local/cached-feed.js';
+import { feedLabel, openFeed } from '../local/cached-feed.js';
 import { localSettings } from '../local/local-settings.js';
 import { updateCache } from '../local/update-cache.js';
 import { plain, print } from '../terminal.js';
@@ -23,7 +23,7 @@ export async function importIntoCache(sources: ImportSources, force: boolean): P
       accepted[ecosystem] = source;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      print(plain(`${FEED_LABELS[ecosystem]}: not updated in the local cache. ${error.message}`));
+      print(plain(`${feedLabel(ecosystem)}: not updated in the local cache. ${error.message}`));
       refused = true;
     }
   }

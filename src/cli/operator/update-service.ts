@@ -1,5 +1,6 @@
 import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import { ManualSync } from '../../modules/advisories/manual-sync.js';
 import type { StoreOsvOptions } from '../../modules/advisories/store-feeds.js';
@@ -9,7 +10,7 @@ import { type ImportSources, refuseWorseImport } from '../../upstream/feeds/osv-
 import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { EXIT } from '../command.js';
-import { FEED_LABELS, FEED_NAMES, type FeedName, isExploitation } from '../local/cached-feed.js';
+import { feedLabel, FEED_NAMES, type FeedName, isExploitation } from '../local/cached-feed.js';
 import { Progress } from '../progress.js';
 import { plain, print, say } from '../terminal.js';
 import { serviceSettings, withServiceDatabase } from './service-database.js';
@@ -66,7 +67,7 @@ function update(
           status = EXIT.unable;
           return `not updated. ${error.message}`;
         });
-        print(plain(`${FEED_LABELS[feed]}: ${line}`));
+        print(plain(`${feedLabel(feed)}: ${line}`));
       }
       return status;
     });
@@ -79,7 +80,7 @@ async function updateAdvisories(
   ecosystem: Ecosystem,
   guards: Pick<StoreOsvOptions, 'acceptance' | 'vet'>,
 ): Promise<string> {
-  const bar = new Progress(`Reading the ${FEED_LABELS[ecosystem]}`);
+  const bar = new Progress(`Reading the ${feedLabel(ecosystem)}`);
   bar.update(undefined);
   const onProgress = (done: number, total: number): void => bar.update(done / total, `${done} of ${total} records`);
   const { liveCount, written, cursor } = await sync

@@ -3,7 +3,8 @@ import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
 import type { SourceFile } from '../../core/model/audit-request.js';
 import type { Warning } from '../../core/model/audit-result.js';
 import { collectFiles, type CollectedFiles } from '../../core/audit/collect-files.js';
-import { nameOf, PROJECT, roleOfPath } from '../../core/audit/file-roles.js';
+import { isProjectFile } from '../../core/ecosystems/nuget/definition.js';
+import { FILE_RULES } from '../../core/audit/parse-manifest.js';
 import type { SkippedFile } from '../../core/audit/skipped-files.js';
 import { Failure } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/decode-text.js';
@@ -55,7 +56,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const exclusions = new Exclusions(exclude);
   const own = isFolder ? await readFolder(folder, exclusions) : await readOneManifest(path, folder);
   for (const pattern of exclusions.unusedPatterns) say(`--exclude ${pattern} left nothing out.`);
-  if (isFolder && !own.manifests.some((file) => roleOfPath(file.path) === 'manifest')) {
+  if (isFolder && !own.manifests.some((file) => FILE_RULES.roleOf(file.path) === 'manifest')) {
     const unread = own.skipped.map((each) => `${each.path} (${each.reason})`);
     const rest = unread.length > 0 ? ` that can be read; skipped: ${listSome(unread)}` : '';
     throw new Failure('invalid', `${folder} holds no npm or .NET manifest${rest}.`);
@@ -63,7 +64,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
 
   const inCheckout = foldersUpToCheckout(folder);
   const checkout = inCheckout.at(-1);
-  const hasProject = own.manifests.some((file) => PROJECT.test(nameOf(file.path)));
+  const hasProject = own.manifests.some((file) => isProjectFile(file.path));
   const upwards = checkout || !hasProject ? inCheckout : foldersUpToBuildRoot(folder);
   const above = await Promise.all(upwards.slice(1).map(async (at) => ({ at, ...(await readFilesIn(at)) })));
   // MSBuild reads Directory.Build.props and similar files from above a project, so the tree then begins further up.
@@ -123,7 +124,7 @@ async function readOneManifest(path: string, folder: string): Promise<Required<T
   return {
     manifests: [manifest],
     files: files.filter((each) => each.path !== manifest.path),
-    skipped: skipped.filter((each) => each.path !== manifest.path && roleOfPath(each.path) === 'companion'),
+    skipped: skipped.filter((each) => each.path !== manifest.path && FILE_RULES.roleOf(each.path) === 'companion'),
   };
 }
 

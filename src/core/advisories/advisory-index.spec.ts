@@ -1,11 +1,14 @@
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { osvRecord } from '../../../test/support/osv-export.js';
 import { AdvisoryIndex } from './advisory-index.js';
 import { readOsvRecord } from './osv-record.js';
 
 const indexOf = (records, ecosystem = 'npm') =>
   AdvisoryIndex.of(
-    ecosystem,
-    records.map((fields) => readOsvRecord(osvRecord({ name: 'pkg', ecosystem, ...fields }), ecosystem).advisory),
+    DEFINITIONS[ecosystem],
+    records.map(
+      (fields) => readOsvRecord(osvRecord({ name: 'pkg', ecosystem, ...fields }), DEFINITIONS[ecosystem]).advisory,
+    ),
   );
 const withEvents = (...events) => ({
   affected: [{ package: { ecosystem: 'npm', name: 'pkg' }, ranges: [{ type: 'SEMVER', events }] }],
@@ -108,9 +111,9 @@ it('refuses to call an invalid version clean', () => {
 });
 
 it('reads a package once while it is in use, and does not keep every package that was ever asked for', () => {
-  const { advisory } = readOsvRecord(osvRecord({ id: 'A', name: 'pkg' }), 'npm');
+  const { advisory } = readOsvRecord(osvRecord({ id: 'A', name: 'pkg' }), DEFINITIONS.npm);
   const reads = [];
-  const index = new AdvisoryIndex('npm', (name) => (reads.push(name), [advisory]));
+  const index = new AdvisoryIndex(DEFINITIONS.npm, (name) => (reads.push(name), [advisory]));
   const names = ['pkg', 'pkg', ...Array.from({ length: 6000 }, (_, each) => `other-${each}`), 'pkg'];
   expect(names.flatMap((name) => ids(index.match(name, '1.0.0')))).toEqual(['A', 'A', 'A']);
   expect(reads.filter((name) => name === 'pkg')).toHaveLength(2);

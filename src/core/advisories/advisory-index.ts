@@ -1,8 +1,7 @@
-import { type Ecosystem, nameKey } from '../model/ecosystem.js';
+import type { EcosystemDefinition } from '../model/ecosystem.js';
 import type { Advisory } from './advisory.js';
 import type { Match } from './exploitation.js';
 import { PackageAdvisories } from './package-advisories.js';
-import { SCHEMES } from './version-intervals.js';
 
 const NONE: readonly never[] = Object.freeze([]);
 /** Several times what the packages in common use have between them. */
@@ -14,11 +13,11 @@ export class AdvisoryIndex {
   private parsedCount = 0;
 
   constructor(
-    readonly ecosystem: Ecosystem,
+    readonly ecosystem: EcosystemDefinition,
     private readonly read: (nameKey: string) => readonly Advisory[] = () => NONE,
   ) {}
 
-  static of(ecosystem: Ecosystem, advisories: readonly Advisory[]): AdvisoryIndex {
+  static of(ecosystem: EcosystemDefinition, advisories: readonly Advisory[]): AdvisoryIndex {
     const byName = new Map<string, Advisory[]>();
     for (const advisory of advisories) {
       for (const [name] of advisory.affected) byName.set(name, [...(byName.get(name) ?? NONE), advisory]);
@@ -30,13 +29,13 @@ export class AdvisoryIndex {
   match(name: string, versionText: string): readonly Match[] {
     const advisories = this.advisoriesOf(name);
     if (!advisories) return NONE;
-    const version = SCHEMES[this.ecosystem].parse(versionText);
-    if (!version) throw new RangeError(`${JSON.stringify(versionText)} is not a valid ${this.ecosystem} version.`);
+    const version = this.ecosystem.versions.parse(versionText);
+    if (!version) throw new RangeError(`${JSON.stringify(versionText)} is not a valid ${this.ecosystem.name} version.`);
     return advisories.match(version);
   }
 
   recommend(name: string, versionText: string): string | null {
-    const version = SCHEMES[this.ecosystem].parse(versionText);
+    const version = this.ecosystem.versions.parse(versionText);
     return (version && this.advisoriesOf(name)?.recommend(version)) ?? null;
   }
 
@@ -53,7 +52,7 @@ export class AdvisoryIndex {
   }
 
   private advisoriesOf(name: string): PackageAdvisories | undefined {
-    const key = nameKey(this.ecosystem, name);
+    const key = this.ecosystem.nameKey(name);
     let advisories = this.parsed.get(key);
     if (!advisories) {
       const records = this.read(key);
@@ -62,7 +61,7 @@ export class AdvisoryIndex {
         this.parsed.clear();
         this.parsedCount = records.length;
       }
-      advisories = new PackageAdvisories(SCHEMES[this.ecosystem], key, records);
+      advisories = new PackageAdvisories(this.ecosystem.versions, key, records);
       this.parsed.set(key, advisories);
     }
     return advisories;

@@ -1,3 +1,4 @@
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { ALIASED_FLAWS, FIRST_FLAW, SECOND_FLAW } from '../../../test/support/aliased-flaws.js';
 import { osvRecord } from '../../../test/support/osv-export.js';
 import { AdvisoryIndex } from './advisory-index.js';
@@ -7,8 +8,8 @@ import { readOsvRecord } from './osv-record.js';
 
 const indexOf = (records) =>
   AdvisoryIndex.of(
-    'npm',
-    records.map((record) => readOsvRecord(record, 'npm').advisory),
+    DEFINITIONS.npm,
+    records.map((record) => readOsvRecord(record, DEFINITIONS.npm).advisory),
   );
 const namesOf = (found) => found.map(({ id, aliases }) => [id, ...aliases]);
 const cite = (cve) => ({ references: [{ type: 'ADVISORY', url: `https://nvd.nist.gov/vuln/detail/${cve}` }] });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { intervalsOf } from './osv-ranges.js';
-import { holds, parseInterval, SCHEMES } from './version-intervals.js';
+import { holds, parseInterval } from './version-intervals.js';
 
 /** Both in ascending order, so that the oracle can compare positions instead of versions. */
 const LADDERS = {
@@ -68,7 +69,7 @@ const range = fc.record({
 const entry = fc.record({ ranges: fc.array(range, { maxLength: 3 }), listed: fc.array(position, { maxLength: 2 }) });
 
 describe.each(['npm', 'nuget'])('%s', (ecosystem) => {
-  const [scheme, ladder] = [SCHEMES[ecosystem], LADDERS[ecosystem]];
+  const [scheme, ladder] = [DEFINITIONS[ecosystem].versions, LADDERS[ecosystem]];
   const spell = ({ ranges, listed }) => ({
     ranges: ranges.map(({ events, limits }) =>
       [...events, ...limits.map((at) => ({ kind: 'limit', at }))].map(({ kind, at }) => ({
@@ -118,5 +119,7 @@ it.each([
   ['introduced:2.0.0', '< 2.0.0', [['2.0.0']]],
   ['introduced:0', '< soon', [['']]],
 ])('reads %s with the hint %s', (events, lastKnown, expected) => {
-  expect(intervalsOf(SCHEMES.npm, { ranges: [eventsOf(events)], versions: [], lastKnown })).toEqual(expected);
+  expect(intervalsOf(DEFINITIONS.npm.versions, { ranges: [eventsOf(events)], versions: [], lastKnown })).toEqual(
+    expected,
+  );
 });

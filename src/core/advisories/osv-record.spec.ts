@@ -1,9 +1,11 @@
 import fc from 'fast-check';
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { osvRecord } from '../../../test/support/osv-export.js';
 import { Failure } from '../model/errors.js';
 import { readOsvRecord } from './osv-record.js';
 
-const read = (fields, ecosystem = 'npm') => readOsvRecord(osvRecord({ id: 'GHSA-1', ...fields }), ecosystem);
+const read = (fields, ecosystem = 'npm') =>
+  readOsvRecord(osvRecord({ id: 'GHSA-1', ...fields }), DEFINITIONS[ecosystem]);
 const rated = (...vectors) => ({ label: null, severity: vectors.map((score) => ({ type: 'CVSS_V3', score })) });
 
 const V2 = 'AV:N/AC:L/Au:N/C:C/I:C/A:C';

@@ -1,15 +1,10 @@
 // https://ossf.github.io/osv-schema/
-import type { Ecosystem } from '../model/ecosystem.js';
-import { nameKey } from '../ecosystems/lookup.js';
+import type { EcosystemDefinition } from '../model/ecosystem.js';
 import { Failure } from '../model/errors.js';
 import type { Advisory, AdvisoryDetails, AffectedPackage, Interval } from './advisory.js';
 import { EVENT_KINDS, intervalsOf, type OsvEvent } from './osv-ranges.js';
 import { bestCvss, severityOfCvss, severityOfLabel } from './severity.js';
-import { SCHEMES } from './version-intervals.js';
 import { SEVERITIES } from '../model/vulnerability.js';
-
-/** How OSV spells each ecosystem. */
-export const OSV_ECOSYSTEMS: Readonly<Record<Ecosystem, string>> = { npm: 'npm', nuget: 'NuGet' };
 
 /** Raise this when a record would be read differently: stored advisories are then imported again. */
 export const READER_VERSION = 3;
@@ -41,13 +36,13 @@ export function isAdvisoryId(text: string): boolean {
 }
 
 /** Undefined when no package can have that name. */
-export function packageKeyOf(ecosystem: Ecosystem, name: string): string | undefined {
-  const key = nameKey(ecosystem, name.trim());
+export function packageKeyOf(ecosystem: EcosystemDefinition, name: string): string | undefined {
+  const key = ecosystem.nameKey(name.trim());
   return PACKAGE_NAME.test(key) ? key : undefined;
 }
 
 /** Throws a `Failure` when the record cannot be used. An odd field that matching does not need is passed over. */
-export function readOsvRecord(value: unknown, ecosystem: Ecosystem): OsvReading {
+export function readOsvRecord(value: unknown, ecosystem: EcosystemDefinition): OsvReading {
   const record = fieldsOf(value);
   const { id } = record;
   if (typeof id !== 'string' || !isAdvisoryId(id)) throw new Failure('invalid', 'The record has no valid id.');
@@ -56,7 +51,7 @@ export function readOsvRecord(value: unknown, ecosystem: Ecosystem): OsvReading 
 
   const entries = requiredList(record.affected, 'affected')
     .map(fieldsOf)
-    .filter((entry) => textOf(fieldsOf(entry.package).ecosystem).toLowerCase() === ecosystem);
+    .filter((entry) => textOf(fieldsOf(entry.package).ecosystem).toLowerCase() === ecosystem.osvName.toLowerCase());
   if (entries.length === 0) return { id, modified, status: 'unrelated' };
 
   const published = timeOf(record.published);
@@ -88,7 +83,7 @@ function citedCvesOf(aliases: readonly string[], { references }: AdvisoryDetails
   return cited.length > 0 ? cited : undefined;
 }
 
-function affectedOf(entries: readonly Fields[], ecosystem: Ecosystem): AffectedPackage[] {
+function affectedOf(entries: readonly Fields[], ecosystem: EcosystemDefinition): AffectedPackage[] {
   const byName = new Map<string, Interval[][]>();
   const partial = new Set<string>();
   for (const entry of entries) {
@@ -101,7 +96,7 @@ function affectedOf(entries: readonly Fields[], ecosystem: Ecosystem): AffectedP
     const versions = textsOf(requiredList(entry.versions ?? [], 'versions'));
     const lastKnown = textOf(fieldsOf(entry.database_specific).last_known_affected_version_range);
     const lists = byName.get(name) ?? [];
-    const intervals = intervalsOf(SCHEMES[ecosystem], { ranges, versions, lastKnown });
+    const intervals = intervalsOf(ecosystem.versions, { ranges, versions, lastKnown });
     if (ranges.length === 0 && intervals.length === 0) partial.add(name);
     lists.push(intervals);
     byName.set(name, lists);

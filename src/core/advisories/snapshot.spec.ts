@@ -1,13 +1,12 @@
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { AdvisoryIndex } from './advisory-index.js';
 import { createSnapshot } from './snapshot.js';
-import { STARTER_SET } from './starter-set.js';
-import { SCHEMES } from './version-intervals.js';
 
 const now = Date.parse('2025-06-30T00:00:00Z');
 const daysAgo = (days) => now - days * 86_400_000;
 const loaded = (ecosystem, syncedDays = 0, newestDays = 0) => ({
   loaded: {
-    index: new AdvisoryIndex(ecosystem),
+    index: new AdvisoryIndex(DEFINITIONS[ecosystem]),
     count: 5,
     skipped: 0,
     syncedAt: daysAgo(syncedDays),
@@ -15,10 +14,12 @@ const loaded = (ecosystem, syncedDays = 0, newestDays = 0) => ({
   },
 });
 const gapsOf = (feeds, maxAgeDays = 7) =>
-  ['npm', 'nuget'].map((ecosystem) => createSnapshot(feeds, { now, maxAgeDays }).gaps(ecosystem, [])[0]?.code);
+  ['npm', 'nuget'].map(
+    (ecosystem) => createSnapshot(DEFINITIONS, feeds, { now, maxAgeDays }).gaps(ecosystem, [])[0]?.code,
+  );
 
 it('serves the starter set only for an ecosystem that has not loaded', () => {
-  const snapshot = createSnapshot({ npm: loaded('npm') }, { now, maxAgeDays: 7 });
+  const snapshot = createSnapshot(DEFINITIONS, { npm: loaded('npm') }, { now, maxAgeDays: 7 });
   expect(snapshot.status.source).toBe('starter');
   expect(gapsOf({ npm: loaded('npm') })).toEqual([undefined, 'starter-data']);
   expect(snapshot.match({ ecosystem: 'npm', name: 'lodash', version: '4.17.4' })).toEqual([]);
@@ -29,19 +30,19 @@ it('serves the starter set only for an ecosystem that has not loaded', () => {
 
 it('knows malware in the starter set by its version', () => {
   const match = (version) =>
-    createSnapshot({}, { now, maxAgeDays: 7 }).match({ ecosystem: 'npm', name: 'event-stream', version });
+    createSnapshot(DEFINITIONS, {}, { now, maxAgeDays: 7 }).match({ ecosystem: 'npm', name: 'event-stream', version });
   expect(match('3.3.6')).toMatchObject([{ malicious: true, severity: 'Critical' }]);
   expect(match('3.3.4')).toEqual([]);
 });
 
 it.each(['npm', 'nuget'])('has only valid bounds in the %s starter set', (ecosystem) => {
-  const bounds = STARTER_SET[ecosystem].flatMap((row) =>
+  const bounds = DEFINITIONS[ecosystem].starterAdvisories.flatMap((row) =>
     Object.values(row[4])
       .join(' ')
       .split(/<=?|[ *]/)
       .filter(Boolean),
   );
-  expect(bounds.filter((bound) => !SCHEMES[ecosystem].parse(bound))).toEqual([]);
+  expect(bounds.filter((bound) => !DEFINITIONS[ecosystem].versions.parse(bound))).toEqual([]);
 });
 
 it('calls an ecosystem stale when its own last sync is old', () => {

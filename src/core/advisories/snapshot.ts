@@ -1,8 +1,7 @@
-import { type Ecosystem, ECOSYSTEMS, nameKey, type PackageRef } from '../model/ecosystem.js';
+import type { Ecosystem, EcosystemDefinition, PackageRef } from '../model/ecosystem.js';
 import type { AdvisoryIndex } from './advisory-index.js';
 import { type Exploitation, type Match, NO_EXPLOITATION, withExploitation } from './exploitation.js';
-import { OSV_ECOSYSTEMS } from './osv-record.js';
-import { STARTER_COUNTS, starterAdvisories, starterIndex } from './starter-index.js';
+import { starterIndex } from './starter-index.js';
 import { uncheckedGaps, type UnreadableByPackage } from './unchecked-advisories.js';
 import type { AdvisoryGap, AdvisorySnapshot, FeedStatus, Vulnerability } from '../model/vulnerability.js';
 
@@ -48,30 +47,36 @@ export interface Snapshot extends AdvisorySnapshot {
 
 /** An ecosystem that has not loaded is served from the starter set. */
 export function createSnapshot(
+  definitions: Readonly<Record<Ecosystem, EcosystemDefinition>>,
   feeds: Partial<Record<Ecosystem, FeedState>>,
   freshness: Freshness,
   exploitation: Exploitation = NO_EXPLOITATION,
 ): Snapshot {
+  const ecosystems = Object.values(definitions).map(({ name }) => name);
   const loadedOf = (ecosystem: Ecosystem): LoadedFeed | undefined => feeds[ecosystem]?.loaded;
-  const indexOf = (ecosystem: Ecosystem): AdvisoryIndex => loadedOf(ecosystem)?.index ?? starterIndex(ecosystem);
+  const indexOf = (ecosystem: Ecosystem): AdvisoryIndex =>
+    loadedOf(ecosystem)?.index ?? starterIndex(definitions[ecosystem]);
   const unreadableOf = (ecosystem: Ecosystem): ReadonlyMap<string, unknown> | undefined => {
     const unreadable = loadedOf(ecosystem)?.unreadable;
     return unreadable === 'too-many' ? undefined : unreadable;
   };
-  const newestAt = Math.max(...ECOSYSTEMS.map((ecosystem) => loadedOf(ecosystem)?.newestAt ?? 0));
+  const newestAt = Math.max(...ecosystems.map((ecosystem) => loadedOf(ecosystem)?.newestAt ?? 0));
   return {
     status: {
-      source: ECOSYSTEMS.every(loadedOf) ? 'osv' : 'starter',
-      count: ECOSYSTEMS.reduce((sum, ecosystem) => sum + (loadedOf(ecosystem)?.count ?? STARTER_COUNTS[ecosystem]), 0),
+      source: ecosystems.every(loadedOf) ? 'osv' : 'starter',
+      count: ecosystems.reduce(
+        (sum, ecosystem) => sum + (loadedOf(ecosystem)?.count ?? definitions[ecosystem].starterAdvisories.length),
+        0,
+      ),
       newestAt: newestAt ? new Date(newestAt).toISOString() : null,
-      feeds: [...ECOSYSTEMS.map((ecosystem) => feedStatus(ecosystem, feeds[ecosystem] ?? {})), ...exploitation.feeds],
+      feeds: [...ecosystems.map((ecosystem) => feedStatus(ecosystem, feeds[ecosystem] ?? {})), ...exploitation.feeds],
     },
     exploitationLoaded: { kev: !!exploitation.tables.kev, epss: !!exploitation.tables.epss },
     gaps(ecosystem, packages) {
       const loaded = loadedOf(ecosystem);
-      if (!loaded) return [starterGap(ecosystem, freshness)];
+      if (!loaded) return [starterGap(definitions[ecosystem], freshness)];
       return [
-        ...staleGaps(ecosystem, loaded.syncedAt, newestAt, freshness),
+        ...staleGaps(definitions[ecosystem], loaded.syncedAt, newestAt, freshness),
         ...uncheckedGaps(loaded.index, loaded.unreadable, packages),
       ];
     },
@@ -79,13 +84,13 @@ export function createSnapshot(
     match: ({ ecosystem, name, version }) => withExploitation(indexOf(ecosystem).match(name, version), exploitation),
     malwareNamed: (ecosystem, name) => withExploitation(indexOf(ecosystem).malwareNamed(name), exploitation),
     withExploitation: (found) => withExploitation(found, exploitation),
-    unreadableKeys: () => ECOSYSTEMS.flatMap((ecosystem) => [...(unreadableOf(ecosystem)?.keys() ?? [])]),
+    unreadableKeys: () => ecosystems.flatMap((ecosystem) => [...(unreadableOf(ecosystem)?.keys() ?? [])]),
     isUnchecked: ({ ecosystem, name, version }) =>
-      !!unreadableOf(ecosystem)?.has(nameKey(ecosystem, name)) ||
+      !!unreadableOf(ecosystem)?.has(definitions[ecosystem].nameKey(name)) ||
       indexOf(ecosystem).undecided(name, version).length > 0,
     rulesOut({ ecosystem, name, version }, ids) {
       const index = loadedOf(ecosystem)?.index;
-      if (!index) return starterAdvisories(ecosystem).some(({ id }) => ids.includes(id));
+      if (!index) return definitions[ecosystem].starterAdvisories.some(([id]) => ids.includes(id));
       return !index.undecided(name, version).some((id) => ids.includes(id));
     },
   };
@@ -100,17 +105,25 @@ function feedStatus(ecosystem: Ecosystem, { loaded, error = null }: FeedState): 
   };
 }
 
-function starterGap(ecosystem: Ecosystem, { shownIn = HEALTH_ROUTE }: Freshness): AdvisoryGap {
+function starterGap(
+  { osvName, starterAdvisories }: EcosystemDefinition,
+  { shownIn = HEALTH_ROUTE }: Freshness,
+): AdvisoryGap {
   return {
     code: 'starter-data',
     message:
-      `Only ${STARTER_COUNTS[ecosystem]} well-known ${OSV_ECOSYSTEMS[ecosystem]} advisories were checked, because the ` +
+      `Only ${starterAdvisories.length} well-known ${osvName} advisories were checked, because the ` +
       `full set has not loaded yet. Audit again after the first sync; if it does not end, check OSV_URL and ${shownIn}.`,
   };
 }
 
 /** The newest record counts across ecosystems: NuGet alone can go quiet for a week. */
-function staleGaps(ecosystem: Ecosystem, syncedAt: number, newestAt: number, freshness: Freshness): AdvisoryGap[] {
+function staleGaps(
+  { osvName }: EcosystemDefinition,
+  syncedAt: number,
+  newestAt: number,
+  freshness: Freshness,
+): AdvisoryGap[] {
   const { now, maxAgeDays, shownIn = HEALTH_ROUTE } = freshness;
   const isOld = (time: number): boolean => maxAgeDays > 0 && now - time > maxAgeDays * DAY_MS;
   const day = (time: number): string => new Date(time).toISOString().slice(0, 10);
@@ -118,7 +131,7 @@ function staleGaps(ecosystem: Ecosystem, syncedAt: number, newestAt: number, fre
     { code: 'stale-data', message: `${cause}, so newer vulnerabilities may be missing. ${advice}` },
   ];
   if (isOld(syncedAt)) {
-    const cause = `The ${OSV_ECOSYSTEMS[ecosystem]} advisories were last synced on ${day(syncedAt)}`;
+    const cause = `The ${osvName} advisories were last synced on ${day(syncedAt)}`;
     return stale(cause, `See the feeds in ${shownIn} for the cause.`);
   }
   if (!isOld(newestAt)) return [];

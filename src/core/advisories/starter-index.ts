@@ -1,25 +1,20 @@
-import type { Ecosystem } from '../model/ecosystem.js';
-import { nameKey } from '../ecosystems/lookup.js';
+import type { EcosystemDefinition, StarterAdvisory } from '../model/ecosystem.js';
 import type { Advisory, Interval } from './advisory.js';
 import { AdvisoryIndex } from './advisory-index.js';
-import { STARTER_SET, type StarterRow } from './starter-set.js';
 
-export const STARTER_COUNTS: Readonly<Record<Ecosystem, number>> = {
-  npm: STARTER_SET.npm.length,
-  nuget: STARTER_SET.nuget.length,
-};
+const indexes = new Map<EcosystemDefinition, AdvisoryIndex>();
 
-const indexes: Partial<Record<Ecosystem, AdvisoryIndex>> = {};
-
-export function starterIndex(ecosystem: Ecosystem): AdvisoryIndex {
-  return (indexes[ecosystem] ??= AdvisoryIndex.of(ecosystem, starterAdvisories(ecosystem)));
+export function starterIndex(ecosystem: EcosystemDefinition): AdvisoryIndex {
+  const index = indexes.get(ecosystem) ?? AdvisoryIndex.of(ecosystem, starterAdvisories(ecosystem));
+  indexes.set(ecosystem, index);
+  return index;
 }
 
-export function starterAdvisories(ecosystem: Ecosystem): Advisory[] {
-  return STARTER_SET[ecosystem].map((row) => advisoryOf(ecosystem, row));
+export function starterAdvisories(ecosystem: EcosystemDefinition): Advisory[] {
+  return ecosystem.starterAdvisories.map((row) => advisoryOf(ecosystem, row));
 }
 
-function advisoryOf(ecosystem: Ecosystem, [id, alias, rating, summary, packages]: StarterRow): Advisory {
+function advisoryOf(ecosystem: EcosystemDefinition, [id, alias, rating, summary, packages]: StarterAdvisory): Advisory {
   const malicious = rating === 'Malware';
   return {
     id,
@@ -31,7 +26,7 @@ function advisoryOf(ecosystem: Ecosystem, [id, alias, rating, summary, packages]
     cvss: null,
     cwes: [],
     affected: Object.entries(packages).map(([name, text]) => [
-      nameKey(ecosystem, name),
+      ecosystem.nameKey(name),
       text.split(' ').map(intervalOf),
     ]),
   };

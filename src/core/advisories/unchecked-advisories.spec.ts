@@ -1,3 +1,4 @@
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { osvRecord } from '../../../test/support/osv-export.js';
 import { AdvisoryIndex } from './advisory-index.js';
 import { readOsvRecord } from './osv-record.js';
@@ -13,8 +14,8 @@ const record = (id, ...entries) =>
 
 function gapsOf(records, unreadable = undefined, name = 'LIB') {
   const index = AdvisoryIndex.of(
-    'nuget',
-    records.map((each) => readOsvRecord(each, 'nuget').advisory),
+    DEFINITIONS.nuget,
+    records.map((each) => readOsvRecord(each, DEFINITIONS.nuget).advisory),
   );
   return uncheckedGaps(index, unreadable, [{ ecosystem: 'nuget', name, version: '1.0.0' }]);
 }

@@ -1,8 +1,6 @@
-import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
-import { nameKey } from '../ecosystems/lookup.js';
+import type { EcosystemDefinition, PackageRef } from '../model/ecosystem.js';
 import { listSome } from '../model/excerpt.js';
 import type { AdvisoryIndex } from './advisory-index.js';
-import { OSV_ECOSYSTEMS } from './osv-record.js';
 import type { AdvisoryGap } from '../model/vulnerability.js';
 
 /** The ids of the records that could not be read, by the name key of each package that they are known to be about. */
@@ -17,10 +15,10 @@ export function uncheckedGaps(
   const unversioned: string[] = [];
   const unread: string[] = [];
   for (const { ecosystem, name, version } of packages) {
-    if (ecosystem !== index.ecosystem) continue;
+    if (ecosystem !== index.ecosystem.name) continue;
     for (const id of index.undecided(name, version)) unversioned.push(`${id} (${name})`);
     if (typeof unreadable !== 'object' || unreadable.size === 0) continue;
-    for (const id of unreadable.get(nameKey(ecosystem, name)) ?? []) unread.push(`${id} (${name})`);
+    for (const id of unreadable.get(index.ecosystem.nameKey(name)) ?? []) unread.push(`${id} (${name})`);
   }
   return [
     ...gapOf('advisory-without-versions', 'name no version that can be compared', unversioned),
@@ -35,11 +33,11 @@ function gapOf(code: AdvisoryGap['code'], cause: string, items: readonly string[
   return [{ code, message: `These advisories ${cause}, so they were not checked: ${listSome(items)}. ${advice}` }];
 }
 
-function tooManyGap(ecosystem: Ecosystem): AdvisoryGap {
+function tooManyGap(ecosystem: EcosystemDefinition): AdvisoryGap {
   return {
     code: 'advisory-unreadable',
     message:
-      `So many ${OSV_ECOSYSTEMS[ecosystem]} advisories could not be read that any package may be affected. ` +
+      `So many ${ecosystem.osvName} advisories could not be read that any package may be affected. ` +
       'The log has the causes; check OSV_URL.',
   };
 }

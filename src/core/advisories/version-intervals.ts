@@ -1,13 +1,9 @@
-import type { Ecosystem, VersionScheme } from '../model/ecosystem.js';
-import { npmVersions } from '../ecosystems/npm/version.js';
-import { nugetVersions } from '../ecosystems/nuget/version.js';
+import type { VersionScheme } from '../model/ecosystem.js';
 import type { Interval, IntervalEnd } from './advisory.js';
 
 /** A parsed version, which only its own scheme looks into. */
 export type Version = object;
 export type Scheme = VersionScheme<Version>;
-
-export const SCHEMES: Readonly<Record<Ecosystem, Scheme>> = { npm: npmVersions, nuget: nugetVersions };
 
 export interface ParsedInterval {
   readonly from: Version | undefined;

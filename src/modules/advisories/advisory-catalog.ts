@@ -4,7 +4,7 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { Interval } from '@nestjs/schedule';
 import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
 import type { Snapshot } from '../../core/advisories/snapshot.js';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';

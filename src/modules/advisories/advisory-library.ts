@@ -3,9 +3,10 @@ import { unpackAdvisory, type AdvisoryDetails } from '../../core/advisories/advi
 import { type FlawRecord, flawsOf } from '../../core/advisories/flaws.js';
 import { describe } from '../../core/advisories/package-advisories.js';
 import { starterAdvisories } from '../../core/advisories/starter-index.js';
-import { SCHEMES } from '../../core/advisories/version-intervals.js';
 import type { Vulnerability } from '../../core/model/vulnerability.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { PackageName } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
@@ -61,17 +62,17 @@ export class AdvisoryLibrary {
       records = stored.map(({ ecosystem, packed, details }) => ({
         ecosystem,
         advisory: unpackAdvisory(packed),
-        scheme: SCHEMES[ecosystem],
+        scheme: DEFINITIONS[ecosystem].versions,
         details,
       }));
       for (const { advisory } of records) for (const each of [advisory.id, ...advisory.aliases]) ids.add(each);
     }
     if (records.length > 0 || snapshot.status.source !== 'starter') return records;
     return ECOSYSTEMS.flatMap((ecosystem) =>
-      starterAdvisories(ecosystem).map((advisory) => ({
+      starterAdvisories(DEFINITIONS[ecosystem]).map((advisory) => ({
         ecosystem,
         advisory,
-        scheme: SCHEMES[ecosystem],
+        scheme: DEFINITIONS[ecosystem].versions,
         details: null,
       })),
     );

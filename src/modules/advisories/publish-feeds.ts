@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { idOfPacked } from '../../core/advisories/advisory.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { type FeedFile, type FeedName, WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
 import { DamagedTable, TableFile, type TableWriter } from '../../upstream/feeds/table-file.js';
 import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';

@@ -1,6 +1,7 @@
 import { Processor, WorkerHost } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
@@ -16,8 +17,8 @@ import { storeOsv } from './store-feeds.js';
 import { SyncExploitation } from './sync-exploitation.js';
 import { SYNC_JOBS, SYNC_QUEUE } from './sync-schedule.js';
 
-/** The small export first, so that it does not wait for the large one. */
-const ORDER: readonly Ecosystem[] = ['nuget', 'npm'];
+/** The first ecosystem has by far the largest export, so the others go before it. */
+const ORDER = ECOSYSTEMS.toReversed();
 const MAX_LOGGED_RECORDS = 20;
 
 // The lock is short so that another process soon takes over from a killed one. No feed waits for another's job.

@@ -3,7 +3,9 @@ import { AdvisoryIndex } from '../../core/advisories/advisory-index.js';
 import { CveTable } from '../../core/advisories/cve-table.js';
 import { EXPLOITATION_FEEDS, type ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import { createSnapshot, type FeedState, type Freshness, type Snapshot } from '../../core/advisories/snapshot.js';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import type { OsvCursor } from './osv-sync.js';
 import { DamagedTable, TableFile } from './table-file.js';
 import { unreadableByPackage } from './unreadable-records.js';
@@ -80,7 +82,7 @@ export class AdvisoryReader {
         ecosystems[name] = { error, loaded: { index: data, count, syncedAt, newestAt, skipped, unreadable } };
       } else ecosystems[name] = { error };
     }
-    return createSnapshot(ecosystems, { ...freshness, now: Date.now() }, { tables, feeds: statuses });
+    return createSnapshot(DEFINITIONS, ecosystems, { ...freshness, now: Date.now() }, { tables, feeds: statuses });
   }
 
   close(): void {
@@ -102,7 +104,9 @@ export class AdvisoryReader {
     const table = (this.options.open ?? TableFile.open)(path);
     if (!table) throw new DamagedTable(path);
     if (!isExploitation(name)) {
-      const index = new AdvisoryIndex(name, (key) => this.rowsOf(table, key).map((row) => unpackAdvisory(String(row))));
+      const index = new AdvisoryIndex(DEFINITIONS[name], (key) =>
+        this.rowsOf(table, key).map((row) => unpackAdvisory(String(row))),
+      );
       return { table, data: index };
     }
     try {

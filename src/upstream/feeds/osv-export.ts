@@ -1,7 +1,8 @@
 // https://google.github.io/osv.dev/data/
 import type { FileHandle } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { isAdvisoryId, OSV_ECOSYSTEMS, type OsvReading, readOsvRecord } from '../../core/advisories/osv-record.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
+import { isAdvisoryId, type OsvReading, readOsvRecord } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
@@ -43,7 +44,7 @@ export class OsvExport {
     private readonly ecosystem: Ecosystem,
     private readonly signal?: AbortSignal,
   ) {
-    this.folder = OSV_ECOSYSTEMS[ecosystem];
+    this.folder = DEFINITIONS[ecosystem].osvName;
     this.zipPath = `${this.folder}/all.zip`;
   }
 
@@ -101,7 +102,7 @@ export class OsvExport {
       return { status: 'unreadable', id, reason: `The record is over ${MAX_RECORD_BYTES} bytes.`, packages: [] };
     const text = UTF8.decode(content);
     try {
-      return readOsvRecord(JSON.parse(text), this.ecosystem);
+      return readOsvRecord(JSON.parse(text), DEFINITIONS[this.ecosystem]);
     } catch (error) {
       return { status: 'unreadable', id, reason: messageOf(error), packages: packagesNamedIn(text, this.ecosystem) };
     }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { OSV_ECOSYSTEMS } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 import type { FeedSource } from './feed-source.js';
@@ -56,7 +56,7 @@ async function findZips(path: string): Promise<Map<Ecosystem, string>> {
   const zips = new Map<Ecosystem, string>();
   const isFolder = (await stat(path)).isDirectory();
   for (const ecosystem of isFolder ? ECOSYSTEMS : []) {
-    const [folder] = await childrenOf(path, (name) => name === OSV_ECOSYSTEMS[ecosystem].toLowerCase());
+    const [folder] = await childrenOf(path, (name) => name === DEFINITIONS[ecosystem].osvName.toLowerCase());
     const [zip] = folder ? await childrenOf(folder, (name) => name === 'all.zip') : [];
     if (zip) zips.set(ecosystem, zip);
   }
@@ -83,7 +83,9 @@ async function ecosystemsIn(zip: string): Promise<Set<Ecosystem>> {
   try {
     for await (const { content } of zipEntries(handle, isRecordFile, MAX_RECORD_BYTES)) {
       const named = ecosystemsNamedIn(content);
-      const sole = ECOSYSTEMS.find((ecosystem) => named.size === 1 && named.has(ecosystem));
+      const sole = ECOSYSTEMS.find(
+        (ecosystem) => named.size === 1 && named.has(DEFINITIONS[ecosystem].osvName.toLowerCase()),
+      );
       if (sole && found.add(sole).size === ECOSYSTEMS.length) break;
     }
     return found;

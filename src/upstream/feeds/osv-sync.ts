@@ -1,4 +1,5 @@
-import { isAdvisoryId, OSV_ECOSYSTEMS, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
+import { isAdvisoryId, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure } from '../../core/model/errors.js';
 import { UpstreamError } from '../http/upstream-error.js';
@@ -74,7 +75,7 @@ export async function syncOsv(options: OsvSyncOptions): Promise<OsvCursor> {
   const marks = { ...counts };
   for (const source of ADVISORY_SOURCES) {
     const mark = Math.max(before[source], options.cursor?.marks?.[source] ?? 0);
-    const feed = `The ${OSV_ECOSYSTEMS[ecosystem]} export`;
+    const feed = `The ${DEFINITIONS[ecosystem].osvName} export`;
     marks[source] = nextMark({ feed, unit: `${source} advisories`, count: counts[source], mark }, acceptance);
   }
   return { ...cursor, counts, marks };

@@ -1,3 +1,4 @@
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { isAdvisoryId, packageKeyOf } from '../../core/advisories/osv-record.js';
 import type { UnreadableByPackage } from '../../core/advisories/unchecked-advisories.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
@@ -12,9 +13,10 @@ export type UnreadableList = readonly (readonly [id: string, packageKey: string]
 
 /** The packages that a record names, found in its text, which need not be valid JSON. */
 export function packagesNamedIn(text: string, ecosystem: Ecosystem): string[] {
+  const osvName = DEFINITIONS[ecosystem].osvName.toLowerCase();
   const keys = [...text.matchAll(PACKAGE_OBJECT)].flatMap(([, fields = '']) => {
-    if ((ECOSYSTEM.exec(fields)?.[1]?.toLowerCase() ?? ecosystem) !== ecosystem) return [];
-    return packageKeyOf(ecosystem, (NAME.exec(fields)?.[1] ?? '').replaceAll('\\/', '/')) ?? [];
+    if ((ECOSYSTEM.exec(fields)?.[1]?.toLowerCase() ?? osvName) !== osvName) return [];
+    return packageKeyOf(DEFINITIONS[ecosystem], (NAME.exec(fields)?.[1] ?? '').replaceAll('\\/', '/')) ?? [];
   });
   return [...new Set(keys)];
 }
