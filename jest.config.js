@@ -19,6 +19,7 @@ const typescript = {
 
 const withService = {
   ...typescript,
+  testEnvironment: '<rootDir>/test/support/environment.js',
   roots: ['<rootDir>/test'],
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
@@ -27,6 +28,7 @@ const withService = {
 export default {
   testTimeout: 120_000,
   maxWorkers: 2,
+  testSequencer: './test/support/sequencer.js',
   projects: [
     { ...typescript, displayName: 'unit', roots: ['<rootDir>/src'], testMatch: ['**/*.spec.ts'] },
     { ...withService, displayName: 'e2e', testMatch: ['**/*.e2e.ts'] },

@@ -3,6 +3,8 @@
 JOBS_AT_ONCE=3
 job_ids=()
 
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+
 # job NAME PROGRAM [ARGUMENT…]
 job() {
   while (($(jobs -pr | wc -l) >= JOBS_AT_ONCE)); do sleep 0.2; done

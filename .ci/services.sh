@@ -17,6 +17,8 @@ provide_node_24() {
   [ -x "$NODE_24_BIN/node" ] || micromamba create -q -y -p "$PWD/.cache/node-24" -c conda-forge 'nodejs=24'
 }
 
+on_node_24() { PATH=$NODE_24_BIN:$PATH "$@"; }
+
 # Sets ACTIONLINT.
 provide_actionlint() {
   ACTIONLINT=$(command -v actionlint) && return

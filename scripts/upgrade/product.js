@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { Client } from '../../test/support/service.js';
-import { CLI, ENTRY, INHERITED, ServiceProcess } from '../../test/support/service-process.js';
+import { CLI, INHERITED, ServiceProcess } from '../../test/support/service-process.js';
 import { scratchFolder } from '../../test/support/storage.js';
 
 /** These keep links the same on any port, and keep old records and advisories in use however late they are opened. */
@@ -30,7 +30,7 @@ export class Build {
 
   /** Runs the command, and fails unless it exits with `status`. Gives its standard output. */
   async run(words, env, { cwd = scratchFolder(), status = 0 } = {}) {
-    const entry = this.entry ?? (words[0] === 'scan' ? CLI : ENTRY);
+    const entry = this.entry ?? CLI;
     const settings = { ...INHERITED, ...SETTINGS, LOCKWARDEN_CACHE_DIR: scratchFolder(), ...env, OFFLINE: 'true' };
     const [exit, stdout, stderr] = await new Promise((resolve) => {
       execFile(process.execPath, [entry, ...words], { cwd, env: settings }, (error, ...output) =>

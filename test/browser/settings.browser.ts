@@ -1,9 +1,8 @@
 import { Webhook } from 'standardwebhooks';
 import { startLoopbackServer } from '../support/loopback-server.js';
-import { ADMIN } from '../support/service.js';
 import { MARKUP, useDashboard } from './support/dashboard.js';
 
-const dashboard = useDashboard({ OUTBOUND_ALLOW_CIDRS: '127.0.0.1/32' });
+const dashboard = useDashboard();
 
 const button = (name) => dashboard.page.getByRole('button', { name, exact: true });
 const field = (label) => dashboard.page.getByLabel(label, { exact: true });
@@ -23,9 +22,9 @@ test('a deep link leads through the login to its page, and again when the sessio
   await dashboard.expectAccessible();
 
   dashboard.expectStatus(401);
-  await signIn({ ...ADMIN, password: 'not the password' });
+  await signIn({ ...service.owner, password: 'not the password' });
   expect(await page.getByRole('alert').textContent()).toMatch(/password/i);
-  await signIn(ADMIN);
+  await signIn(service.owner);
   await page.getByText('Nobody has done that yet').waitFor();
   expect(page.url()).toBe(link);
 

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { ADMIN, eventually, TestService } from '../support/service.js';
+import { ADMIN, eventually } from '../support/service.js';
+import { SharedService } from '../support/shared-service.js';
 
 const KEYS = '/api/api-keys';
 const OTHER_KEY = 'the-key-of-another-organization-ключ';
@@ -13,7 +14,7 @@ const listed = async (client) => (await client.get(`${KEYS}?limit=500`)).body.it
 const me = (key) => service.withKey(key).get('/api/auth/me');
 
 beforeAll(async () => {
-  service = await TestService.start({ PGOPTIONS: '-c timezone=Asia/Tokyo' });
+  service = await SharedService.join();
   admin = service.admin;
   first = await admin.post(KEYS, wanted(), { 'idempotency-key': 'first' });
   stored = await service.sql(
@@ -28,7 +29,6 @@ beforeAll(async () => {
   // As curl sends it: the bytes of UTF-8.
   other = service.withKey(Buffer.from(OTHER_KEY).toString('latin1'));
 });
-afterAll(() => service?.dispose());
 
 test('a key is shown once, and works', async () => {
   const { key, ...view } = first.body;
@@ -38,10 +38,15 @@ test('a key is shown once, and works', async () => {
   expect(await listed(admin)).toContainEqual({ ...view, lastUsedAt: expect.any(String) });
 });
 
+test("the operator's key is the first organization's first key", async () => {
+  expect((await listed(service.withKey(ADMIN.key))).at(-1).name).toBe('First key');
+});
+
 test('only hashes are stored', () => {
   const text = JSON.stringify(stored);
   expect(text).toContain(sha256(first.body.key));
-  for (const secret of [first.body.key, ADMIN.key, ADMIN.password]) expect(text).not.toContain(secret);
+  for (const secret of [first.body.key, ADMIN.key, ADMIN.password, service.owner.key, service.owner.password])
+    expect(text).not.toContain(secret);
 });
 
 test('a key works until it expires', async () => {
@@ -52,6 +57,7 @@ test('a key works until it expires', async () => {
   );
 });
 
+// The shared service's database is in Tokyo's zone.
 test("the latest expiry is kept and inherited, even where the database's zone makes it the year 10000", async () => {
   const expiresAt = '9999-12-31T23:59:59.999Z';
   const { id, key } = await create({ scopes: ['org.admin'], expiresAt });

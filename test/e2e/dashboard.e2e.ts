@@ -1,20 +1,15 @@
-import { DnsServer } from '../support/dns-server.js';
 import { newHost, verifiedTarget } from '../support/pentest-fixtures.js';
 import { finishedRun } from '../support/pentest-runs.js';
-import { signIn } from '../support/people.js';
-import { TestService } from '../support/service.js';
+import { SharedService } from '../support/shared-service.js';
 
 const NAVIGATION = { accept: 'text/html,*/*;q=0.8' };
 
-let dns, service, home;
+let service, home;
 
 beforeAll(async () => {
-  dns = await DnsServer.start();
-  service = await TestService.start({ ...dns.env, PENTEST_REQUESTS_PER_SECOND: '1000' });
+  service = await SharedService.join();
   home = await service.anonymous.get('/');
 });
-
-afterAll(() => Promise.all([service.dispose(), dns.close()]));
 
 test.each(['/', '/projects/0b0e4b0c-1111-4222-8333-444455556666?tab=packages', '/pentest/runs/1', '/apiary'])(
   '%s gives the page, which is checked for a new build on each visit',
@@ -54,7 +49,7 @@ test('the page may load nothing inline or from elsewhere', () => {
 });
 
 test.each(['baseline', 'standard'])('its own %s pentest finds nothing above info but the lack of TLS', async (name) => {
-  const session = await signIn(service);
+  const { dns, session } = service;
   const profileId = (await session.get('/api/pentest/profiles')).body.items.find((one) => one.name === name).id;
   const url = `http://${newHost()}:${new URL(service.url).port}/`;
   const target = await verifiedTarget(session, dns, { url, paths: ['/login', '/projects'], profileId });

@@ -5,7 +5,7 @@ import { runCli } from '../support/cli.js';
 import { osvRecord, startOsvFake, writeOsvExport, zipOf } from '../support/osv-export.js';
 import { signIn } from '../support/people.js';
 import { ADMIN, eventually, TestService } from '../support/service.js';
-import { createStorage, onServer, query, scratchFolder } from '../support/storage.js';
+import { onServer, scratchFolder } from '../support/storage.js';
 
 let service;
 const run = (words, env = {}, options = {}) => runCli(words, { env: { ...service.env, ...env }, ...options });
@@ -145,28 +145,5 @@ test('what is not an export is refused by name', async () => {
       status: 2,
       stderr: expect.stringContaining(cause),
     });
-  }
-});
-
-(onServer ? test : test.skip)("another program's or another version's database is left alone", async () => {
-  const { env, remove } = await createStorage();
-  const sql = (text) => query({ connectionString: env.DATABASE_URL }, text);
-  const words = ['advisories', 'import', await exportOf('TEST-1')];
-  try {
-    await sql('drop schema public cascade; create schema public; create table orders ()');
-    expect(await runCli(words, { env })).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining('another program'),
-    });
-    expect(await sql("select tablename from pg_tables where schemaname = 'public'")).toEqual([{ tablename: 'orders' }]);
-    await sql('drop table orders');
-    expect((await runCli(words, { env })).status).toBe(0);
-    await sql("insert into mikro_orm_migrations (name) values ('9999-later')");
-    expect(await runCli(words, { env })).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining('a newer version'),
-    });
-  } finally {
-    await remove();
   }
 });

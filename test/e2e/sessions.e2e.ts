@@ -1,5 +1,6 @@
+import { scryptSync } from 'node:crypto';
 import { runCli } from '../support/cli.js';
-import { newEmail, PASSWORD, signIn, withRole } from '../support/people.js';
+import { bodyOf, newEmail, PASSWORD, signIn, withRole } from '../support/people.js';
 import { ADMIN, TestService } from '../support/service.js';
 
 const [ME, LOGIN] = ['/api/auth/me', '/api/auth/login'];
@@ -133,11 +134,19 @@ describe('while others guess', () => {
     expect(await statusOf(email, PASSWORD)).toBe(429);
   }
 
+  /** A hash states its own cost. These tests check many passwords, and those above do so at the real cost. */
+  const salt = Buffer.from('a salt for the tests');
+  const hash = scryptSync(PASSWORD, salt, 32, { N: 1024, r: 8, p: 1 });
+  const quickHash = ['scrypt', 1024, 8, 1, salt.toString('base64url'), hash.toString('base64url')].join('$');
+
   let session, email, id, device;
   beforeEach(async () => {
     await service.sql('delete from password_attempt');
-    session = await withRole(service, 'viewer');
-    ({ email, id } = session.user);
+    ({ email, id } = bodyOf(
+      await service.admin.post('/api/members', { email: newEmail(), role: 'viewer', password: PASSWORD }),
+    ));
+    await service.sql('update member set password_hash = $1 where id = $2', [quickHash, id]);
+    session = await signIn(service, email, PASSWORD);
     device = deviceOf(await login(email, PASSWORD));
   });
 

@@ -1,14 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { CLI, ENTRY, INHERITED } from './service-process.js';
+import { CLI, INHERITED } from './service-process.js';
 import { scratchFolder } from './storage.js';
-
-const LOAD_THE_SERVICE = ['advisories', 'admin', 'backup', 'restore'];
 
 /** Runs the built command to its end. It inherits no settings and no cache, and is always offline. */
 export async function runCli(words, { env = {}, cwd = scratchFolder(), input = '', closeStdout = false } = {}) {
-  const child = spawn(process.execPath, [LOAD_THE_SERVICE.includes(words[0]) ? ENTRY : CLI, ...words], {
+  const child = spawn(process.execPath, [CLI, ...words], {
     cwd,
     env: { ...INHERITED, LOCKWARDEN_CACHE_DIR: scratchFolder(), ...env, OFFLINE: 'true' },
   });

@@ -13,7 +13,10 @@ export class DnsServer {
   readonly questions = [];
   /** Awaited before each answer. */
   beforeAnswer;
-  readonly socket = createSocket('udp4').on('message', (message, from) => void this.answer(message, from));
+
+  constructor(readonly socket = createSocket('udp4')) {
+    socket.on('message', (message, from) => void this.answer(message, from));
+  }
 
   static async start() {
     const server = new DnsServer();

@@ -1,7 +1,10 @@
 import { rmSync } from 'node:fs';
-import { dropDatabase } from './postgres.js';
+import { killRecordedChildren } from './child-processes.js';
+import { dropDatabasesStartingWith } from './postgres.js';
 
 export default async function tearDown() {
-  rmSync(process.env.TEST_SCRATCH, { recursive: true, force: true });
-  if (process.env.TEST_DATABASE_URL) await dropDatabase(process.env.TEST_TEMPLATE_DATABASE);
+  killRecordedChildren();
+  // A process that has just been killed may still add a file.
+  rmSync(process.env.TEST_SCRATCH, { recursive: true, force: true, maxRetries: 5 });
+  if (process.env.TEST_DATABASE_URL) await dropDatabasesStartingWith(process.env.TEST_DATABASE_PREFIX);
 }

@@ -1,4 +1,4 @@
-// Makes the migrated, empty databases that storage.ts copies. It runs outside Jest, which would transform the build.
+// Makes the migrated, empty databases that storage.js copies. It runs outside Jest, which would transform the build.
 import 'reflect-metadata';
 import { join } from 'node:path';
 import { Database } from '../../dist/src/platform/database/database.js';

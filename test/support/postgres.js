@@ -20,3 +20,8 @@ export async function createDatabase(name, template = 'template1') {
 }
 
 export const dropDatabase = (name) => query(server(), `drop database ${name} with (force)`);
+
+export async function dropDatabasesStartingWith(prefix) {
+  const rows = await query(server(), 'select datname from pg_database where starts_with(datname, $1)', [prefix]);
+  for (const { datname } of rows) await dropDatabase(datname);
+}

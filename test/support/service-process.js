@@ -3,14 +3,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { killOnExit } from './child-processes.js';
 import { recordRoutes } from './record-routes.js';
 
 /** This is the package's `bin`. */
 export const CLI = fileURLToPath(new URL('../../dist/src/cli/launcher.cjs', import.meta.url));
-/** A test's process ends before optimised code repays its compiling. Benchmarks and scripts run without these. */
-const SHORT_LIFE_FLAGS = process.env.JEST_WORKER_ID ? ['--no-opt', '--no-maglev', '--liftoff-only'] : [];
-/** See scripts/bundle-for-tests.js. */
-export const ENTRY = process.env.TEST_SERVICE_ENTRY || CLI;
 /** All that a process of the tests inherits. Node 22 and later keep compiled code in that cache. */
 export const INHERITED = { PATH: process.env.PATH, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE };
 
@@ -20,7 +17,7 @@ export class ServiceProcess {
   stderr = '';
   url;
 
-  constructor(env, cwd = tmpdir(), [command, ...args] = [process.execPath, ...SHORT_LIFE_FLAGS, ENTRY]) {
+  constructor(env, cwd = tmpdir(), [command, ...args] = [process.execPath, CLI]) {
     this.child = spawn(command, [...args, 'serve'], {
       cwd,
       env: { ...INHERITED, PORT: '0', ...env, OFFLINE: 'true' },
@@ -29,13 +26,9 @@ export class ServiceProcess {
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     recordRoutes(this.child.stderr);
-    const killOnExit = () => this.child.kill('SIGKILL');
-    process.once('exit', killOnExit);
+    killOnExit(this.child);
     /** The exit status, or null after a kill. */
-    this.exited = once(this.child, 'close').then(([status]) => {
-      process.off('exit', killOnExit);
-      return status;
-    });
+    this.exited = once(this.child, 'close').then(([status]) => status);
   }
 
   /** Resolves once it listens; rejects with its output when it ends first. */

@@ -1,21 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
+import { ADMIN, DEFAULTS } from './service-defaults.js';
 import { ServiceProcess } from './service-process.js';
 import { createStorage, query } from './storage.js';
 
-export const ADMIN = {
-  email: 'admin@example.test',
-  password: 'a password for the tests',
-  key: 'a-key-for-the-tests-with-32-characters-or-more',
-};
-
-const DEFAULTS = {
-  BOOTSTRAP_EMAIL: ADMIN.email,
-  BOOTSTRAP_PASSWORD: ADMIN.password,
-  BOOTSTRAP_API_KEY: ADMIN.key,
-  RATE_LIMIT_AUDIT: '100000',
-  RATE_LIMIT_SCAN: '100000',
-  RATE_LIMIT_SBOM: '100000',
-};
+export { ADMIN };
 
 /** Calls the API with fixed headers. Answers are `{ status, headers, text, body }`, with `body` parsed when JSON. */
 export class Client {
@@ -43,10 +31,12 @@ export class Client {
   delete = (path, headers) => this.request('DELETE', path, undefined, headers);
 }
 
-/** The built service in a process of its own, on storage of its own. */
+/** The built service in a process of its own, on storage of its own. A start takes seconds: see shared-service.ts. */
 export class TestService {
   process;
-  readonly admin = this.withKey(ADMIN.key);
+  /** The `email`, `password` and `key` of the owner that the tests act as. */
+  owner = ADMIN;
+  admin = this.withKey(ADMIN.key);
   readonly anonymous = new Client(this);
 
   constructor(
@@ -113,15 +103,25 @@ export class TestService {
   }
 }
 
-/** Repeats a check until it stops throwing. */
+/** Starts a service that must refuse to run, and gives its reason. */
+export async function refusalOf(env, cwd) {
+  const refused = new ServiceProcess(env, cwd);
+  expect(await refused.exited).toBe(2);
+  expect(refused.stdout).toBe('');
+  expect(refused.stderr).not.toMatch(/\n\s+at /);
+  return refused.stderr;
+}
+
+/** Repeats a check until it stops throwing, less often as time passes, since each try costs the service work. */
 export async function eventually(check, timeoutMs = 30_000) {
-  const deadline = Date.now() + timeoutMs;
+  const began = Date.now();
   for (;;) {
     try {
       return await check();
     } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await setTimeout(50);
+      const waited = Date.now() - began;
+      if (waited > timeoutMs) throw error;
+      await setTimeout(Math.min(50 + waited / 10, 250));
     }
   }
 }

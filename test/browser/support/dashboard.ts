@@ -1,4 +1,5 @@
-import { ADMIN, TestService } from '../../support/service.js';
+import { TestService } from '../../support/service.js';
+import { SharedService } from '../../support/shared-service.js';
 import { launchChromium } from './chromium.js';
 import { accessibilityFaults, watchForFaults } from './page-faults.js';
 
@@ -8,9 +9,9 @@ export const MARKUP = '<img src=x onerror=alert(1)>';
 /**
  * Call at the top of a `*.browser.ts` file. It gives the file one `service` and each test a new `page`, whose addresses
  * are relative to the service. A test fails on any fault of page-faults.js; axe looks at the page that it ends on.
- * `env` holds the service's settings, or is an async function that gives them.
+ * The service is the shared one, unless `settings` is given: an async function that gives those of the file's own.
  */
-export function useDashboard(env = {}) {
+export function useDashboard(settings = undefined) {
   let browser, faults, expected;
 
   const dashboard = {
@@ -18,7 +19,7 @@ export function useDashboard(env = {}) {
     page: undefined,
 
     /** Signs in without the form, and opens a page. */
-    async open(path, { email, password } = ADMIN) {
+    async open(path, { email, password } = dashboard.service.owner) {
       const answer = await dashboard.page.request.post('/api/auth/login', { data: { email, password } });
       expect(answer.status()).toBe(200);
       await dashboard.page.goto(path);
@@ -37,7 +38,7 @@ export function useDashboard(env = {}) {
   };
 
   beforeAll(async () => {
-    dashboard.service = await TestService.start(typeof env === 'function' ? await env() : env);
+    dashboard.service = settings ? await TestService.start(await settings()) : await SharedService.join();
     browser = await launchChromium();
   });
 
@@ -64,7 +65,7 @@ export function useDashboard(env = {}) {
     }
   });
 
-  afterAll(() => Promise.all([browser?.close(), dashboard.service?.dispose()]));
+  afterAll(() => Promise.all([browser?.close(), settings && dashboard.service?.dispose()]));
 
   return dashboard;
 }

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { killOnExit } from './child-processes.js';
 import { createDatabase, dropDatabase } from './postgres.js';
 
 export { query } from './postgres.js';
@@ -26,6 +27,7 @@ async function startRedis() {
   const child = spawn('redis-server', ['--port', `${port}`, '--bind', '127.0.0.1', '--save', ''], {
     cwd: process.env.TEST_SCRATCH,
   });
+  killOnExit(child);
   await new Promise((resolve, reject) => {
     child.stdout.on('data', (text) => /Ready to accept/.test(text) && resolve());
     child.on('error', reject).on('exit', () => reject(new Error('redis-server ended')));
@@ -40,11 +42,12 @@ export async function createStorage({ embedded = !onServer, blank = false } = {}
     if (!blank) cpSync(join(process.env.TEST_SCRATCH, 'template'), DATA_DIR, { recursive: true });
     return { env: { DATA_DIR }, remove: async () => rmSync(DATA_DIR, { recursive: true, force: true }) };
   }
-  const name = `lockwarden_test_${randomUUID().replaceAll('-', '')}`;
+  const name = `${process.env.TEST_DATABASE_PREFIX ?? 'lockwarden_test_'}${randomUUID().replaceAll('-', '')}`;
   const DATABASE_URL = await createDatabase(name, blank ? undefined : process.env.TEST_TEMPLATE_DATABASE);
   const redis = process.env.TEST_REDIS ? await startRedis() : undefined;
   return {
     env: { DATA_DIR, DATABASE_URL, REDIS_URL: redis?.url, SECRET_KEY: randomUUID() },
+    redis: redis?.child,
     async remove() {
       redis?.child.kill();
       await dropDatabase(name);
