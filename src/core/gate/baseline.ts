@@ -6,8 +6,8 @@ import { Failure } from '../model/errors.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
 import { excusesIn, findingsOf, labelOf, violationsOf, type Finding, type Outcome } from './outcome.js';
 
-/** Findings by manifest, package and each of their ids. */
-class Places {
+/** Indexes findings by manifest, package and each of their ids. */
+class FindingIndex {
   private readonly byKey = new Map<string, Finding[]>();
 
   constructor(findings: readonly Finding[]) {
@@ -18,15 +18,16 @@ class Places {
     }
   }
 
-  like(finding: Finding, path: string): Finding[] {
+  sameFlaws(finding: Finding, path: string): Finding[] {
     const sharingAnId = new Set(keysOf(finding, path).flatMap((key) => this.byKey.get(key) ?? []));
     return [...sharingAnId].filter(({ vulnerability }) => isSameFlaw(finding.vulnerability, vulnerability));
   }
 }
 
 /**
- * Of two that share an id. Advisories list one another as aliases even where their flaws differ, and version 0.1 saved
- * such a pair as one entry, with the first one's id and the last one's fix. That entry names only the first.
+ * Tells whether two vulnerabilities that share an id are one flaw. Advisories list one another as aliases even where
+ * their flaws differ, and version 0.1 saved such a pair as one entry, with the first one's id and the last one's fix.
+ * That entry stands for the first one only.
  */
 function isSameFlaw(now: Vulnerability, then: Vulnerability): boolean {
   if (now.id === then.id) return true;
@@ -54,26 +55,30 @@ function isNoWorse({ vulnerability: now, report }: Finding, { vulnerability: the
 
 const LICENSE_RULES: readonly PolicyRule[] = ['allowedLicenses', 'blockedLicenses', 'licensePolicy'];
 
-/** Makes the function that tells what makes a violation of this outcome the same in another. */
+/** Makes the function that gives the keys by which a violation of this outcome is recognised in another. */
 function violationKeys({ reports }: Outcome): (violation: Violation) => string[] {
-  const byName = new Map<string | undefined, PackageReport[]>();
-  for (const report of reports) if (!byName.get(report.id)?.push(report)) byName.set(report.id, [report]);
+  const byName = new Map<string, PackageReport[]>();
+  const byLabel = new Map<string, PackageReport[]>();
+  for (const report of reports) {
+    if (!byName.get(report.id)?.push(report)) byName.set(report.id, [report]);
+    if (!byLabel.get(labelOf(report))?.push(report)) byLabel.set(labelOf(report), [report]);
+  }
+  const packagesAtFault = (name: string, { ecosystem, version, message }: Violation): PackageReport[] => {
+    if (version !== undefined)
+      return byLabel.get(`${name}@${version}`)?.filter((each) => each.ecosystem === ecosystem) ?? [];
+    // Version 0.1 saved a package's name alone. Where the scan has several of that name, only the message tells which.
+    const named = byName.get(name) ?? [];
+    return named.length === 1 ? named : (byLabel.get(message.split(' ', 1)[0] ?? '') ?? []);
+  };
   return (violation) => {
     const { rule, package: name } = violation;
     if (name === undefined) return [rule];
-    return packagesAtFault(violation, byName.get(name) ?? []).map((report) => {
-      // Having accepted an unknown licence is not having accepted what it turns out to be.
+    return packagesAtFault(name, violation).map((report) => {
+      // A baseline that accepted an unknown licence does not accept the licence that it turns out to be.
       const isUnknown = LICENSE_RULES.includes(rule) && report.license === UNKNOWN;
       return [rule, report.ecosystem, labelOf(report), isUnknown].join(' ');
     });
   };
-}
-
-/** Version 0.1 saved a package's name alone. Where the scan has several of that name, only the message tells which. */
-function packagesAtFault({ ecosystem, version, message }: Violation, named: PackageReport[]): PackageReport[] {
-  if (version !== undefined)
-    return named.filter((each) => each.ecosystem === ecosystem && each.installedVersion === version);
-  return named.length === 1 ? named : named.filter((each) => message.startsWith(`${labelOf(each)} `));
 }
 
 const issuesOf = ({ typosquatWarnings, licenseIssues }: Outcome): string[] => [
@@ -83,14 +88,14 @@ const issuesOf = ({ typosquatWarnings, licenseIssues }: Outcome): string[] => [
 
 /** What an earlier scan had found. */
 export class Baseline {
-  private readonly places: Places;
+  private readonly findings: FindingIndex;
   private readonly violations: ReadonlySet<string>;
   private readonly issues: ReadonlySet<string>;
 
   constructor(earlier: Outcome) {
     // What was ignored then is left out, so that a baseline does not outlive an ignore's expiry.
     const excuseOf = excusesIn(earlier);
-    this.places = new Places(findingsOf(earlier).filter((finding) => excuseOf(finding) === undefined));
+    this.findings = new FindingIndex(findingsOf(earlier).filter((finding) => excuseOf(finding) === undefined));
     this.violations = new Set(violationsOf(earlier).flatMap(violationKeys(earlier)));
     this.issues = new Set(issuesOf(earlier));
   }
@@ -108,10 +113,19 @@ export class Baseline {
 
   /** An upgrade that is still affected stays known. One more affected version, or one more manifest, does not. */
   known(findings: readonly Finding[]): Set<Finding> {
-    const current = new Places(findings);
+    const current = new FindingIndex(findings);
+    // Many versions of a package can have one vulnerability, so they share the work of comparing.
+    const compared = new Map<string, { before: Set<string>; countNow: number }>();
     const isKnownIn = (finding: Finding, path: string): boolean => {
-      const before = versionsOf(this.places.like(finding, path).filter((each) => isNoWorse(finding, each)));
-      return before.has(finding.report.installedVersion) || versionsOf(current.like(finding, path)).size <= before.size;
+      const { fixedVersion, severity, malicious, knownExploited } = finding.vulnerability;
+      const traits = [fixedVersion, severity, malicious, knownExploited, finding.report.dev];
+      const key = JSON.stringify([keysOf(finding, path), traits]);
+      const { before, countNow } = compared.get(key) ?? {
+        before: versionsOf(this.findings.sameFlaws(finding, path).filter((each) => isNoWorse(finding, each))),
+        countNow: versionsOf(current.sameFlaws(finding, path)).size,
+      };
+      compared.set(key, { before, countNow });
+      return before.has(finding.report.installedVersion) || countNow <= before.size;
     };
     return new Set(
       findings.filter((finding) => {

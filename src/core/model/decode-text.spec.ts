@@ -1,39 +1,31 @@
-import { decodeText, repairText } from './decode-text.js';
+import { decodeText } from './decode-text.js';
+import { FileTree } from './file-tree.js';
 
 const utf16le = (text) => Buffer.from(text, 'utf16le');
 const utf16be = (text) => utf16le(text).swap16();
-const ENCODINGS = [
-  ['UTF-8', (text) => Buffer.from(text)],
-  ['UTF-8 with a mark', (text) => Buffer.from(`\uFEFF${text}`)],
-  ['UTF-16LE', utf16le],
-  ['UTF-16LE with a mark', (text) => utf16le(`\uFEFF${text}`)],
-  ['UTF-16BE', utf16be],
-  ['UTF-16BE with a mark', (text) => utf16be(`\uFEFF${text}`)],
-];
-const ASCII = '{\r\n  "name": "app"\r\n}\r\n';
-const WIDE = '{"author": "Zoë 山田 🙂"}';
-const repair = (content) => repairText({ path: 'package.json', content });
+const TEXT = '{\r\n"author": "Zoë 山田 🙂"}';
+const read = (content) => new FileTree({ path: 'package.json', content }).manifest.content;
 
-describe.each(ENCODINGS)('%s', (_name, encode) => {
-  it('is decoded from bytes', () => {
-    expect(decodeText(encode(WIDE))).toBe(WIDE);
-  });
-
-  it.each(['utf8', 'latin1'])('is recovered when ASCII text was read as %s', (readAs) => {
-    expect(repair(encode(ASCII).toString(readAs))).toBe(ASCII);
-  });
+it.each([
+  ['UTF-8', Buffer.from(TEXT)],
+  ['UTF-8 with a byte order mark', Buffer.from(`\uFEFF${TEXT}`)],
+  ['UTF-16LE with a byte order mark', utf16le(`\uFEFF${TEXT}`)],
+  ['UTF-16BE with a byte order mark', utf16be(`\uFEFF${TEXT}`)],
+])('decodes %s', (_name, bytes) => {
+  expect(decodeText(bytes)).toBe(TEXT);
 });
 
-describe.each(ENCODINGS.slice(2))('%s beyond ASCII', (_name, encode) => {
-  it('is recovered from Latin-1, which loses nothing', () => {
-    expect(repair(encode(WIDE).toString('latin1'))).toBe(WIDE);
-  });
-
-  it('is refused when reading it as UTF-8 lost bytes', () => {
-    expect(() => repair(encode(WIDE).toString('utf8'))).toThrow(/package.json .*UTF-16.*save it as UTF-8/);
-  });
+it('drops a byte order mark that the sender left in the text', () => {
+  expect(read(`\uFEFF${TEXT}`)).toBe(TEXT);
 });
 
-it('refuses UTF-32 rather than misreading it', () => {
-  expect(() => repair('{\0\0\0}\0\0\0')).toThrow(/binary/);
+it.each([
+  ['UTF-16LE without a byte order mark', decodeText(utf16le(TEXT))],
+  ['UTF-16BE without a byte order mark', decodeText(utf16be(TEXT))],
+  ['UTF-16 that was read as UTF-8', utf16le(`\uFEFF${TEXT}`).toString('utf8')],
+  ['UTF-16 that was read as Latin-1', utf16be(`\uFEFF${TEXT}`).toString('latin1')],
+  ['UTF-32', decodeText(Buffer.from('fffe00007b0000007d000000', 'hex'))],
+  ['a NUL late in the text', `${TEXT}\0`],
+])('refuses %s, and names the likely cause', (_name, content) => {
+  expect(() => read(content)).toThrow(/package.json holds NUL .*UTF-16.*byte order mark.*save it as UTF-8/);
 });

@@ -1,12 +1,12 @@
 import type { SourceFile } from './audit-request.js';
 import { Failure } from './errors.js';
 import { LIMITS } from './limits.js';
-import { repairText } from './decode-text.js';
-import { normalizePath } from './paths.js';
+import { checkedText } from './file-failures.js';
+import { folderOf, normalizePath } from './paths.js';
 
 export { baseName, folderOf, normalizePath } from './paths.js';
 
-/** Every report repeats its file's path. */
+/** Paths are limited because every package's report repeats the path of its file. */
 export const MAX_PATH_LENGTH = 1024;
 
 function checkedPath(path: string): string {
@@ -18,12 +18,16 @@ function checkedPath(path: string): string {
   return normalized;
 }
 
+type Reader<Value> = (file: SourceFile) => Value;
+
 /** The files of one request, found by paths with either slash and in any letter case. */
 export class FileTree {
   /** Normalised and distinct, in the order given. */
   readonly manifestPaths: readonly string[];
   private readonly byPath = new Map<string, SourceFile>();
   private readonly byLowerCasePath = new Map<string, SourceFile>();
+  private readonly results = new Map<Reader<unknown>, Map<SourceFile, unknown>>();
+  private pathsByFolder: Map<string, string[]> | undefined;
 
   constructor(manifests: SourceFile | readonly SourceFile[], companions: readonly SourceFile[] = []) {
     const listed = [manifests].flat();
@@ -43,7 +47,7 @@ export class FileTree {
     for (const file of companions) this.add(file);
   }
 
-  /** The first, which in most requests is the only one. */
+  /** The first manifest, which in most requests is the only one. */
   get manifest(): SourceFile {
     return this.get(this.manifestPaths[0] ?? '');
   }
@@ -52,6 +56,10 @@ export class FileTree {
     const file = this.find(path);
     if (!file) throw new RangeError(`The tree has no file ${path}.`);
     return file;
+  }
+
+  has(normalizedPath: string): boolean {
+    return this.byLowerCasePath.has(normalizedPath.toLowerCase());
   }
 
   /** Whether a file holds nothing but white space. Unlike `get`, it never fails on the encoding. */
@@ -70,11 +78,32 @@ export class FileTree {
     return [...this.byPath.keys()];
   }
 
-  /** An exact spelling wins over one in another case. A companion is decoded only when it is asked for. */
+  /** The paths at any depth below a folder, whose name may be in any letter case and is empty for the root. */
+  pathsBelow(folder: string): readonly string[] {
+    this.pathsByFolder ??= indexByFolder(this.paths);
+    return this.pathsByFolder.get(folder.toLowerCase()) ?? [];
+  }
+
+  /** An exact spelling wins over one in another case. A companion's text is checked only when it is asked for. */
   find(path: string): SourceFile | undefined {
     const wanted = normalizePath(path);
     const file = this.byPath.get(wanted) ?? this.byLowerCasePath.get(wanted.toLowerCase());
-    return file && readable(file);
+    return file && this.parse(file, checkedText);
+  }
+
+  /** Runs a reader once for each file, however many manifests need that file. A failure is remembered too. */
+  parse<Value>(file: SourceFile, reader: Reader<Value>): Value {
+    const results = this.results.get(reader) ?? new Map<SourceFile, unknown>();
+    this.results.set(reader, results);
+    try {
+      if (!results.has(file)) results.set(file, reader(file));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      results.set(file, error);
+    }
+    const result = results.get(file);
+    if (result instanceof Failure) throw result;
+    return result as Value;
   }
 
   /** Finds a path that is relative to the folder of `file`. */
@@ -91,6 +120,13 @@ export class FileTree {
   }
 }
 
-function readable(file: SourceFile): SourceFile {
-  return { path: file.path, content: repairText(file) };
+function indexByFolder(paths: readonly string[]): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const path of paths) {
+    for (let folder = path.toLowerCase(); folder !== '';) {
+      folder = folderOf(folder);
+      if (!index.get(folder)?.push(path)) index.set(folder, [path]);
+    }
+  }
+  return index;
 }

@@ -1,4 +1,4 @@
-// Questions about JSON text that JSON.parse cannot answer: how deep it goes, and on which line a key stands.
+// JSON.parse tells neither how deep a text is nested nor on which line a key stands. These functions do.
 import { lineCounter } from './line-counter.js';
 
 const QUOTE = 0x22;
@@ -8,7 +8,6 @@ const BACKSLASH = 0x5c;
 
 const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
 const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
-const endsLine = (code: number): boolean => code === 0x0a || code === 0x0d;
 
 function nextIndex(text: string, character: string, from: number): number {
   const index = text.indexOf(character, from);
@@ -23,33 +22,8 @@ function closingQuote(text: string, openingQuote: number): number {
   }
 }
 
-/**
- * Visits brackets alone, which is ten times as fast as reading strings. It can only overestimate: every opening
- * bracket counts, and a closing one only after its opener or at the end of a line, where no string can be.
- */
-function mayNestDeeperThan(text: string, limit: number): boolean {
-  let openObject = nextIndex(text, '{', 0);
-  let openArray = nextIndex(text, '[', 0);
-  let closeObject = nextIndex(text, '}', 0);
-  let closeArray = nextIndex(text, ']', 0);
-  for (let depth = 0; depth <= limit;) {
-    const at = Math.min(openObject, openArray, closeObject, closeArray);
-    if (at === text.length) return false;
-    if (at === openObject) openObject = nextIndex(text, '{', at + 1);
-    else if (at === openArray) openArray = nextIndex(text, '[', at + 1);
-    else if (at === closeObject) closeObject = nextIndex(text, '}', at + 1);
-    else closeArray = nextIndex(text, ']', at + 1);
-
-    const after = text.charCodeAt(at + 1) === COMMA ? at + 2 : at + 1;
-    if (opens(text.charCodeAt(at))) depth += 1;
-    else if (endsLine(text.charCodeAt(after)) || opens(text.charCodeAt(at - 1))) depth -= 1;
-  }
-  return true;
-}
-
 /** The offset of the first bracket that lies deeper than `limit`. */
 export function findTooDeep(text: string, limit: number): number | undefined {
-  if (!mayNestDeeperThan(text, limit)) return undefined;
   for (let at = 0, depth = 0; at < text.length; at += 1) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = closingQuote(text, at);
@@ -119,25 +93,4 @@ export function findKeyLines(text: string, paths: readonly (readonly string[])[]
 function stringAt(text: string, openingQuote: number, closing: number): string {
   const raw = text.slice(openingQuote + 1, closing);
   return raw.includes('\\') ? (JSON.parse(`"${raw}"`) as string) : raw;
-}
-
-/**
- * The lines of keys that hold objects, occur once in the whole text and are given in its order. Searching for them
- * is much faster than `findKeyLines`. Undefined when one is not written plainly, as with `\/` for a slash.
- */
-export function searchKeyLines(text: string, keys: readonly string[]): number[] | undefined {
-  const lineAt = lineCounter(text);
-  const objectFollows = /\s*:\s*\{/y;
-  const lines: number[] = [];
-  let at = -1;
-  for (const key of keys) {
-    const quoted = `"${key}"`;
-    do {
-      at = text.indexOf(quoted, at + 1);
-      if (at === -1) return undefined;
-      objectFollows.lastIndex = at + quoted.length;
-    } while (!objectFollows.test(text));
-    lines.push(lineAt(at));
-  }
-  return lines;
 }

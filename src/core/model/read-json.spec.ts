@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { findKeyLines, findTooDeep } from './json-scan.js';
-import { readJson } from './read-json.js';
+import { readJson, readJsonc } from './read-json.js';
 
 const read = (content) => readJson({ path: 'web/package.json', content });
 
@@ -48,4 +48,11 @@ it('measures nesting exactly, whatever brackets, quotes and backslashes the stri
 it('finds keys by their whole path, through escapes and past look-alikes', () => {
   const text = '{"x": {"b": "\\"a\\": {"},\n"list": [{"a": {"b": 0}}],\n"a": {\n"b": 1,\n"c\\/d": 2}}';
   expect(findKeyLines(text, [['a', 'c/d'], ['a', 'b'], ['b']])).toEqual([5, 4, undefined]);
+});
+
+it('reads comments and trailing commas where they are allowed, with the lines of collections', () => {
+  const { value, lineOf } = readJsonc({ path: 'a', content: '{ // "[\n"__proto__": [1,],\n/* } */ "b": {},\n}' });
+  expect(JSON.stringify(value)).toBe('{"__proto__":[1],"b":{}}');
+  expect(lineOf(value.b)).toBe(3);
+  expect(() => readJsonc({ path: 'a', content: `// "\n${'['.repeat(100_000)}` })).toThrow(/more than 200 levels/);
 });

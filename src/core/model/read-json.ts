@@ -1,6 +1,5 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { printParseErrorCode, visit, type ParseOptions } from 'jsonc-parser';
 import type { SourceFile } from './audit-request.js';
-import type { Failure } from './errors.js';
 import { LIMITS } from './limits.js';
 import { nestingFailure, syntaxFailure } from './file-failures.js';
 import { findTooDeep } from './json-scan.js';
@@ -13,13 +12,15 @@ export function isJsonObject(value: unknown): value is JsonObject {
 }
 
 export function readJson(file: SourceFile): unknown {
-  // Checked first, because JSON.parse spends seconds on megabytes of open brackets.
+  // The depth is checked first, because JSON.parse spends seconds on megabytes of open brackets.
   const tooDeep = findTooDeep(file.content, LIMITS.nesting);
   if (tooDeep !== undefined) throw nestingFailure(file, lineCounter(file.content)(tooDeep));
   try {
     return JSON.parse(file.content);
   } catch {
-    throwFirstError(file);
+    // The engine's own message differs between Node versions, often lacks a position, and quotes the file.
+    readJsonc(file, { disallowComments: true });
+    throw syntaxFailure(file, 'JSON', 'a syntax error');
   }
 }
 
@@ -39,18 +40,45 @@ const CAUSES: Readonly<Record<string, string>> = {
   InvalidUnicode: 'a bad escape in a string',
 };
 
-/** The engine's own message differs between Node versions, often lacks a position, and quotes the file. */
-function throwFirstError(file: SourceFile): never {
-  const failure = (cause: string, line?: number): Failure => syntaxFailure(file, 'JSON', cause, line);
+export interface JsoncDocument {
+  /** Its objects have no prototype. */
+  readonly value: unknown;
+  /** Gives the line on which an object or array starts. */
+  readonly lineOf: (collection: unknown) => number | undefined;
+}
+
+/** Reads JSON that may have comments and trailing commas. */
+export function readJsonc(file: SourceFile, options: ParseOptions = { allowTrailingComma: true }): JsoncDocument {
+  const top: unknown[] = [];
+  const open: (unknown[] | Record<string, unknown>)[] = [];
+  const lines = new Map<unknown, number>();
+  let key = '';
+  const add = (value: unknown): void => {
+    const parent = open.at(-1) ?? top;
+    if (Array.isArray(parent)) parent.push(value);
+    else parent[key] = value;
+  };
+  const begin = (collection: (typeof open)[number], lineFromZero: number): void => {
+    if (open.length >= LIMITS.nesting) throw nestingFailure(file, lineFromZero + 1);
+    lines.set(collection, lineFromZero + 1);
+    add(collection);
+    open.push(collection);
+  };
   visit(
     file.content,
     {
+      onObjectBegin: (_offset, _length, line) => begin(Object.create(null) as Record<string, unknown>, line),
+      onArrayBegin: (_offset, _length, line) => begin([], line),
+      onObjectProperty: (name) => void (key = name),
+      onLiteralValue: add,
+      onObjectEnd: () => open.pop(),
+      onArrayEnd: () => open.pop(),
       onError(code, offset, _length, lineFromZero) {
         const cause = offset >= file.content.length ? 'it ends too early' : CAUSES[printParseErrorCode(code)];
-        throw failure(cause ?? 'a syntax error', lineFromZero + 1);
+        throw syntaxFailure(file, 'JSON', cause ?? 'a syntax error', lineFromZero + 1);
       },
     },
-    { disallowComments: true },
+    options,
   );
-  throw failure('a syntax error');
+  return { value: top[0], lineOf: (collection) => lines.get(collection) };
 }

@@ -8,7 +8,7 @@ import { lineCounter } from './line-counter.js';
 
 /** A body of nothing but `[a,a,…]` would otherwise take gigabytes as events. */
 const MAX_VALUES = 40 * LIMITS.packages;
-/** All that aliases may stand for, counting one for each value and each character of text. */
+/** This limits what all aliases expand to, counting one for each value and one for each character of text. */
 const MAX_ALIASED = 1_000_000;
 
 export interface YamlStream {
@@ -30,7 +30,7 @@ interface OpenCollection {
   key?: string;
 }
 
-/** Hears the line of each key of a mapping and of each item of a sequence. */
+/** Is called with the line of each key of a mapping and of each item of a sequence. */
 export type EntryListener = (collection: object, key: string | number, line: number) => void;
 
 export function readYaml(file: SourceFile, onEntry?: EntryListener): YamlStream {

@@ -36,11 +36,11 @@ export function flattenGraph(
   { nodes, roots, rootsPartial }: ResolutionGraph,
 ): Omit<ParsedManifest, 'notices'> {
   const rootsWith = (dev: boolean | null): GraphNode[] => roots.flatMap((root) => (root.dev === dev ? root.node : []));
-  const production = reach(rootsWith(false));
-  const undecided = reach(rootsWith(null));
-  const development = reach(rootsPartial ? [] : rootsWith(true));
+  const production = reachable(rootsWith(false));
+  const undecided = reachable(rootsWith(null));
+  const development = reachable(rootsPartial ? [] : rootsWith(true));
   // What the project's own packages require is direct too.
-  const direct = reach(
+  const direct = reachable(
     roots.map(({ node }) => node),
     ({ locked }) => locked.kind === 'own',
   );
@@ -73,7 +73,7 @@ export function flattenGraph(
   return { ecosystems: [ecosystem], dependencies, edges, unresolved };
 }
 
-function reach(from: readonly GraphNode[], passes: (node: GraphNode) => boolean = () => true): Set<GraphNode> {
+function reachable(from: readonly GraphNode[], passes: (node: GraphNode) => boolean = () => true): Set<GraphNode> {
   const reached = new Set(from);
   for (const node of reached) if (passes(node)) for (const required of node.requires) reached.add(required);
   return reached;

@@ -1,6 +1,7 @@
 import { audit, lockfile, vulnerability } from '../../../test/support/core-audit.js';
 import { evaluatePolicy } from './evaluate-policy.js';
 import { findPolicyFile } from './find-policy-file.js';
+import { decodeText } from '../model/decode-text.js';
 import { deductionsOf, FINDING_RULES, judgeFindings } from './finding-rules.js';
 import { appliedPolicy, applyPolicy, withPolicyGaps } from './apply-policy.js';
 import { stillIgnored } from './sift-findings.js';
@@ -235,8 +236,9 @@ it.each([
 });
 
 it('reads a policy saved as UTF-16 with CRLF', async () => {
-  const content = Buffer.from('\uFEFFpolicy:\r\n  maxSeverity: high\r\n', 'utf16le').toString('latin1');
-  expect(faults(await judgeText(content))).toEqual(['maxSeverity a']);
+  const content = Buffer.from('\uFEFFpolicy:\r\n  maxSeverity: high\r\n', 'utf16le');
+  expect(faults(await judgeText(decodeText(content)))).toEqual(['maxSeverity a']);
+  expect(faults(await judgeText(content.toString()))).toEqual(['invalidPolicy']);
 });
 
 it.each([

@@ -2,8 +2,8 @@ import type { Severity } from '../model/vulnerability.js';
 import type { SourceFile } from '../model/audit-request.js';
 import { Failure } from '../model/errors.js';
 import { unrecognizedLicenses } from '../licenses/license-policy.js';
-import { repairText } from '../model/decode-text.js';
 import { excerpt } from '../model/excerpt.js';
+import { checkedText } from '../model/file-failures.js';
 import { isJsonObject } from '../model/read-json.js';
 import { readYaml } from '../model/read-yaml.js';
 import { readExpiry } from './expiry.js';
@@ -64,7 +64,7 @@ export function readPolicy({ path, content }: SourceFile): Policy {
     throw new Failure('too-large', `${path} is longer than ${MAX_CHARACTERS} characters.`);
   }
   const lines = new Map<unknown, Map<string | number, number>>();
-  const file = { path, content: repairText({ path, content }).replace(/\r\n?/g, '\n') };
+  const file = { path, content: checkedText({ path, content }).content.replace(/\r\n?/g, '\n') };
   const { documents } = readYaml(file, (collection, key, line) => {
     lines.set(collection, (lines.get(collection) ?? new Map<string | number, number>()).set(key, line));
   });

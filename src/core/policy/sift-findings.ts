@@ -1,7 +1,7 @@
 import type { Vulnerability } from '../model/vulnerability.js';
 import type { PackageSource, Warning } from '../model/audit-result.js';
 import { nameKey } from '../ecosystems/lookup.js';
-import type { PackageRef } from '../model/ecosystem.js';
+import type { Ecosystem, PackageRef } from '../model/ecosystem.js';
 import { listSome } from '../model/excerpt.js';
 import { isWithin } from '../model/paths.js';
 import { suppresses, type TriageLookup } from '../triage/triage.js';
@@ -39,20 +39,17 @@ export function siftFindings(
   now: number,
   triage: TriageLookup | undefined,
 ): Sifted {
-  const byId = new Map<string, Ignore[]>();
-  const expired: string[] = [];
-  for (const ignore of policy.ignore ?? []) {
-    const key = ignore.id.toLowerCase();
-    if (hasExpired(ignore.expires, now)) expired.push(`${ignore.id} (${ignore.expires})`);
-    else if (!byId.get(key)?.push(ignore)) byId.set(key, [ignore]);
-  }
+  const ignores = policy.ignore ?? [];
+  const expired = ignores
+    .filter(({ expires }) => hasExpired(expires, now))
+    .map(({ id, expires }) => `${id} (${expires})`);
+  const findIgnore = ignoreFinder(ignores.filter(({ expires }) => !hasExpired(expires, now)));
 
   const excuseFor = ({ name, ecosystem, dev, sources, vulnerability }: JudgedFinding): Excuse | undefined => {
     const isCovered =
       policy.confinedTo === undefined || sources.every(({ path }) => isWithin(policy.confinedTo ?? '', path));
-    const ignore = [vulnerability.id, ...vulnerability.aliases]
-      .flatMap((each) => byId.get(each.toLowerCase()) ?? [])
-      .find((each) => each.package === undefined || nameKey(ecosystem, each.package) === nameKey(ecosystem, name));
+    const ids = [vulnerability.id, ...vulnerability.aliases];
+    const ignore = ids.map((id) => findIgnore(id, ecosystem, name)).find((each) => each !== undefined);
     if (ignore && isCovered)
       return { by: 'ignore', reason: ignore.reason, ...(ignore.expires && { expires: ignore.expires }) };
     const decision = triage?.(vulnerability, { ecosystem, name });
@@ -73,4 +70,28 @@ export function siftFindings(
   }
   const message = `These ignores have expired and no longer apply: ${listSome(expired)}. Renew or remove them.`;
   return { counted, ignored, warnings: expired.length > 0 ? [{ code: 'expired-ignores', message }] : [] };
+}
+
+/** Makes the function that finds the first ignore of an id that names a package, or that names no package at all. */
+function ignoreFinder(
+  ignores: readonly Ignore[],
+): (id: string, ecosystem: Ecosystem, name: string) => Ignore | undefined {
+  const keyOf = (id: string, ecosystem: Ecosystem, name?: string): string =>
+    JSON.stringify([id.toLowerCase(), name && nameKey(ecosystem, name)]);
+  // Each ecosystem has an index of its own, because each has its own rule for the letter case of names.
+  const indexes = new Map<Ecosystem, Map<string, Ignore>>();
+  const indexFor = (ecosystem: Ecosystem): Map<string, Ignore> => {
+    const index = new Map<string, Ignore>();
+    for (const ignore of ignores) {
+      const key = keyOf(ignore.id, ecosystem, ignore.package);
+      if (!index.has(key) && !index.has(keyOf(ignore.id, ecosystem))) index.set(key, ignore);
+    }
+    indexes.set(ecosystem, index);
+    return index;
+  };
+  return (id, ecosystem, name) => {
+    if (ignores.length === 0) return undefined;
+    const index = indexes.get(ecosystem) ?? indexFor(ecosystem);
+    return index.get(keyOf(id, ecosystem, name)) ?? index.get(keyOf(id, ecosystem));
+  };
 }

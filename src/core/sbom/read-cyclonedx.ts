@@ -27,9 +27,10 @@ export function readCycloneDx(bom: JsonObject, refuse: Refuse): Listing {
   addChildren(bom);
 
   const graph = objectsIn(bom.dependencies);
-  const edges = graph.flatMap(({ ref, dependsOn }) =>
-    listOf(dependsOn).map((to) => ({ from: textOf(ref), to: textOf(to) })),
-  );
+  const edges = graph.flatMap(({ ref, dependsOn }) => {
+    const from = textOf(ref);
+    return listOf(dependsOn).map((to) => ({ from, to: textOf(to) }));
+  });
   return {
     components,
     edges: graph.length > 0 ? edges : undefined,

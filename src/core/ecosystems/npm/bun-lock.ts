@@ -1,16 +1,14 @@
 // https://bun.sh/docs/install/lockfile
-import { createScanner } from 'jsonc-parser';
 import type { SourceFile } from '../../model/audit-request.js';
 import { Failure } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import { findKeyLines } from '../../model/json-scan.js';
 import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
-import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
-import { unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
-import { readPackageJson, SECTIONS, specifierText } from './declarations.js';
-import { invalidEntry, LockBuilder, notFromRegistry, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { readPackageEntry, type Locked } from './lock-entry.js';
+import { isJsonObject, readJsonc, type JsoncDocument, type JsonObject } from '../../model/read-json.js';
+import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
+import { memberReader, SECTIONS, specifierText } from './declarations.js';
+import { LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
+import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
 
 const KNOWN_VERSIONS = [0, 1, 2, 3];
 
@@ -34,8 +32,7 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
       `${source.path} is Bun's binary lockfile; run bun install --save-text-lockfile --lockfile-only and send bun.lock.`,
     );
   }
-  const json = plainJson(source.content);
-  const document = readJson({ path: source.path, content: json });
+  const { value: document, lineOf } = tree.parse(source, readJsonc);
   const wrong = (cause: string): Error => shapeFailure(source, 'a Bun lockfile', cause);
   if (!isJsonObject(document)) throw wrong('it is not a JSON object');
   const { lockfileVersion, workspaces, packages = {} } = document;
@@ -45,9 +42,9 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
 
   const lock = new LockBuilder(source.path, 'Run bun install and audit the new lockfile');
   if (!KNOWN_VERSIONS.includes(lockfileVersion)) lock.notices.push(unknownVersionNotice(source.path, lockfileVersion));
-  const top = addPackages(lock, packages);
+  const top = addPackages(lock, packages, lineOf);
   const overridden = overriddenNames(document.overrides);
-  const compared = new Set<string>();
+  const readMember = memberReader(source, tree);
   for (const [path, workspace] of Object.entries(workspaces)) {
     if (!isJsonObject(workspace)) {
       lock.add(invalidEntry(path));
@@ -63,44 +60,18 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
         lock.roots.push({ node, dev: isDev && (section === 'devDependencies' || section === 'peerDependencies') });
       else if (section === 'dependencies' || section === 'devDependencies') lock.lacksDeclared(name, range);
     }
-    const companion = tree.beside(source, `${path}/package.json`);
-    if (!companion || compared.has(companion.path)) continue;
-    compared.add(companion.path);
-    lock.compare(readPackageJson(companion), locked, overridden);
+    const manifest = readMember(path);
+    if (manifest) lock.compare(manifest, locked, overridden);
   }
-
-  const keys = Object.keys(packages);
-  const keyPath = (place: number): string[] => ['packages', keys[place] ?? ''];
-  return lock.finish({ path: source.path, linesOf: (places) => findKeyLines(json, places.map(keyPath)) });
+  return lock.finish(fileWithLines(source.path));
 }
 
-/** Blanks comments and trailing commas, and keeps every line where it is. */
-function plainJson(text: string): string {
-  const scanner = createScanner(text, false);
-  const blanks: [start: number, end: number][] = [];
-  let comma = -1;
-  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
-    const at = scanner.getTokenOffset();
-    const first = text.charAt(at);
-    if (first === '/' && scanner.getTokenLength() > 1) blanks.push([at, scanner.getPosition()]);
-    else if (first > ' ') {
-      if (comma !== -1 && (first === '}' || first === ']')) blanks.push([comma, comma + 1]);
-      comma = first === ',' ? at : -1;
-    }
-  }
-  let json = '';
-  for (const [start, end] of blanks.sort(([a], [b]) => a - b)) {
-    json += text.slice(json.length, start) + text.slice(start, end).replace(/[^\n]/g, ' ');
-  }
-  return json + text.slice(json.length);
-}
-
-function addPackages(lock: LockBuilder, packages: JsonObject): Folder {
+function addPackages(lock: LockBuilder, packages: JsonObject, lineOf: JsoncDocument['lineOf']): Folder {
   const top: Folder = {};
-  const added = Object.entries(packages).map(([key, value], place) => {
+  const added = Object.entries(packages).map(([key, value]) => {
     const tuple: readonly unknown[] = Array.isArray(value) ? value : [];
     const folder = folderAt(top, key);
-    const node = lock.add(readTuple(key, tuple), place, tuple.at(-1));
+    const node = lock.add(readTuple(key, tuple), lineOf(value), tuple.at(-1));
     folder.node = node;
     return { key, folder, node, info: tuple.find(isJsonObject) ?? {} };
   });

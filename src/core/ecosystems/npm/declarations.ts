@@ -1,5 +1,6 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { shapeFailure } from '../../model/file-failures.js';
+import type { FileTree } from '../../model/file-tree.js';
 import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
 
 export const SECTIONS = ['optionalDependencies', 'dependencies', 'devDependencies', 'peerDependencies'] as const;
@@ -43,6 +44,20 @@ export function readPackageJson(file: SourceFile): JsonObject {
     if (!isNone && !isJsonObject(value)) throw wrong(`its "${section}" is not an object`);
   }
   return manifest;
+}
+
+/**
+ * Makes the function that reads the package.json in a folder, which is relative to a lockfile. It gives each file once,
+ * because a lockfile can spell one folder in any number of ways.
+ */
+export function memberReader(lockfile: SourceFile, tree: FileTree): (folder: string) => JsonObject | undefined {
+  const seen = new Set<SourceFile>();
+  return (folder) => {
+    const file = tree.beside(lockfile, `${folder}/package.json`);
+    if (!file || seen.has(file)) return undefined;
+    seen.add(file);
+    return tree.parse(file, readPackageJson);
+  };
 }
 
 /** What to show as `requested` for a value that should have been a string. */

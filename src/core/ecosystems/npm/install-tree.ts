@@ -1,7 +1,10 @@
-// Both lockfile layouts, read into one: https://docs.npmjs.com/cli/v10/configuring-npm/package-lock-json
+// Reads either layout of package-lock.json into one tree of installed folders, and follows what they require.
+// https://docs.npmjs.com/cli/v10/configuring-npm/package-lock-json
 import { LIMITS } from '../../model/limits.js';
-import { findKeyLines, searchKeyLines } from '../../model/json-scan.js';
+import { findKeyLines } from '../../model/json-scan.js';
 import { isJsonObject, type JsonObject } from '../../model/read-json.js';
+import { specifierText } from './declarations.js';
+import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
 import { isOutsideProject } from './specifier.js';
 
 /** One folder in a node_modules. */
@@ -9,6 +12,7 @@ export interface Install {
   /** The folder's name, which is not the package's when it is an alias. */
   readonly folderName: string;
   readonly entry: unknown;
+  readonly locked: Locked;
   /** Its index among the tree's installs. */
   readonly place: number;
   /** The node_modules that holds it. */
@@ -42,7 +46,6 @@ export interface InstallTree {
   readonly installs: readonly Install[];
   /** Empty when the lockfile does not record what the project asks for. */
   readonly projects: readonly ProjectFolder[];
-  hasEntry(path: string): boolean;
   /** Where the project's own code in that folder starts to look for packages. */
   scopeAt(path: string): Scope;
   scopeOf(install: Install): Scope;
@@ -76,13 +79,14 @@ export function readFlatTree(packages: JsonObject, text: string): InstallTree {
     // A broken entry elsewhere becomes an install too, so that it is reported.
     const folderName = isInstalled ? path.slice(cut + NESTED_MODULES.length) : path;
     const holder = cut === -1 ? top : scopeFor(path.slice(0, cut));
-    const install = { folderName, entry, place: installs.length, holder };
+    const locked = readEntry(folderName, entry, packages);
+    const install = { folderName, entry, locked, place: installs.length, holder };
     installs.push(install);
     paths.push(path);
     holder.modules.set(folderName, install);
   }
 
-  // Linked once per node_modules, so that following an edge builds no path.
+  // Each node_modules is linked to the next one up, so that following an edge builds no path.
   const scopeAbove = (path: string): Scope => {
     for (let end = path.lastIndexOf('/'), depth = 0; end > 0 && depth < LIMITS.nesting; depth += 1) {
       const scope = scopes.get(path.slice(0, end));
@@ -97,21 +101,23 @@ export function readFlatTree(packages: JsonObject, text: string): InstallTree {
     layout: 'flat',
     installs,
     projects,
-    hasEntry: (path) => Object.hasOwn(packages, path),
     scopeAt: (path) => scopes.get(path) ?? scopeAbove(path),
     scopeOf: ({ place, holder }) => scopes.get(paths[place] ?? '') ?? holder,
-    linesOf(places) {
-      const pathAt = (place: number): string => paths[place] ?? '';
-      const inOrder = [...new Set(places)].sort((a, b) => a - b);
-      const lines = searchKeyLines(text, inOrder.map(pathAt));
-      if (!lines) {
-        const keyPaths = places.map((place) => ['packages', pathAt(place)]);
-        return findKeyLines(text, keyPaths);
-      }
-      const lineByPlace = new Map(inOrder.map((place, index) => [place, lines[index]]));
-      return places.map((place) => lineByPlace.get(place));
-    },
+    linesOf: (places) =>
+      findKeyLines(
+        text,
+        places.map((place) => ['packages', paths[place] ?? '']),
+      ),
   };
+}
+
+function readEntry(folderName: string, entry: unknown, packages: JsonObject = {}): Locked {
+  if (!isJsonObject(entry)) return invalidEntry(folderName, specifierText(entry));
+  if (entry.link !== true) return readPackageEntry(folderName, entry);
+  const target = typeof entry.resolved === 'string' ? entry.resolved : '';
+  if (isOutsideProject(target)) return notFromRegistry(folderName, `file:${target}`);
+  // A link's target has an entry of its own. Without one, its dependencies are unknown.
+  return Object.hasOwn(packages, target) ? { kind: 'own' } : invalidEntry(folderName, `file:${target}`);
 }
 
 function newScope(outer?: Scope): Scope {
@@ -132,7 +138,14 @@ export function readNestedTree(dependencies: JsonObject, text: string): InstallT
   const readLevel = (level: JsonObject, holder: Scope, parent?: NestedInstall): void => {
     for (const folderName of Object.keys(level)) {
       const entry = level[folderName];
-      const install = { folderName, entry, place: installs.length, holder, parent };
+      const install = {
+        folderName,
+        entry,
+        locked: readEntry(folderName, entry),
+        place: installs.length,
+        holder,
+        parent,
+      };
       installs.push(install);
       holder.modules.set(folderName, install);
       if (!isJsonObject(entry) || entry.dependencies == null) continue;
@@ -141,12 +154,13 @@ export function readNestedTree(dependencies: JsonObject, text: string): InstallT
         ownScopes.set(install, own);
         readLevel(entry.dependencies, own, install);
       } else {
+        const name = `${folderName} dependencies`;
         installs.push({
-          folderName: `${folderName} dependencies`,
+          ...install,
+          folderName: name,
           entry: null,
+          locked: invalidEntry(name),
           place: installs.length,
-          holder,
-          parent,
         });
       }
     }
@@ -162,9 +176,62 @@ export function readNestedTree(dependencies: JsonObject, text: string): InstallT
     layout: 'nested',
     installs,
     projects: [],
-    hasEntry: () => false,
     scopeAt: () => top,
     scopeOf: (install) => ownScopes.get(install) ?? install.holder,
     linesOf: (places) => findKeyLines(text, places.map(keyPath)),
   };
+}
+
+/** A name that an install's `dependencies` hold and that it cannot find. */
+export interface UnmetRequirement {
+  readonly install: Install;
+  readonly name: string;
+}
+
+export interface LockGraph {
+  /** For each install, the places of those that it requires. */
+  readonly requirements: readonly (readonly number[])[];
+  readonly unmet: readonly UnmetRequirement[];
+}
+
+const NONE: readonly number[] = [];
+
+export function readLockGraph(tree: InstallTree): LockGraph {
+  const unmet: UnmetRequirement[] = [];
+  const follow = (install: Install, names: unknown, places: number[], mustExist: boolean): void => {
+    if (!isJsonObject(names)) return;
+    const scope = tree.scopeOf(install);
+    for (const name in names) {
+      const target = findInstall(scope, name);
+      if (!target && mustExist) unmet.push({ install, name });
+      if (target && target !== install) places.push(target.place);
+    }
+  };
+
+  const requirements = tree.installs.map((install) => {
+    const { entry } = install;
+    if (!isJsonObject(entry)) return NONE;
+    const places: number[] = [];
+    if (tree.layout === 'nested') {
+      // `requires` does not tell optional names from the rest.
+      follow(install, entry.requires, places, false);
+      return places;
+    }
+    follow(install, entry.dependencies, places, true);
+    const plain = places.length;
+    follow(install, entry.optionalDependencies, places, false);
+    follow(install, entry.peerDependencies, places, false);
+    return plain > 0 && places.length > plain ? [...new Set(places)] : places;
+  });
+  return { requirements, unmet };
+}
+
+/** The graph among the installs at `places`, by their index in that list. The rest, such as links, drop out. */
+export function edgesAmong(places: readonly number[], { requirements }: LockGraph): readonly (readonly number[])[] {
+  if (places.length === requirements.length) return requirements;
+  const indexOf = new Int32Array(requirements.length).fill(-1);
+  places.forEach((place, index) => (indexOf[place] = index));
+  return places.map((place) =>
+    (requirements[place] ?? NONE).map((target) => indexOf[target] ?? -1).filter((index) => index !== -1),
+  );
 }

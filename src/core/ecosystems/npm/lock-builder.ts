@@ -6,7 +6,7 @@ import type { DeclaringFile, Notice, ParsedManifest } from '../../model/manifest
 import { isJsonObject, type JsonObject } from '../../model/read-json.js';
 import { flattenGraph, type GraphNode, type GraphRoot, type Resolution } from '../../model/resolution-graph.js';
 import { declarationsOf, specifierText } from './declarations.js';
-import type { Locked } from './lock-entry.js';
+import { invalidEntry, type Locked } from './lock-entry.js';
 import { followAlias, MAX_RANGE_LENGTH } from './specifier.js';
 
 const LENIENT = { loose: true, includePrerelease: true };
@@ -15,14 +15,6 @@ const LENIENT = { loose: true, includePrerelease: true };
 export function splitDescriptor(descriptor: string): [name: string, rest: string] {
   const at = descriptor.indexOf('@', 1);
   return at === -1 ? [descriptor, ''] : [descriptor.slice(0, at), descriptor.slice(at + 1)];
-}
-
-export function invalidEntry(id: string, requested = ''): Locked {
-  return { kind: 'unresolved', id, requested, reason: 'invalid' };
-}
-
-export function notFromRegistry(id: string, requested: string): Locked {
-  return { kind: 'unresolved', id, requested, reason: 'not-from-registry' };
 }
 
 /** The packages that override tables name last, as in `a/b`, `a>b@1` and `@scope/b`. */
@@ -36,7 +28,7 @@ export function overriddenNames(...tables: unknown[]): Set<string> {
   return names;
 }
 
-/** False only when the range surely rules the package out: tags and addresses say nothing certain. */
+/** Returns false only when the range surely rules the package out, which a tag or an address never does. */
 export function allows(declaredName: string, range: string, locked: Resolution): boolean {
   if (locked.kind !== 'package') return true;
   const { name, specifier } = followAlias(declaredName, range.trim());
@@ -85,7 +77,7 @@ export class LockBuilder {
     this.add({ kind: 'unresolved', id: name, requested, reason: 'no-version' });
   }
 
-  /** Notes where a package.json has moved on since the lockfile was written. */
+  /** Records what a package.json declares and the lockfile lacks, or locks at a version that is not allowed. */
   compare(manifest: JsonObject, locked: ReadonlyMap<string, GraphNode | undefined>, overridden: Set<string>): void {
     const fits = new Map<string, boolean>();
     for (const { name, specifier, section } of declarationsOf(manifest)) {

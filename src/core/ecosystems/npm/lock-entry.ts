@@ -1,10 +1,8 @@
 import type { UnresolvedReason } from '../../model/audit-result.js';
 import type { Origin } from '../../model/manifest.js';
-import { isJsonObject, type JsonObject } from '../../model/read-json.js';
+import type { JsonObject } from '../../model/read-json.js';
 import { specifierText } from './declarations.js';
-import type { Install, InstallTree } from './install-tree.js';
-import { exactVersion, followAlias, isOutsideProject, isPackageName, specifierKind } from './specifier.js';
-import { hasRegistryFolders, isUsualTarballUrl, registryTarball, versionInFileName } from './tarball-url.js';
+import { exactVersion, followAlias, isPackageName, specifierKind } from './specifier.js';
 
 interface LockedPackage {
   readonly kind: 'package';
@@ -32,14 +30,11 @@ function unresolved(id: string, requested: string, reason: UnresolvedReason): Lo
   return { kind: 'unresolved', id, requested, reason };
 }
 
-export function readLockEntry({ folderName, entry }: Install, tree: InstallTree): Locked {
-  if (!isJsonObject(entry)) return unresolved(folderName, specifierText(entry), 'invalid');
-  const resolved = typeof entry.resolved === 'string' ? entry.resolved : '';
-  if (entry.link === true) return readLink(folderName, resolved, tree);
-  return readPackageEntry(folderName, entry);
-}
+export const invalidEntry = (id: string, requested = ''): Locked => unresolved(id, requested, 'invalid');
+export const notFromRegistry = (id: string, requested: string): Locked =>
+  unresolved(id, requested, 'not-from-registry');
 
-/** Reads `name`, `version` and `resolved`, which the entries of other package managers are put in terms of too. */
+/** Reads npm's `name`, `version` and `resolved`. The other package managers' entries are translated to these fields. */
 export function readPackageEntry(folderName: string, entry: JsonObject): Locked {
   const resolved = typeof entry.resolved === 'string' ? entry.resolved : '';
   const ownName = typeof entry.name === 'string' && entry.name !== '' ? entry.name : folderName;
@@ -57,12 +52,6 @@ export function readPackageEntry(folderName: string, entry: JsonObject): Locked 
 
 function gitIn(from: unknown): string {
   return typeof from === 'string' && specifierKind(from) === 'git' ? from : '';
-}
-
-function readLink(name: string, target: string, tree: InstallTree): Locked {
-  if (isOutsideProject(target)) return unresolved(name, `file:${target}`, 'not-from-registry');
-  // The target has an entry of its own; without one, its dependencies are unknown.
-  return tree.hasEntry(target) ? OWN : unresolved(name, `file:${target}`, 'invalid');
 }
 
 function readByAddress(name: string, version: string | undefined, address: string, entry: JsonObject): Locked {
@@ -89,4 +78,51 @@ function readTarball(name: string, version: string | undefined, url: string, ent
   }
   if (served) return locked(name, version, 'registry', entry, served.name !== name || served.version !== version);
   return locked(name, version, hasRegistryFolders(url, name, version) ? 'registry' : 'tarball', entry);
+}
+
+// A registry is recognised by the path of a tarball and never by its host, because mirrors serve real packages.
+const MAX_URL_LENGTH = 2048;
+const MAX_FILE_NAME_LENGTH = 255;
+/** `<name>/-/<file>.tgz`; cnpm mirrors write `download` for the dash. */
+const REGISTRY_PATH = /\/(?:(@[^/]+)\/)?([^/]+)\/(?:-|download)\/(?:@[^/]+\/)?\2-([^/]+)\.tgz$/;
+
+function pathOf(url: string): string {
+  return url
+    .slice(0, MAX_URL_LENGTH)
+    .replace(/[?#].*/s, '')
+    .replace(/%2f/gi, '/')
+    .replace(/%40/g, '@');
+}
+
+/** Recognises the form that nearly every entry has, `…/<name>/-/…-<version>.tgz`. */
+function isUsualTarballUrl(url: string, name: string, version: string): boolean {
+  const nameEnd = url.indexOf('/-/');
+  const versionEnd = url.length - '.tgz'.length;
+  const hasForeignScope = !name.startsWith('@') && (url.includes('@') || url.includes('%'));
+  return (
+    !hasForeignScope &&
+    url.endsWith(name, nameEnd) &&
+    url[nameEnd - name.length - 1] === '/' &&
+    url.endsWith(version, versionEnd) &&
+    url[versionEnd - version.length - 1] === '-'
+  );
+}
+
+/** The package that a registry serves at this address. */
+function registryTarball(url: string): { name: string; version: string } | undefined {
+  const [, scope, name, versionText] = REGISTRY_PATH.exec(pathOf(url)) ?? [];
+  const version = versionText && exactVersion(versionText);
+  if (!name || !version) return undefined;
+  return { name: scope ? `${scope}/${name}` : name, version };
+}
+
+/** Registries with a layout of their own, such as GitHub Packages, still have the name and version as folders. */
+function hasRegistryFolders(url: string, name: string, version: string): boolean {
+  return /^https?:/i.test(url) && pathOf(url).includes(`/${name}/${version}/`);
+}
+
+/** `npm pack` names its file `<name>-<version>.tgz`. */
+function versionInFileName(url: string): string | undefined {
+  const version = /-(v?\d+\.\d+\.\d[^/\\]*)\.(?:tgz|tar\.gz|tar)$/i.exec(pathOf(url).slice(-MAX_FILE_NAME_LENGTH))?.[1];
+  return version && exactVersion(version);
 }

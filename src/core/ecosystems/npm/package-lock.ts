@@ -4,20 +4,20 @@ import { declaredLicense } from '../../licenses/declared-license.js';
 import { listSome } from '../../model/excerpt.js';
 import { shapeFailure } from '../../model/file-failures.js';
 import type { Dependency, ManifestParser, Notice, ParseContext, ParsedManifest } from '../../model/manifest.js';
-import { isJsonObject } from '../../model/read-json.js';
-import { declarationsOf, readPackageJson, specifierText } from './declarations.js';
+import { isJsonObject, readJson } from '../../model/read-json.js';
+import { declarationsOf, memberReader, specifierText } from './declarations.js';
 import {
+  edgesAmong,
   findInstall,
   readFlatTree,
+  readLockGraph,
   readNestedTree,
   type Install,
   type InstallTree,
+  type LockGraph,
   type ProjectFolder,
 } from './install-tree.js';
-import { readLockfileJson } from './legacy-tree.js';
-import { driftedDependencies, lostDependencies } from './lock-drift.js';
-import { readLockEntry } from './lock-entry.js';
-import { edgesAmong, readLockGraph, type LockGraph } from './lock-graph.js';
+import { allows } from './lock-builder.js';
 
 export const packageLockParser: ManifestParser = {
   files: ['package-lock.json', 'npm-shrinkwrap.json'],
@@ -25,7 +25,7 @@ export const packageLockParser: ManifestParser = {
 };
 
 function extract(source: SourceFile, context: ParseContext): ParsedManifest {
-  const tree = readInstallTree(source);
+  const tree = readInstallTree(source, context.tree.parse(source, readJson));
   const sent = sentProjects(source, tree, context);
   const projects = [...tree.projects, ...sent];
   const { direct, missing } = resolveDeclared(projects, tree);
@@ -38,7 +38,7 @@ function extract(source: SourceFile, context: ParseContext): ParsedManifest {
   const unresolved = [...missing];
   const mismatched: string[] = [];
   for (const install of tree.installs) {
-    const locked = readLockEntry(install, tree);
+    const { locked } = install;
     if (locked.kind === 'unresolved') unresolved.push(locked);
     if (locked.kind !== 'package') continue;
     const { name, version, origin, entry } = locked;
@@ -61,14 +61,8 @@ function extract(source: SourceFile, context: ParseContext): ParsedManifest {
 
   const notices: Notice[] = [];
   const drifted = sent.flatMap((project) => driftedDependencies(project, tree));
-  if (missing.length > 0)
-    notices.push(
-      outOfDate(
-        source,
-        'lacks dependencies that the project declares',
-        missing.map(({ id }) => id),
-      ),
-    );
+  const missingNames = missing.map(({ id }) => id);
+  if (missing.length > 0) notices.push(outOfDate(source, 'lacks dependencies that the project declares', missingNames));
   if (drifted.length > 0) notices.push(outOfDate(source, 'locks versions that package.json does not allow', drifted));
   const lost = lostDependencies(tree, graph);
   if (lost.length > 0) notices.push(outOfDate(source, 'lacks dependencies that its packages require', lost));
@@ -85,9 +79,10 @@ interface Lockfile extends InstallTree {
 
 /** The package.json files sent for the root and its workspaces, which may be newer than the lockfile's copies. */
 function sentProjects(source: SourceFile, { projects }: InstallTree, { tree }: ParseContext): ProjectFolder[] {
-  return [...new Set(['', ...projects.map(({ path }) => path)])].flatMap((path) => {
-    const file = tree.beside(source, `${path}/package.json`);
-    return file ? { path, manifest: readPackageJson(file) } : [];
+  const readMember = memberReader(source, tree);
+  return ['', ...projects.map(({ path }) => path)].flatMap((path) => {
+    const manifest = readMember(path);
+    return manifest ? { path, manifest } : [];
   });
 }
 
@@ -104,7 +99,7 @@ function directness(
   if (tree.layout === 'flat' || !tree.hasGraph) return (install) => declared.has(install) || (knowsRoot ? false : null);
 
   const required = new Set(requirements.flat());
-  const workspaces = tree.installs.filter((install) => readLockEntry(install, tree).kind === 'own');
+  const workspaces = tree.installs.filter(({ locked }) => locked.kind === 'own');
   const ofWorkspaces = new Set(workspaces.flatMap(({ place }) => requirements[place] ?? []));
   return (install) => {
     if (declared.has(install) || ofWorkspaces.has(install.place)) return true;
@@ -114,8 +109,7 @@ function directness(
 }
 
 /** Version 2 holds both layouts, and `packages` wins. */
-function readInstallTree(source: SourceFile): Lockfile {
-  const lock = readLockfileJson(source);
+function readInstallTree(source: SourceFile, lock: unknown): Lockfile {
   const wrong = (cause: string): Error => shapeFailure(source, 'an npm lockfile', cause);
   if (!isJsonObject(lock)) throw wrong('it is not a JSON object');
   const { packages, dependencies = {}, lockfileVersion } = lock;
@@ -125,7 +119,8 @@ function readInstallTree(source: SourceFile): Lockfile {
     const tree = readFlatTree(packages, source.content);
     if (tree.installs.length > 0) return { ...tree, flagsDev: true, hasGraph: true };
     if (!isJsonObject(dependencies) || Object.keys(dependencies).length === 0) {
-      const isEmptyProject = tree.hasEntry('') || (lockfileVersion !== undefined && tree.projects.length === 0);
+      const isEmptyProject =
+        Object.hasOwn(packages, '') || (lockfileVersion !== undefined && tree.projects.length === 0);
       if (!isEmptyProject) throw wrong('its "packages" has no root entry and nothing in node_modules');
       return { ...tree, flagsDev: true, hasGraph: true };
     }
@@ -163,6 +158,36 @@ function resolveDeclared(
     }
   }
   return { direct, missing };
+}
+
+/**
+ * The dependencies of a package.json that are locked as something it does not allow, so that `npm install` would
+ * replace what was audited. Tags, addresses and peers say nothing certain about the locked version.
+ */
+function driftedDependencies({ path, manifest }: ProjectFolder, tree: InstallTree): string[] {
+  const scope = tree.scopeAt(path);
+  // npm's releases differ on which section wins for a name that is in two, so either may satisfy.
+  const satisfied = new Map<string, boolean>();
+  for (const declared of declarationsOf(manifest)) {
+    const install = declared.section === 'peerDependencies' ? undefined : findInstall(scope, declared.name);
+    if (!install || satisfied.get(declared.name)) continue;
+    satisfied.set(declared.name, allows(declared.name, specifierText(declared.specifier), install.locked));
+  }
+  return [...satisfied].filter(([, fits]) => !fits).map(([name]) => name);
+}
+
+/**
+ * What locked packages require and the lockfile holds nowhere, as after a bad merge: npm would fetch it unaudited.
+ * npm may rightly leave out what is optional or bundled, and all that an optional or unused package needs.
+ */
+function lostDependencies({ installs }: InstallTree, { unmet }: LockGraph): string[] {
+  if (unmet.length === 0) return [];
+  const present = new Set(installs.map(({ folderName }) => folderName));
+  return unmet.flatMap(({ install: { entry }, name }) => {
+    if (present.has(name) || !isJsonObject(entry)) return [];
+    if (entry.optional || entry.extraneous || entry.inBundle || entry.bundleDependencies) return [];
+    return isJsonObject(entry.optionalDependencies) && Object.hasOwn(entry.optionalDependencies, name) ? [] : name;
+  });
 }
 
 function outOfDate({ path }: SourceFile, cause: string, names: readonly string[]): Notice {

@@ -6,9 +6,9 @@ import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/m
 import { isJsonObject, type JsonObject } from '../../model/read-json.js';
 import { readYaml, type YamlStream } from '../../model/read-yaml.js';
 import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
-import { readPackageJson, specifierText } from './declarations.js';
-import { invalidEntry, LockBuilder, notFromRegistry, overriddenNames } from './lock-builder.js';
-import { keyOf, readPnpmEntry, withoutPeers } from './pnpm-entry.js';
+import { memberReader, specifierText } from './declarations.js';
+import { LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
+import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
 import { isOutsideProject } from './specifier.js';
 
 const KNOWN_VERSIONS = [5, 6, 9];
@@ -34,24 +34,22 @@ export const pnpmLockParser: ManifestParser = {
 };
 
 function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
-  const yaml = readYaml(source);
+  const yaml = tree.parse(source, readYaml);
   const lock = new LockBuilder(source.path, 'Run pnpm install and audit the new lockfile');
   const documents = yaml.documents.filter((each) => each !== '').map((each) => readDocument(source, each));
   if (documents.every(holdsToolsAlone)) throw shapeFailure(source, 'a pnpm lockfile', 'it describes no project');
   const unknown = documents.find(({ major }) => !KNOWN_VERSIONS.includes(major));
   if (unknown) lock.notices.push(unknownVersionNotice(source.path, unknown.major));
 
-  const compared = new Set<string>();
+  const readMember = memberReader(source, tree);
   for (const document of documents) {
     const find = addPackages(lock, document, yaml);
     const overridden = overriddenNames(document.overrides);
     const isProject = !holdsToolsAlone(document);
     for (const [folder, importer] of Object.entries(document.importers)) {
       const locked = addImporter(lock, folder, importer, find);
-      const companion = isProject ? tree.beside(source, `${folder}/package.json`) : undefined;
-      if (!companion || compared.has(companion.path)) continue;
-      compared.add(companion.path);
-      lock.compare(readPackageJson(companion), locked, overridden);
+      const manifest = isProject && readMember(folder);
+      if (manifest) lock.compare(manifest, locked, overridden);
     }
   }
   return lock.finish(fileWithLines(source.path));
@@ -83,9 +81,14 @@ function holdsToolsAlone({ importers }: PnpmDocument): boolean {
 
 function addPackages(lock: LockBuilder, { major, packages, snapshots }: PnpmDocument, yaml: YamlStream): Find {
   const nodes = new Map<string, GraphNode>();
+  // Any number of snapshots may share one entry, which is read once.
+  const lockedByKey = new Map<string, Locked>();
   const add = (key: string, entry: unknown): GraphNode => {
+    const entryKey = major > 6 && withoutPeers(key) in packages ? withoutPeers(key) : key;
+    const locked = lockedByKey.get(entryKey) ?? readPnpmEntry(key, entry, major);
+    lockedByKey.set(entryKey, locked);
     const resolution = isJsonObject(entry) && isJsonObject(entry.resolution) ? entry.resolution : {};
-    return lock.add(readPnpmEntry(key, entry, major), yaml.lineOf(entry), resolution.integrity);
+    return lock.add(locked, yaml.lineOf(entry), resolution.integrity);
   };
   // From version 9, `packages` says what a package is, and `snapshots` what it requires with each set of peers.
   const instances = major > 6 ? snapshots : packages;
@@ -138,4 +141,44 @@ function addImporter(
 
 function leavesProject(folder: string, target: string): boolean {
   return isOutsideProject(target.startsWith('.') ? normalizePath(`${folder.slice(0, 1024)}/${target}`) : target);
+}
+
+/** pnpm fetches a commit from these hosts as an archive. */
+const GIT_ARCHIVE = /^https:\/\/(?:codeload\.github\.com\/|(?:gitlab\.com|bitbucket\.org)\/.{0,512}[\da-f]{40})/;
+
+function keyOf(name: string, reference: string, major: number): string {
+  if (major > 6) return `${name}@${reference}`;
+  return `/${name}${major === 6 ? '@' : '/'}${reference}`;
+}
+
+/** Drops `(peer@1.0.0)` and `(patch_hash=…)`. */
+function withoutPeers(key: string): string {
+  const start = key.endsWith(')') ? key.indexOf('(') : -1;
+  return start === -1 ? key : key.slice(0, start);
+}
+
+function splitKey(key: string, major: number): [name: string, version: string] {
+  if (major > 6) return splitDescriptor(withoutPeers(key));
+  // Before the first slash stands the host of a registry other than the default one.
+  const path = key.slice(key.indexOf('/') + 1);
+  if (major === 6) return splitDescriptor(withoutPeers(path));
+  const [, name = path, version = ''] = /^((?:@[^/]+\/)?[^/]+)\/([^_(]*)/.exec(path) ?? [];
+  return [name, version];
+}
+
+function readPnpmEntry(key: string, entry: unknown, major: number): Locked {
+  const [keyName, reference] = splitKey(key, major);
+  if (!isJsonObject(entry)) return invalidEntry(keyName, reference);
+  const name = specifierText(entry.name) || keyName;
+  const resolution = isJsonObject(entry.resolution) ? entry.resolution : {};
+  const tarball = specifierText(resolution.tarball);
+  if (resolution.type === 'git') return notFromRegistry(name, specifierText(resolution.repo));
+  if (GIT_ARCHIVE.test(tarball) || resolution.gitHosted === 'true') return notFromRegistry(name, tarball);
+  if (reference.startsWith('runtime:')) return notFromRegistry(name, reference);
+  if (resolution.type === 'directory') {
+    return readPackageEntry(name, { version: `file:${specifierText(resolution.directory)}` });
+  }
+  // Some registries' tarballs are given relative to the registry, which says nothing more than the key.
+  const resolved = /^(?:https?|file):/i.test(tarball) ? tarball : '';
+  return readPackageEntry(name, { version: entry.version ?? reference, resolved });
 }

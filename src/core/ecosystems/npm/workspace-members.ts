@@ -1,27 +1,36 @@
-import { parse as parseJsonc } from 'jsonc-parser';
 import type { SourceFile } from '../../model/audit-request.js';
 import { Failure } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
 import { baseName, normalizePath, type FileTree } from '../../model/file-tree.js';
-import { findTooDeep } from '../../model/json-scan.js';
-import { isJsonObject, readJson } from '../../model/read-json.js';
+import { isJsonObject, readJson, readJsonc, type JsonObject } from '../../model/read-json.js';
+import { readYaml } from '../../model/read-yaml.js';
+import { hasWildcard, wildcardTest } from '../../model/wildcards.js';
+import { readPackageJson, specifierText } from './declarations.js';
+import { splitDescriptor } from './lock-builder.js';
 
 type FolderTest = (folder: string) => boolean;
 
+/** Every folder is tried against every pattern with a wildcard, so these limits keep the cost of one folder small. */
 const MAX_PATTERNS = 500;
 const MAX_PATTERN_LENGTH = 256;
+const MAX_FOLDER_DEPTH = 32;
 const UNSUPPORTED_GLOB = /[?[\]{}()]/;
 
+/** Yarn 2 and later write YAML, with this key. */
+export const isBerryLock = ({ content }: SourceFile): boolean => /^["']?__metadata["']?:/m.test(content);
+
 /**
- * Tells whether a folder, relative to a lockfile, is a workspace whose dependencies that file locks. In doubt it is
- * not, so that its package.json is audited by itself.
+ * Tells whether a folder, relative to a lockfile, is a workspace whose dependencies that file locks. Where that cannot
+ * be told, the folder counts as no workspace, so that its package.json is audited by itself.
  */
 export function workspaceTest(lockfilePath: string, tree: FileTree): FolderTest {
   try {
     const lockfile = tree.find(lockfilePath);
     if (!lockfile) return () => false;
-    const recorded = recordedFolders(lockfile);
-    if (!recorded) return declaredWorkspaces(tree.beside(lockfile, 'package.json'));
+    const recorded = recordedFolders(lockfile, tree);
+    if (!recorded) {
+      const root = tree.beside(lockfile, 'package.json');
+      return declaredWorkspaces(root ? tree.parse(root, readPackageJson) : {});
+    }
     const folders = new Set(recorded.map(normalizePath));
     return (folder) => folders.has(folder);
   } catch (error) {
@@ -31,70 +40,51 @@ export function workspaceTest(lockfilePath: string, tree: FileTree): FolderTest 
   }
 }
 
-/** Undefined for Yarn 1, whose lockfile does not record its workspaces. */
-function recordedFolders(lockfile: SourceFile): string[] | undefined {
-  const { path, content } = lockfile;
-  const captures = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, one = '']) => one);
-  switch (baseName(path).toLowerCase()) {
+const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+const keysOf = (document: unknown, field: string): string[] => Object.keys(objectOr(objectOr(document)[field]));
+
+/** Returns undefined for Yarn 1, whose lockfile does not record its workspaces. */
+function recordedFolders(lockfile: SourceFile, tree: FileTree): string[] | undefined {
+  switch (baseName(lockfile.path).toLowerCase()) {
     case 'yarn.lock':
-      return /^"?__metadata"?:/m.test(content)
-        ? captures(content, /^ +resolution: "@?[^@\n]+@workspace:(.+)"/gm)
-        : undefined;
+      if (!isBerryLock(lockfile)) return undefined;
+      return tree
+        .parse(lockfile, readYaml)
+        .documents.flatMap((document) => Object.values(objectOr(document)))
+        .map((entry) => splitDescriptor(specifierText(objectOr(entry).resolution))[1])
+        .flatMap((reference) => /^workspace:(.*)/.exec(reference)?.[1] ?? []);
     case 'pnpm-lock.yaml':
-      return content
-        .split(/^(?=[^\s#])/m)
-        .filter((section) => section.startsWith('importers:'))
-        .flatMap((section) => captures(section, /^ {2}['"]?([^\s'"][^'":\n]*)['"]?:/gm));
+      return tree.parse(lockfile, readYaml).documents.flatMap((document) => keysOf(document, 'importers'));
     case 'bun.lock':
-      return findTooDeep(content, LIMITS.nesting) === undefined ? keysOf(parseJsonc(content), 'workspaces') : [];
+      return keysOf(tree.parse(lockfile, readJsonc).value, 'workspaces');
     default:
-      return keysOf(readJson(lockfile), 'packages');
+      return keysOf(tree.parse(lockfile, readJson), 'packages');
   }
 }
 
-function keysOf(document: unknown, field: string): string[] {
-  const value = isJsonObject(document) ? document[field] : undefined;
-  return isJsonObject(value) ? Object.keys(value) : [];
+export function workspacePatterns({ workspaces }: JsonObject): readonly unknown[] {
+  const listed = isJsonObject(workspaces) ? workspaces.packages : workspaces;
+  return Array.isArray(listed) ? listed : [];
 }
 
-function declaredWorkspaces(packageJson: SourceFile | undefined): FolderTest {
-  const manifest = packageJson && readJson(packageJson);
-  const field = isJsonObject(manifest) ? manifest.workspaces : undefined;
-  const listed = isJsonObject(field) ? field.packages : field;
-  const patterns = Array.isArray(listed) ? listed.filter((each) => typeof each === 'string') : [];
-  if (patterns.length > MAX_PATTERNS || patterns.some(({ length }) => length > MAX_PATTERN_LENGTH)) return () => false;
-
-  const partsOf = (pattern: string): string[] => normalizePath(pattern.replace(/^!/, '')).split('/');
+/** Tests folders against the `workspaces` of a package.json. */
+export function declaredWorkspaces(root: JsonObject): FolderTest {
+  const patterns = workspacePatterns(root).filter((each) => typeof each === 'string');
   const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
-  if (exclusions.some((pattern) => UNSUPPORTED_GLOB.test(pattern))) return () => false;
-  const included = patterns.filter((pattern) => !pattern.startsWith('!')).map(partsOf);
-  const excluded = exclusions.map(partsOf);
+  const wildcards = patterns.filter(hasWildcard);
+  const isTooLarge = wildcards.length > MAX_PATTERNS || wildcards.some(({ length }) => length > MAX_PATTERN_LENGTH);
+  if (isTooLarge || exclusions.some((pattern) => UNSUPPORTED_GLOB.test(pattern))) return () => false;
+
+  const isIncluded = matchesAny(patterns.filter((pattern) => !pattern.startsWith('!')));
+  const isExcluded = matchesAny(exclusions.map((pattern) => pattern.slice(1)));
+  return (folder) => folder.split('/').length <= MAX_FOLDER_DEPTH && isIncluded(folder) && !isExcluded(folder);
+}
+
+function matchesAny(patterns: readonly string[]): FolderTest {
+  const normalized = new Set(patterns.map(normalizePath));
+  const tests = [...normalized].filter((each) => hasWildcard(each) && !UNSUPPORTED_GLOB.test(each)).map(wildcardTest);
   return (folder) => {
-    const parts = folder.split('/');
-    const fits = (pattern: readonly string[]): boolean => matches(pattern, parts, '**', nameMatches);
-    return included.some(fits) && !excluded.some(fits);
+    const names = folder.split('/');
+    return normalized.has(folder) || tests.some((test) => test(names));
   };
-}
-
-function nameMatches(pattern: string, name: string): boolean {
-  return matches(pattern, name, '*', (a, b) => a === b);
-}
-
-/** Goes back to the last wildcard only. Glob libraries build expressions that a stranger's pattern can stall. */
-function matches(
-  pattern: ArrayLike<string>,
-  items: ArrayLike<string>,
-  wildcard: string,
-  isSame: (expected: string, item: string) => boolean,
-): boolean {
-  let [at, lastWildcard, resume] = [0, -1, 0];
-  for (let next = 0; next < items.length;) {
-    const expected = pattern[at];
-    if (expected === wildcard) [lastWildcard, resume, at] = [at, next, at + 1];
-    else if (expected !== undefined && isSame(expected, items[next] ?? '')) [at, next] = [at + 1, next + 1];
-    else if (lastWildcard === -1) return false;
-    else [at, next] = [lastWildcard + 1, ++resume];
-  }
-  while (pattern[at] === wildcard) at += 1;
-  return at === pattern.length;
 }

@@ -1,17 +1,19 @@
 // The YAML lockfile of Yarn 2 and later. Its checksums are of Yarn's own zip files, so it gives no `integrity`.
+import { unescape } from 'node:querystring';
 import type { SourceFile } from '../../model/audit-request.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import type { FileTree } from '../../model/file-tree.js';
+import { normalizePath, type FileTree } from '../../model/file-tree.js';
 import type { ParsedManifest } from '../../model/manifest.js';
 import { isJsonObject, type JsonObject } from '../../model/read-json.js';
-import { readYaml } from '../../model/read-yaml.js';
+import { readYaml, type YamlStream } from '../../model/read-yaml.js';
 import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
-import { declarationsOf, readPackageJson, specifierText } from './declarations.js';
-import { allows, invalidEntry, LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { plainRange, readBerryEntry, unpatched } from './yarn-berry-entry.js';
+import { declarationsOf, memberReader, specifierText } from './declarations.js';
+import { allows, LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
+import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
+import { specifierKind } from './specifier.js';
 
 const NEWEST_VERSION = 10;
-/** Keeps the work linear when a file has very many entries of one name. */
+/** This cap keeps the work linear when a file has very many entries of one name. */
 const MAX_CANDIDATES = 16;
 const REMEDY = 'Run yarn install and audit the new lockfile; if "resolutions" replaces them, send package.json too';
 
@@ -25,19 +27,14 @@ interface BerryEntry {
 
 export function readBerryLock(source: SourceFile, tree: FileTree): ParsedManifest {
   const lock = new LockBuilder(source.path, REMEDY);
-  const entries = addEntries(lock, source);
-  const manifests = new Map<string, JsonObject>();
-  const manifestIn = (folder: string): JsonObject | undefined => {
-    const companion = tree.beside(source, `${folder}/package.json`);
-    if (companion && !manifests.has(companion.path)) manifests.set(companion.path, readPackageJson(companion));
-    return companion && manifests.get(companion.path);
-  };
-  const root = manifestIn('.');
+  const entries = addEntries(lock, source, tree.parse(source, readYaml));
+  const readMember = memberReader(source, tree);
+  const root = readMember('.');
   const overridden = overriddenNames(root?.resolutions);
   const resolve = resolverOf(entries, root && overridden);
 
   for (const { node, requires, folder } of entries) {
-    const manifest = folder === undefined ? undefined : manifestIn(folder);
+    const manifest = folder === undefined ? undefined : folder === '.' ? root : readMember(folder);
     const devByName = devFlagsOf(manifest ?? {});
     const locked = new Map<string, GraphNode | undefined>();
     for (const [name, range] of requires) {
@@ -55,8 +52,7 @@ export function readBerryLock(source: SourceFile, tree: FileTree): ParsedManifes
   return lock.finish(fileWithLines(source.path));
 }
 
-function addEntries(lock: LockBuilder, source: SourceFile): BerryEntry[] {
-  const { documents, lineOf } = readYaml(source);
+function addEntries(lock: LockBuilder, source: SourceFile, { documents, lineOf }: YamlStream): BerryEntry[] {
   const wrong = (cause: string): Error => shapeFailure(source, 'a Yarn lockfile', cause);
   const [document, ...more] = documents.filter((each) => each !== '');
   if (!isJsonObject(document) || more.length > 0) throw wrong('it is not one YAML mapping');
@@ -111,10 +107,10 @@ function resolverOf(
   overridden: ReadonlySet<string> | undefined,
 ): (name: string, range: string) => readonly GraphNode[] {
   const keyOf = (name: string, range: string): string => `${name}@${plainRange(range)}`;
-  const asked = new Set(entries.flatMap(({ requires }) => requires.map((each) => keyOf(...each))));
+  const required = new Set(entries.flatMap(({ requires }) => requires.map((each) => keyOf(...each))));
   const exact = new Map<string, GraphNode[]>();
   const byName = new Map<string, GraphNode[]>();
-  const unasked = new Map<string, GraphNode[]>();
+  const unrequired = new Map<string, GraphNode[]>();
   const file = (index: Map<string, GraphNode[]>, key: string, node: GraphNode): void => {
     const nodes = index.get(key) ?? [];
     if (nodes.length < MAX_CANDIDATES && !nodes.includes(node)) index.set(key, [...nodes, node]);
@@ -123,7 +119,7 @@ function resolverOf(
     for (const [name, range] of descriptors) {
       file(exact, keyOf(name, range), node);
       file(byName, name, node);
-      if (!asked.has(keyOf(name, range)) && !range.includes('builtin<')) file(unasked, name, node);
+      if (!required.has(keyOf(name, range)) && !range.includes('builtin<')) file(unrequired, name, node);
     }
   }
   return (name, range) => {
@@ -132,6 +128,47 @@ function resolverOf(
     const isReplaced = range.startsWith('catalog:') || overridden?.has(name);
     if (isReplaced === false) return [];
     const named = byName.get(name) ?? [];
-    return unasked.get(name) ?? named.filter(({ locked }) => isReplaced ?? allows(name, plainRange(range), locked));
+    return unrequired.get(name) ?? named.filter(({ locked }) => isReplaced ?? allows(name, plainRange(range), locked));
   };
+}
+
+/** A user's patch may lie under one of Yarn's own. */
+const MAX_PATCHES = 4;
+
+const before = (text: string, mark: string): string => text.split(mark, 1)[0] ?? '';
+
+/** A range without the parameters after `::`, and without the `npm:` that only newer lockfiles write everywhere. */
+function plainRange(range: string): string {
+  return before(range, '::').replace(/^npm:(?![^@]*@)/, '');
+}
+
+/** `a@patch:a@npm%3A1.0.0#fix.patch` is `a@npm:1.0.0`. */
+function unpatched(resolution: string): string {
+  let inner = resolution;
+  for (let depth = 0; depth < MAX_PATCHES; depth += 1) {
+    const [, reference] = splitDescriptor(inner);
+    if (!reference.startsWith('patch:')) break;
+    inner = unescape(before(reference.slice('patch:'.length), '#'));
+  }
+  return inner;
+}
+
+/** Tells what a resolution installs: https://yarnpkg.com/protocols */
+function readBerryEntry(resolution: string, version: unknown): Locked {
+  const [name, reference] = splitDescriptor(resolution);
+  const address = before(reference, '::');
+  const parameters = new URLSearchParams(reference.slice(address.length + '::'.length));
+  if (address.startsWith('npm:')) {
+    return readPackageEntry(name, { version: address.slice('npm:'.length), resolved: parameters.get('__archiveUrl') });
+  }
+  if (address.startsWith('exec:') || address.includes('#commit=')) return notFromRegistry(name, address);
+
+  const [, protocol, path] = /^(file|link|portal):(\.[^#]*)/.exec(address) ?? [];
+  // A relative path starts at the workspace that asks for it.
+  const base = /@workspace:(.*)/.exec(parameters.get('locator') ?? '')?.[1] ?? '.';
+  const resolved = protocol
+    ? `${protocol}:${normalizePath(`${base}/${path}`)}`
+    : address.replace(/^(file:[^#]*)#.*/, '$1');
+  if (specifierKind(resolved) === 'registry') return invalidEntry(name, address);
+  return readPackageEntry(name, { version, resolved });
 }

@@ -1,16 +1,15 @@
 // Yarn 1's lockfile holds neither the project nor its workspaces, so their package.json files give the roots.
 import type { SourceFile } from '../../model/audit-request.js';
-import { shapeFailure } from '../../model/file-failures.js';
-import type { FileTree } from '../../model/file-tree.js';
+import { checkPackageCount, shapeFailure, syntaxFailure } from '../../model/file-failures.js';
+import { baseName, folderOf, type FileTree } from '../../model/file-tree.js';
 import type { ParsedManifest } from '../../model/manifest.js';
 import type { JsonObject } from '../../model/read-json.js';
 import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
 import { declarationsOf, readPackageJson, specifierText } from './declarations.js';
-import { invalidEntry, LockBuilder, notFromRegistry, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { readPackageEntry, type Locked } from './lock-entry.js';
+import { LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
+import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
 import { followAlias, specifierKind } from './specifier.js';
-import { readClassicEntries, type ClassicEntry } from './yarn-classic-syntax.js';
-import { workspacesOf } from './yarn-workspaces.js';
+import { declaredWorkspaces, workspacePatterns } from './workspace-members.js';
 
 const REMEDY =
   'Run yarn install and audit the new lockfile; if these are workspaces, send their package.json files too';
@@ -25,8 +24,9 @@ export function readClassicLock(source: SourceFile, tree: FileTree): ParsedManif
   if (version !== undefined && version !== '1') lock.notices.push(unknownVersionNotice(source.path, version));
 
   const companion = tree.beside(source, 'package.json');
-  const root = companion && readPackageJson(companion);
-  const { members, seen } = root ? workspacesOf(root, source, tree) : { members: [], seen: false };
+  const root = companion && tree.parse(companion, readPackageJson);
+  const hasWorkspaces = root !== undefined && workspacePatterns(root).length > 0;
+  const members = hasWorkspaces ? sentWorkspaces(root, source, tree) : [];
   const ownNames = new Set(members.map(({ name }) => name));
 
   const byPattern = new Map<string, GraphNode>();
@@ -53,9 +53,78 @@ export function readClassicLock(source: SourceFile, tree: FileTree): ParsedManif
     ({ entry, node }) => !required.has(node) && !overridden.has(splitDescriptor(entry.patterns[0] ?? '')[0]),
   );
   // With workspaces, what nothing asks for belongs to one whose package.json was not sent.
-  lock.rootsPartial = !seen || (members.length > 0 && unclaimed.length > 0);
+  lock.rootsPartial = !root || (hasWorkspaces && (members.length === 0 || unclaimed.length > 0));
   if (lock.rootsPartial) for (const { node } of unclaimed) lock.roots.push({ node, dev: null });
   return lock.finish(fileWithLines(source.path));
+}
+
+interface ClassicEntry {
+  /** Each `name@range` that resolves to this entry. */
+  readonly patterns: readonly string[];
+  readonly line: number;
+  readonly fields: Map<string, string>;
+  readonly requires: { readonly name: string; readonly range: string; readonly optional: boolean }[];
+  /** One of its lines could not be read. */
+  broken: boolean;
+}
+
+const PAIR = /^("[^"]*"|[^\s":]+)(?::?\s+("[^"]*"|[^\s"][^"]*)|:)$/;
+
+const unquote = (text: string): string => text.replace(/^"|"$/g, '');
+
+/** Yarn 1's syntax only resembles YAML. Yarn's own parser gives no lines, and merges conflicts silently. */
+function readClassicEntries(source: SourceFile): ClassicEntry[] {
+  const entries: ClassicEntry[] = [];
+  let table = { name: '', indent: 0 };
+  let line = 0;
+  for (const raw of source.content.split(/\r\n?|\n/)) {
+    line += 1;
+    const text = raw.trim();
+    if (text === '' || text.startsWith('#')) continue;
+    const indent = raw.length - raw.trimStart().length;
+    const entry = entries.at(-1);
+    if (indent === 0 && text.endsWith(':')) {
+      const patterns = text.slice(0, -1).split(',');
+      const fields = new Map<string, string>();
+      entries.push({
+        patterns: patterns.map((each) => unquote(each.trim())),
+        line,
+        fields,
+        requires: [],
+        broken: false,
+      });
+      checkPackageCount(entries.length, source.path);
+      table = { name: '', indent: 0 };
+      continue;
+    }
+    if (indent === 0 || !entry) throw syntaxFailure(source, 'Yarn lockfile syntax', 'an entry was expected', line);
+
+    const [, key, value] = PAIR.exec(text) ?? [];
+    if (key === undefined) entry.broken = true;
+    else if (table.name !== '' && indent > table.indent) {
+      const optional = table.name === 'optionalDependencies';
+      if (!optional && table.name !== 'dependencies') continue;
+      entry.requires.push({ name: unquote(key), range: unquote(value ?? ''), optional });
+    } else {
+      table = { name: value === undefined ? unquote(key) : '', indent };
+      // A second version is that of an entry whose first line was lost.
+      if (entry.fields.has(unquote(key))) entry.broken = true;
+      else entry.fields.set(unquote(key), unquote(value ?? ''));
+    }
+  }
+  return entries;
+}
+
+/** Reads the package.json files of the root's workspaces, as far as they are among the companions. */
+function sentWorkspaces(root: JsonObject, lockfile: SourceFile, tree: FileTree): JsonObject[] {
+  const isWorkspace = declaredWorkspaces(root);
+  const prefixLength = lockfile.path.length - baseName(lockfile.path).length;
+  return tree.pathsBelow(folderOf(lockfile.path)).flatMap((path) => {
+    if (baseName(path).toLowerCase() !== 'package.json') return [];
+    const folder = folderOf(path.slice(prefixLength));
+    const file = folder !== '' && !folder.includes('node_modules/') && isWorkspace(folder) && tree.find(path);
+    return file ? [tree.parse(file, readPackageJson)] : [];
+  });
 }
 
 /** Yarn rewrites the paths of folders, so their patterns need not be spelled as they were asked for. */
@@ -86,8 +155,8 @@ function addRoots(
 function readEntry({ patterns, fields }: ClassicEntry): Locked {
   const descriptors = patterns.map(splitDescriptor);
   // Under `resolutions`, plain ranges share an entry with the alias or address that replaced them.
-  const telling = descriptors.find(([, range]) => range.startsWith('npm:') || specifierKind(range) !== 'registry');
-  const { name, specifier } = followAlias(...(telling ?? descriptors[0] ?? ['', '']));
+  const replacement = descriptors.find(([, range]) => range.startsWith('npm:') || specifierKind(range) !== 'registry');
+  const { name, specifier } = followAlias(...(replacement ?? descriptors[0] ?? ['', '']));
   const kind = specifierKind(specifier);
   if (kind === 'git') return notFromRegistry(name, specifier);
   const address = fields.get('resolved') ?? (kind === 'registry' ? '' : specifier);

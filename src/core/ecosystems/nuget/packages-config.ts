@@ -2,6 +2,7 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { excerpt } from '../../model/excerpt.js';
 import { checkPackageCount, shapeFailure } from '../../model/file-failures.js';
+import type { FileTree } from '../../model/file-tree.js';
 import type { ManifestParser } from '../../model/manifest.js';
 import { readXml } from '../../model/read-xml.js';
 import { sameText } from './msbuild/values.js';
@@ -12,16 +13,16 @@ import { normalizeNugetVersion } from './version.js';
 export const packagesConfigParser: ManifestParser = {
   files: ['packages.config', 'packages.*.config'],
   label: 'packages.config',
-  extract(file) {
+  extract(file, { tree }) {
     const list = new PackageList(file.path);
-    readPackagesConfig(file, list, null);
+    readPackagesConfig(file, tree, list, null);
     return list.toManifest();
   },
 };
 
 /** The file lists transitive packages too, at exact versions, and does not tell which those are. */
-export function readPackagesConfig(file: SourceFile, list: PackageList, direct: false | null): void {
-  const root = readXml(file);
+export function readPackagesConfig(file: SourceFile, tree: FileTree, list: PackageList, direct: false | null): void {
+  const root = tree.parse(file, readXml);
   const refuse = (cause: string): Error => shapeFailure(file, 'a packages.config', cause);
   if (!sameText(root.name, 'packages')) throw refuse(`its root element is <${excerpt(root.name)}>, not <packages>`);
   checkPackageCount(root.children.length, file.path);

@@ -104,6 +104,6 @@ function restoreErrors({ path }: SourceFile, logs: unknown): Notice[] {
     .filter(({ level, warningLevel, code }) => level === 'Error' && !warningLevel && !/^NU190/.test(textOr(code) ?? ''))
     .map(({ code }) => textOr(code) ?? 'an error');
   if (codes.length === 0) return [];
-  const message = `${path} comes from a restore that failed (${listSome(codes)}), so packages may be missing. Mend the restore and audit the new file.`;
+  const message = `${path} comes from a restore that failed (${listSome(codes)}), so packages may be missing. Fix the restore and audit the new file.`;
   return [{ code: 'restore-failed', message, incomplete: true }];
 }

@@ -1,14 +1,16 @@
 import type { SourceFile } from '../../model/audit-request.js';
+import { baseName, type FileTree } from '../../model/file-tree.js';
 import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
-import type { Build } from './msbuild/builds.js';
 import type { Evaluation } from './msbuild/evaluate-project.js';
 import { importNotices, missingProjectsNotice, versionNotices } from './msbuild/evaluation-notices.js';
+import { withoutExtension } from './msbuild/functions.js';
 import type { PackageItem } from './msbuild/package-items.js';
-import { type ProjectNode, projectGraphs, withReferenced } from './msbuild/project-graph.js';
+import { type Build, type ProjectNode, projectGraphs, withReferenced } from './msbuild/project-graph.js';
 import { Workspace } from './msbuild/workspace.js';
-import { addLegacyPackages } from './legacy-packages.js';
 import { faultOf, PackageList } from './package-list.js';
+import { readPackagesConfig } from './packages-config.js';
 import { flowingFrom, ProjectRestorer } from './restore-project.js';
+import { nugetVersions } from './version.js';
 
 export const projectFileParser: ManifestParser = {
   files: ['*.csproj', '*.fsproj', '*.vbproj'],
@@ -51,7 +53,7 @@ function buildsByProject(nodes: readonly ProjectNode[]): Map<string, Build[]> {
   const byPath = new Map<string, Build[]>();
   for (const { build } of nodes) {
     const { path } = build.evaluation.project;
-    byPath.set(path, [...(byPath.get(path) ?? []), build]);
+    if (!byPath.get(path)?.push(build)) byPath.set(path, [build]);
   }
   return byPath;
 }
@@ -70,4 +72,42 @@ function listUnusable(path: string, nodes: readonly ProjectNode[], list: Package
     }
   }
   list.say(...versionNotices(path, lacking));
+}
+
+const PACKAGE_FOLDER = /(?:^|[\\/)\0])packages[\\/]+([^\\/]{1,400})[\\/]/i;
+
+/** A folder is named `<id>.<version>`, and an id may have numbers too, so the longest version wins. */
+function splitFolder(folder: string): [id: string, version: string] {
+  for (const { index } of folder.matchAll(/\.(?=\d)/g)) {
+    if (nugetVersions.parse(folder.slice(index + 1))) return [folder.slice(0, index), folder.slice(index + 1)];
+  }
+  return [folder, ''];
+}
+
+/** Adds the packages of a project without PackageReference. Its packages.config lists them all, and its HintPaths some. */
+function addLegacyPackages(builds: readonly Build[], tree: FileTree, list: PackageList, direct: false | null): void {
+  const project = builds[0]?.evaluation.project;
+  if (!project) return;
+  const ownName = `packages.${withoutExtension(baseName(project.path)).replaceAll(' ', '_')}.config`;
+  const config = tree.beside(project, ownName) ?? tree.beside(project, 'packages.config');
+  if (config && builds.some(({ evaluation, references }) => !evaluation.usesSdk || references.length === 0)) {
+    readPackagesConfig(config, tree, list, direct);
+    return;
+  }
+
+  const seen = new Set<string>();
+  for (const { text, path, line } of builds.flatMap(({ hintPaths }) => hintPaths)) {
+    const folder = PACKAGE_FOLDER.exec(text)?.[1];
+    if (folder === undefined || seen.has(folder)) continue;
+    seen.add(folder);
+    const [name, version] = splitFolder(folder);
+    list.addLowest({ name, direct, dev: null, path, line }, version);
+  }
+  if (seen.size > 0) {
+    const message = `Packages were taken from the HintPaths in ${project.path}, which leave out those without an assembly. Send its packages.config in files.`;
+    list.say({ code: 'hint-paths', message, incomplete: true });
+  } else if (builds.some(({ namesPackagesConfig }) => namesPackagesConfig)) {
+    const message = `${project.path} keeps its packages in packages.config, which was not sent. Send it in files.`;
+    list.say({ code: 'missing-import', message, incomplete: true });
+  }
 }

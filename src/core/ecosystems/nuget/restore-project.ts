@@ -11,7 +11,7 @@ import { restoreNotices, type Unseen } from './restore/restore-notices.js';
 import { type Reference, type ReferencedProject, restore, type RestoredPackage } from './restore/restore.js';
 
 /** Where a package comes into the project: at its own reference, or at the reference to a project that has it. */
-interface Entrance extends Pick<Listed, 'path' | 'line' | 'dev'> {
+interface EntryPoint extends Pick<Listed, 'path' | 'line' | 'dev'> {
   readonly item: PackageItem;
   readonly direct: boolean;
 }
@@ -20,8 +20,8 @@ const usableRanges = ({ id, ranges }: PackageItem): string[] => ranges.filter((r
 export const flowingFrom = ({ build }: ProjectNode): PackageItem[] =>
   build.references.filter((item) => !item.isPrivate);
 
-function entrancesOf(root: ProjectNode, budget: Budget): Entrance[] {
-  const entrances = root.build.references.map((item): Entrance => ({
+function entryPointsOf(root: ProjectNode, budget: Budget): EntryPoint[] {
+  const entryPoints = root.build.references.map((item): EntryPoint => ({
     item,
     path: item.path,
     line: item.line,
@@ -31,10 +31,10 @@ function entrancesOf(root: ProjectNode, budget: Budget): Entrance[] {
   const reached = new Map(root.referenced.map(({ link, node }) => [node, link.from]));
   for (const [node, from] of reached) {
     budget.spend(0, node.referenced.length + node.build.references.length);
-    for (const item of flowingFrom(node)) entrances.push({ item, ...from, dev: null, direct: false });
+    for (const item of flowingFrom(node)) entryPoints.push({ item, ...from, dev: null, direct: false });
     for (const each of node.referenced) if (!reached.has(each.node)) reached.set(each.node, from);
   }
-  return entrances;
+  return entryPoints;
 }
 
 /** Round `n` takes the nth of the ranges that a reference may have, so each is restored at least once. */
@@ -60,16 +60,16 @@ function projectsIn(root: ProjectNode, round: number): ReferencedProject[] {
   return root.referenced.map(projectOf);
 }
 
-/** The first of the entrances that leads to each package. */
-function trace(packages: readonly RestoredPackage[], entrances: readonly Entrance[]): Map<number, Entrance> {
+/** The first of the entry points that leads to each package. */
+function trace(packages: readonly RestoredPackage[], entryPoints: readonly EntryPoint[]): Map<number, EntryPoint> {
   const indexes = new Map(packages.map(({ id }, index) => [id.toLowerCase(), index]));
-  const reached = new Map<number, Entrance>();
-  for (const entrance of entrances) {
-    const index = indexes.get(entrance.item.id.toLowerCase());
-    if (index !== undefined && !reached.has(index)) reached.set(index, entrance);
+  const reached = new Map<number, EntryPoint>();
+  for (const entryPoint of entryPoints) {
+    const index = indexes.get(entryPoint.item.id.toLowerCase());
+    if (index !== undefined && !reached.has(index)) reached.set(index, entryPoint);
   }
-  for (const [index, entrance] of reached) {
-    for (const next of packages[index]?.requires ?? []) if (!reached.has(next)) reached.set(next, entrance);
+  for (const [index, entryPoint] of reached) {
+    for (const next of packages[index]?.requires ?? []) if (!reached.has(next)) reached.set(next, entryPoint);
   }
   return reached;
 }
@@ -86,18 +86,18 @@ export class ProjectRestorer {
 
   async add(root: ProjectNode): Promise<void> {
     const { framework, references, pins, evaluation } = root.build;
-    const entrances = entrancesOf(root, this.budget);
+    const entryPoints = entryPointsOf(root, this.budget);
     const pruning = evaluation.properties.get('RestoreEnablePackagePruning').map(asBoolean);
     const prune = pruning.length === 1 ? pruning[0] : false;
     // Most systems and configurations give the same request.
-    const signature = JSON.stringify([framework, prune, pins, entrances, withReferenced([root]).length]);
+    const signature = JSON.stringify([framework, prune, pins, entryPoints, withReferenced([root]).length]);
     this.budget.spend(signature.length);
     if (this.done.has(signature)) return;
     this.done.add(signature);
 
-    if (!framework) return this.addUnrestored(root, entrances);
-    if (entrances.length === 0) return;
-    const items = [...pins, ...entrances.map(({ item }) => item)];
+    if (!framework) return this.addUnrestored(root, entryPoints);
+    if (entryPoints.length === 0) return;
+    const items = [...pins, ...entryPoints.map(({ item }) => item)];
     const rounds = items.reduce((most, item) => Math.max(most, usableRanges(item).length), 1);
     for (let round = 0; round < rounds; round += 1) {
       this.budget.spend(0, 10 * items.length + 10_000);
@@ -109,7 +109,7 @@ export class ProjectRestorer {
         projects: projectsIn(root, round),
       };
       const { packages, unresolved, unseen } = await restore(request, this.registry);
-      this.addRestored(packages, entrances, evaluation.project.path);
+      this.addRestored(packages, entryPoints, evaluation.project.path);
       for (const each of unresolved) this.list.skip(each);
       this.unseen.push(unseen);
     }
@@ -120,12 +120,16 @@ export class ProjectRestorer {
     this.list.say(...restoreNotices(this.unseen));
   }
 
-  private addRestored(packages: readonly RestoredPackage[], entrances: readonly Entrance[], projectPath: string): void {
+  private addRestored(
+    packages: readonly RestoredPackage[],
+    entryPoints: readonly EntryPoint[],
+    projectPath: string,
+  ): void {
     const offset = this.list.size;
-    const origins = trace(packages, entrances);
+    const origins = trace(packages, entryPoints);
     const shipped = trace(
       packages,
-      entrances.filter(({ dev }) => !dev),
+      entryPoints.filter(({ dev }) => !dev),
     );
     packages.forEach(({ id, version, direct, requires, frameworkProvided }, index) => {
       const { path, line } = origins.get(index) ?? { path: projectPath, line: 1 };
@@ -138,8 +142,8 @@ export class ProjectRestorer {
     });
   }
 
-  private addUnrestored({ build }: ProjectNode, entrances: readonly Entrance[]): void {
-    for (const { item, ...place } of entrances) {
+  private addUnrestored({ build }: ProjectNode, entryPoints: readonly EntryPoint[]): void {
+    for (const { item, ...place } of entryPoints) {
       for (const range of usableRanges(item)) this.list.addLowest({ name: item.id, ...place }, range);
     }
     this.list.say({

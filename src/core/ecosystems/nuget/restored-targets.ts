@@ -27,7 +27,7 @@ export interface RestoredEntry {
 }
 
 export interface RestoredTarget {
-  /** The file's name for the target, without its runtime. Those of one name make one graph. */
+  /** The file's name for the target, without its runtime. Targets whose names mean one framework make one graph. */
   readonly name: string;
   readonly framework: string;
   /** What the project calls it, which may be any word. */
@@ -36,6 +36,9 @@ export interface RestoredTarget {
   /** Undefined when the file does not say what the project itself references. */
   readonly references: readonly { readonly id: string; readonly dev: boolean | null }[] | undefined;
 }
+
+/** The targets of one framework, which differ in their runtime. */
+type Group = [RestoredTarget, ...RestoredTarget[]];
 
 /** A target's key is `<framework>` or `<framework>/<runtime>`. */
 export function withoutRuntime(key: string): string {
@@ -52,14 +55,14 @@ export function readRestoredTargets(
   targets: readonly RestoredTarget[],
   targetFramework: string | undefined,
 ): ParsedManifest {
-  const groups = new Map<string, RestoredTarget[]>();
-  for (const target of targetFramework ? select(source, targets, targetFramework) : targets) {
-    const group = groups.get(target.name) ?? [];
-    groups.set(target.name, group);
-    group.push(target);
+  const byName = new Map<string, Group>();
+  for (const target of targets) {
+    const name = shortFrameworkName(target.name);
+    if (!byName.get(name)?.push(target)) byName.set(name, [target]);
   }
+  const groups = [...byName.values()];
   const graph: Graph = { nodes: [], roots: [], rootsPartial: false, keyPaths: [], lost: [] };
-  for (const group of groups.values()) addFramework(graph, group);
+  for (const group of targetFramework ? select(source, groups, targetFramework) : groups) addFramework(graph, group);
 
   const keyPath = (place: number): readonly string[] => graph.keyPaths[place] ?? [];
   const linesOf = (places: readonly number[]): (number | undefined)[] =>
@@ -69,19 +72,20 @@ export function readRestoredTargets(
   return { ...flat, notices: graph.lost.length > 0 ? [outOfDate(source, graph.lost)] : [] };
 }
 
-function select(source: SourceFile, targets: readonly RestoredTarget[], wanted: string): readonly RestoredTarget[] {
+function select(source: SourceFile, groups: readonly Group[], wanted: string): readonly Group[] {
+  const wantedAlias = wanted.trim().toLowerCase();
   const name = shortFrameworkName(wanted);
   const withoutPlatformVersion = (framework: string): string =>
     framework.replace(/(?<=-[a-z]{1,20})\d[\d.]{0,40}$/, '');
   const tests: ((target: RestoredTarget) => boolean)[] = [
-    ({ alias }) => alias?.toLowerCase() === wanted.trim().toLowerCase(),
+    ({ alias }) => alias?.toLowerCase() === wantedAlias,
     ({ framework }) => shortFrameworkName(framework) === name,
     // Restore fills in the platform's version: a project's `net8.0-windows` is written `net8.0-windows7.0`.
     ({ framework }) => withoutPlatformVersion(shortFrameworkName(framework)) === name,
   ];
-  const selected = tests.map((test) => targets.filter(test)).find((found) => found.length > 0);
+  const selected = tests.map((test) => groups.filter(([first]) => test(first))).find((found) => found.length > 0);
   if (selected) return selected;
-  const names = listSome(targets.map(({ alias, framework }) => alias ?? shortFrameworkName(framework)));
+  const names = listSome(groups.map(([{ alias, framework }]) => alias ?? shortFrameworkName(framework)));
   throw new Failure(
     'invalid',
     `${source.path} does not target ${excerpt(wanted)}; it targets ${names}.`,
@@ -98,8 +102,8 @@ interface Graph {
 }
 
 /** A lock file lists under a runtime only what differs there, so a framework's targets are read together. */
-function addFramework(graph: Graph, targets: readonly RestoredTarget[]): void {
-  const framework = parseFramework(targets[0]?.framework ?? '');
+function addFramework(graph: Graph, targets: Group): void {
+  const framework = parseFramework(targets[0].framework);
   const byId = new Map<string, Map<unknown, GraphNode>>();
   const added = targets
     .flatMap(({ entries }) => entries)

@@ -53,8 +53,8 @@ export class NugetRange {
     return !this.float && this.min?.inclusive ? formatNugetVersion(this.min.version) : undefined;
   }
 
-  /** What ranges are ranked by when they compete: the lower bound, or for a float the highest it could match. */
-  get reach(): NugetVersion | undefined {
+  /** Competing ranges are ranked by their lower bound, and a float by the highest version that it could match. */
+  get rank(): NugetVersion | undefined {
     if (!this.float || !this.min) return this.min?.version;
     const [major = TOP, minor = TOP, patch = TOP, revision = TOP] = this.float.numbers;
     return this.float.numbers.length === 4

@@ -48,7 +48,7 @@ it.each([
   expect(await truthOf(condition)).toBe('No,Yes');
 });
 
-it('doubts an unset property only while Directory.Build.props may be missing', async () => {
+it('treats an unset property as unknown only while Directory.Build.props may be missing', async () => {
   expect(await truthOf("'$(IsTest)' == 'true'")).toBe('No');
   expect(await truthOf("'$(IsTest)' == 'true'", {})).toBe('No,Yes');
 });

@@ -2,8 +2,9 @@
 import type { SourceFile } from '../../../model/audit-request.js';
 import { checkPackageCount } from '../../../model/file-failures.js';
 import type { XmlElement } from '../../../model/read-xml.js';
+import { hasWildcard } from '../../../model/wildcards.js';
 import type { Evaluation, Group } from './evaluate-project.js';
-import { hasWildcard, matchesWildcard } from './paths.js';
+import { matchesWildcard } from './paths.js';
 import { type Budget, distinct, isKnown, splitList, UNKNOWN, type Values } from './values.js';
 import { attribute } from './workspace.js';
 
@@ -14,7 +15,7 @@ export interface Metadata {
 }
 
 export interface Item {
-  /** As written, when it could not be worked out. */
+  /** This is the text as written when the identity could not be worked out. */
   readonly identity: string;
   readonly identityKnown: boolean;
   /** By lower-case name. */
@@ -30,9 +31,10 @@ type Entry = Pick<Item, 'identity' | 'identityKnown' | 'certain'> & { readonly m
 const NOT_METADATA = new Set(['include', 'update', 'remove', 'exclude', 'condition', 'label']);
 const ITEM_LIST = /^@\(\s*([\w-]+)\s*\)$/;
 const keyOf = (identity: string): string => identity.toLowerCase().replaceAll('\\', '/');
+const lengthOf = (texts: readonly string[]): number => texts.reduce((sum, text) => sum + text.length, 0);
 
 class ItemEvaluator {
-  /** By type, then by identity: one may be included twice. */
+  /** Items are kept by type and then by identity, because one identity may be included twice. */
   private readonly items = new Map<string, Map<string, Item[]>>();
   private readonly definitions = new Map<string, Item['metadata']>();
   private included = 0;
@@ -60,16 +62,18 @@ class ItemEvaluator {
 
   /** Adds the types that the wanted ones are copied from. Source files and the like are never evaluated. */
   private withSourceTypes(types: readonly string[]): ReadonlySet<string> {
+    const byType = new Map<string, XmlElement[]>();
+    for (const child of this.evaluation.itemGroups.flatMap(({ element }) => element.children)) {
+      this.budget.spend(30 + child.name.length, 0);
+      const type = child.name.toLowerCase();
+      if (!byType.get(type)?.push(child)) byType.set(type, [child]);
+    }
     const wanted = new Set(types.map((type) => type.toLowerCase()));
     for (const type of wanted) {
-      for (const { element } of this.evaluation.itemGroups) {
-        this.budget.spend(10 * element.children.length);
-        for (const child of element.children) {
-          if (child.name.toLowerCase() !== type) continue;
-          const text = Object.values(child.attributes).join();
-          this.budget.spend(text.length);
-          for (const [, source = ''] of text.matchAll(/@\(\s*([\w-]+)/g)) wanted.add(source.toLowerCase());
-        }
+      for (const { attributes } of byType.get(type) ?? []) {
+        const text = Object.values(attributes).join();
+        this.budget.spend(text.length);
+        for (const [, source = ''] of text.matchAll(/@\(\s*([\w-]+)/g)) wanted.add(source.toLowerCase());
       }
     }
     return wanted;
@@ -100,13 +104,17 @@ class ItemEvaluator {
 
   private apply(type: string, group: Group): void {
     const table = this.table(type);
-    const excluded = this.entries(group, 'Exclude').filter(({ certain }) => certain);
+    const excluded = new Set(
+      this.entries(group, 'Exclude').flatMap(({ identity, certain }) => (certain ? keyOf(identity) : [])),
+    );
+    const excludedPatterns = [...excluded].filter(hasWildcard);
     for (const entry of this.entries(group, 'Include')) {
       const key = keyOf(entry.identity);
-      if (excluded.some(({ identity }) => matchesWildcard(keyOf(identity), key, this.budget))) continue;
+      if (excluded.has(key) || excludedPatterns.some((pattern) => matchesWildcard(pattern, key, this.budget))) continue;
       checkPackageCount(++this.included, this.evaluation.project.path);
       const metadata = new Map([...(this.definitions.get(type) ?? []), ...(entry.metadata ?? [])]);
-      this.budget.spend(0, metadata.size);
+      // Items share the texts of copied metadata, but each item's are read again later.
+      for (const { values, written } of metadata.values()) this.budget.spend(lengthOf(values) + written.length);
       const item = {
         ...entry,
         metadata,
@@ -146,7 +154,7 @@ class ItemEvaluator {
       const source = ITEM_LIST.exec(written)?.[1];
       const unknown = { identity: written, identityKnown: false, certain: false };
       const found = source === undefined ? this.expandEntries(written, file, unknown) : this.ofType(source);
-      this.budget.spend(0, found.length);
+      this.budget.spend(lengthOf(found.map(({ identity }) => identity)), found.length);
       // An identity that came from a property which nobody set must not vanish unseen.
       const vanished = found.length === 0 && source === undefined && written.includes('$(');
       return vanished && operation === 'Include' && this.evaluation.properties.mayLackFiles ? [unknown] : found;
@@ -156,9 +164,9 @@ class ItemEvaluator {
   private expandEntries(written: string, file: SourceFile, unknown: Entry): Entry[] {
     const lists = this.evaluation.properties.expand(written, { file }).map(splitList);
     const certain = lists.length === 1;
-    return (certain ? lists.flat() : [...new Set(lists.flat())]).map((identity) =>
-      isKnown(identity) ? { identity, identityKnown: true, certain } : unknown,
-    );
+    const identities = certain ? lists.flat() : [...new Set(lists.flat())];
+    const known = identities.filter(isKnown).map((identity) => ({ identity, identityKnown: true, certain }));
+    return known.length < identities.length ? [...known, unknown] : known;
   }
 
   /** Attributes come first, so a child of the same name wins. */

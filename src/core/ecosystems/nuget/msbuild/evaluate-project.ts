@@ -5,8 +5,9 @@ import { LIMITS } from '../../../model/limits.js';
 import { excerpt } from '../../../model/excerpt.js';
 import { baseName } from '../../../model/file-tree.js';
 import type { XmlElement } from '../../../model/read-xml.js';
+import { hasWildcard } from '../../../model/wildcards.js';
 import { inferredProperties } from './framework-properties.js';
-import { findAbove, folderOf, hasWildcard, resolvePath } from './paths.js';
+import { findAbove, folderOf, resolvePath } from './paths.js';
 import { Properties } from './properties.js';
 import { and, isKnown, not, sameText, splitList, type Truth, UNKNOWN } from './values.js';
 import { attribute, type Scenario, type Workspace } from './workspace.js';
@@ -110,7 +111,7 @@ class Evaluator implements Evaluation {
     const key = name.replace(/\./g, '');
     if (this.properties.get(`Import${key}`).every((value) => sameText(value, 'false'))) return;
     for (const path of this.properties.get(`${key}Path`)) {
-      if (path !== '') this.importPath(path, name, this.project, true);
+      if (path !== '') this.importPaths([path], name, this.project, true);
       const file = path === '' ? this.nearest(name) : undefined;
       if (file && file.path !== this.project.path) this.importFile(file, true);
     }
@@ -124,6 +125,8 @@ class Evaluator implements Evaluation {
     // MSBuild skips a second import of one file.
     if (this.imported.has(file.path)) return;
     this.imported.add(file.path);
+    // Every evaluation looks through the file's names and attributes again, which is cheap for each character.
+    this.workspace.budget.spend(file.content.length / 10);
     this.open.push(file.path);
     this.readChildren({ element: this.workspace.rootOf(file), file, certain });
     this.open.pop();
@@ -191,23 +194,26 @@ class Evaluator implements Evaluation {
     const alternatives = this.properties.expand(written, { file });
     for (const list of alternatives) {
       const paths = splitList(list);
-      for (const path of paths.length > 0 ? paths : ['']) {
-        this.importPath(path, written, file, certain && alternatives.length === 1);
-      }
+      this.importPaths(paths.length > 0 ? paths : [''], written, file, certain && alternatives.length === 1);
     }
   }
 
-  private importPath(path: string, written: string, from: SourceFile, certain: boolean): void {
-    const resolved = isKnown(path) && path !== '' ? resolvePath(folderOf(from.path), path) : undefined;
-    const files = resolved === undefined ? [] : this.workspace.filesAt(resolved);
-    // A search for a file above that finds none leaves a path from the root, which may be the importing file's own.
-    const mayFindItself = hasWildcard(path) || /FileAbove/i.test(written);
-    const others = files.filter((file) => !(mayFindItself && this.open.includes(file.path)));
-    for (const file of others) this.importFile(file, certain);
-    if (others.length > 0 || (hasWildcard(path) && files.length > 0) || NOT_CHECKED_IN.test(written)) return;
-    if (/^Microsoft\..*\.(?:targets|props)$/i.test(baseName(path.replaceAll('\\', '/')))) return;
-    this.missingImports.add(resolved === undefined || files.length > 0 ? written : resolved);
-    this.properties.mayLackFiles = true;
+  private importPaths(paths: readonly string[], written: string, from: SourceFile, certain: boolean): void {
+    this.workspace.budget.spend(written.length + paths.length * from.path.length, paths.length);
+    const searchesAbove = /FileAbove/i.test(written);
+    const isNotCheckedIn = NOT_CHECKED_IN.test(written);
+    for (const path of paths) {
+      const resolved = isKnown(path) && path !== '' ? resolvePath(folderOf(from.path), path) : undefined;
+      const files = resolved === undefined ? [] : this.workspace.filesAt(resolved);
+      // A search for a file above that finds none leaves a path from the root, which may be the importing file's own.
+      const mayFindItself = hasWildcard(path) || searchesAbove;
+      const others = files.filter((file) => !(mayFindItself && this.open.includes(file.path)));
+      for (const file of others) this.importFile(file, certain);
+      if (others.length > 0 || (hasWildcard(path) && files.length > 0) || isNotCheckedIn) continue;
+      if (/^Microsoft\..*\.(?:targets|props)$/i.test(baseName(path.replaceAll('\\', '/')))) continue;
+      this.missingImports.add(resolved === undefined || files.length > 0 ? written : resolved);
+      this.properties.mayLackFiles = true;
+    }
   }
 }
 

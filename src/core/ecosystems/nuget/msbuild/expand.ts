@@ -5,14 +5,14 @@ import { distinct, isKnown, UNKNOWN, type Values } from './values.js';
 
 export interface Scope extends Surroundings {
   property(name: string): Values;
-  /** Of the item whose metadata is being read. */
+  /** Gives the metadata of the item that is being read. */
   metadata?(name: string): Values;
 }
 
 export const QUOTES = '\'"`';
 const MAX_CALLS = 256;
 const HEAD = /\s*(?:\[([\w.]+)\]::|(?=([a-z_][\w-]*))\2\s*)/iy;
-const MEMBER = /\s*\.?\s*(\w+)\s*|\[(\d+)\]/y;
+const MEMBER = /\s*(?:\.\s*)?(\w+)\s*|\[(\d+)\]/y;
 
 /** The index of the bracket that closes the one at `open`, or -1. */
 export function closingBracket(text: string, open: number): number {
@@ -79,7 +79,8 @@ function evaluate(body: string, scope: Scope, depth: number): Values {
   if (head === undefined) return [UNKNOWN];
   let operands: readonly Operand[] = type === undefined ? scope.property(name) : [''];
 
-  for (let at = head.length; at < body.trimEnd().length;) {
+  const end = body.trimEnd().length;
+  for (let at = head.length; at < end;) {
     const staticType = at === head.length ? type : undefined;
     MEMBER.lastIndex = at;
     const [matched, member = 'get_item', index] = MEMBER.exec(body) ?? [];

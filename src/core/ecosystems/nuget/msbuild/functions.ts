@@ -1,4 +1,4 @@
-// The property functions that need no machine. Any other gives an unknown value; none is ever executed.
+// These property functions can be worked out from the files alone. Any other gives an unknown value, and is never run.
 import { baseName, type FileTree, normalizePath } from '../../../model/file-tree.js';
 import { isCompatible, parseFramework } from '../framework.js';
 import { frameworkParts } from './framework-properties.js';
@@ -142,6 +142,28 @@ function comparing(test: (text: string, other: string) => Result): (...call: Par
   };
 }
 
+/**
+ * Finds every place where `sought` starts, by Knuth, Morris and Pratt's method. The built-in searches can take the
+ * product of the two lengths, and a project file chooses both texts.
+ */
+function positionsOf(sought: string, text: string): number[] {
+  if (sought === '') return [0, text.length];
+  // For each length of a partial match, this holds the length of its longest end that also starts `sought`.
+  const fallbacks = [0, 0];
+  const extend = (length: number, code: number): number => {
+    let matched = length;
+    while (matched > 0 && sought.charCodeAt(matched) !== code) matched = fallbacks[matched] ?? 0;
+    return sought.charCodeAt(matched) === code ? matched + 1 : 0;
+  };
+  for (let at = 1; at < sought.length; at += 1) fallbacks.push(extend(fallbacks[at] ?? 0, sought.charCodeAt(at)));
+  const positions: number[] = [];
+  for (let at = 0, matched = 0; at < text.length; at += 1) {
+    matched = extend(matched, text.charCodeAt(at));
+    if (matched === sought.length) positions.push(at + 1 - matched);
+  }
+  return positions;
+}
+
 const trimming =
   (start: boolean, end: boolean): Method =>
   (text, args) => {
@@ -153,12 +175,12 @@ const trimming =
   };
 
 const METHODS = lowerCaseKeys<Method>({
-  Contains: comparing((text, other) => text.includes(other)),
+  Contains: comparing((text, other) => positionsOf(other, text).length > 0),
   StartsWith: comparing((text, other) => text.startsWith(other)),
   EndsWith: comparing((text, other) => text.endsWith(other)),
   Equals: comparing((text, other) => text === other),
-  IndexOf: comparing((text, other) => text.indexOf(other)),
-  LastIndexOf: comparing((text, other) => text.lastIndexOf(other)),
+  IndexOf: comparing((text, other) => positionsOf(other, text)[0] ?? -1),
+  LastIndexOf: comparing((text, other) => positionsOf(other, text).at(-1) ?? -1),
   Length: (text) => text.length,
   ToString: (text, args) => (args.length === 0 ? text : undefined),
   ToLower: (text) => text.toLowerCase(),
@@ -177,7 +199,14 @@ const METHODS = lowerCaseKeys<Method>({
   },
   Replace: (text, [old, replacement = ''], budget) => {
     if (!old) return undefined;
-    const parts = text.split(old);
+    const parts: string[] = [];
+    let from = 0;
+    for (const at of positionsOf(old, text)) {
+      if (at < from) continue;
+      parts.push(text.slice(from, at));
+      from = at + old.length;
+    }
+    parts.push(text.slice(from));
     budget.allow(text.length + (parts.length - 1) * replacement.length);
     return parts.join(replacement);
   },

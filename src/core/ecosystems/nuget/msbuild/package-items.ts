@@ -59,7 +59,7 @@ function effective(items: readonly Item[]): Item[][] {
   return [...byId.values()];
 }
 
-/** The first that is set wins. One that only may be set leaves the next in play. */
+/** The first choice that is set wins. If a choice may or may not be set, the values of the next one count too. */
 function firstSet(choices: readonly (Metadata | undefined)[]): Metadata {
   const values: string[] = [];
   let written = '';
@@ -76,7 +76,8 @@ function packageItem(copies: readonly Item[], versionOf: (item: Item) => Metadat
   const [first] = copies;
   if (!first) return [];
   const versions = copies.map(versionOf);
-  const ranges = distinct(versions.flatMap(({ values }) => values.map(unescape)).filter((each) => each !== ''));
+  const escaped = distinct(versions.flatMap(({ values }) => values).filter((each) => each !== ''));
+  const ranges = distinct(escaped.map(unescape));
   // A private package with both kinds of assembly is still copied to the output, and ships.
   const isTool = (item: Item): boolean =>
     isPrivate(item) && (lacksAssets(item, 'compile') || lacksAssets(item, 'runtime'));

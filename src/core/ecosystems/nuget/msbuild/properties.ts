@@ -32,7 +32,7 @@ export class Properties {
     private readonly workspace: Workspace,
     private readonly project: SourceFile,
     private readonly scenario: Scenario,
-    /** Given from outside, so that no file can change it. */
+    /** This is a global property, which no file can change. */
     private readonly targetFramework?: string,
   ) {}
 
@@ -77,8 +77,8 @@ export class Properties {
     const folder = folderOf((/^import/i.test(element.name) ? place.file : this.project).path);
     return evaluateCondition(condition, {
       expand: (text, againstEmpty) => {
-        const inDoubt = this.mayLackFiles && (place.forItems === true || !againstEmpty);
-        const values = this.expand(text, place, inDoubt ? UNKNOWN : '');
+        const mayBeSetElsewhere = this.mayLackFiles && (place.forItems === true || !againstEmpty);
+        const values = this.expand(text, place, mayBeSetElsewhere ? UNKNOWN : '');
         // Each value may be compared with each of the other side's.
         workspace.budget.spend(values.length * values.join('').length, values.length ** 2);
         return values;

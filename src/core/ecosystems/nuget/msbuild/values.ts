@@ -4,7 +4,7 @@ import { Allowance } from '../../../model/allowance.js';
 /** Stands for text that only a real build could tell. XML cannot hold this character. */
 export const UNKNOWN = '\0';
 
-/** Every text that something may be. There are several after a condition that could not be decided. */
+/** The texts that a property or expression may have. There are several after a condition that could not be decided. */
 export type Values = readonly string[];
 
 /** Undefined when it cannot be decided. */
@@ -12,7 +12,7 @@ export type Truth = boolean | undefined;
 
 const MAX_ALTERNATIVES = 64;
 const MAX_VALUE_LENGTH = 1_000_000;
-/** In characters handled. A step costs about as much as a hundred. */
+/** Work is counted in characters handled. One step costs about as much as a hundred characters. */
 const MAX_WORK = 400_000_000;
 const MAX_WORK_OF_REQUEST = 50 * MAX_WORK;
 const STEP = 100;
@@ -23,16 +23,19 @@ export const not = (a: Truth): Truth => (a === undefined ? undefined : !a);
 export const and = (a: Truth, b: Truth): Truth => (a === false || b === false ? false : a && b);
 export const or = (a: Truth, b: Truth): Truth => not(and(not(a), not(b)));
 
-/** What all of them agree on. */
+/** Gives the truth that all share, or undefined if they differ. */
 export function agreed(truths: readonly Truth[]): Truth {
   return truths.every((each) => each === truths[0]) ? truths[0] : undefined;
 }
 
-/** Past the limit, one unknown value stands for the rest. */
+/** Drops repeated values. Past the limit on alternatives, one unknown value stands for the rest. */
 export function distinct(values: Values): Values {
   if (values.length === 1) return values;
-  const unique = [...new Set(values)];
-  return unique.length > MAX_ALTERNATIVES ? [...unique.slice(0, MAX_ALTERNATIVES - 1), UNKNOWN] : unique;
+  const unique = new Set<string>();
+  for (const value of values) {
+    if (unique.add(value).size > MAX_ALTERNATIVES) return [...[...unique].slice(0, MAX_ALTERNATIVES - 1), UNKNOWN];
+  }
+  return [...unique];
 }
 
 /** MSBuild writes its special characters as `%3B` and the like. */

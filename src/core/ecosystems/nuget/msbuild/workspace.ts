@@ -4,10 +4,11 @@ import { shapeFailure } from '../../../model/file-failures.js';
 import type { FileTree } from '../../../model/file-tree.js';
 import type { ParseContext } from '../../../model/manifest.js';
 import { readXml, type XmlElement } from '../../../model/read-xml.js';
-import { hasWildcard, matchesWildcard } from './paths.js';
+import { hasWildcard } from '../../../model/wildcards.js';
+import { matchesWildcard } from './paths.js';
 import { Budget, sameText } from './values.js';
 
-/** What a project can be built on and as. Each is evaluated apart, so that its conditions agree with one another. */
+/** A system and a configuration to build for. Each scenario is evaluated separately, so that its conditions agree. */
 export interface Scenario {
   readonly operatingSystem: string;
   readonly configuration: string;
@@ -28,7 +29,6 @@ export function attribute(element: XmlElement, name: string): string | undefined
 export class Workspace {
   readonly tree: FileTree;
   readonly budget: Budget;
-  private readonly roots = new Map<string, XmlElement>();
   private readonly systems = new Set(['Windows']);
   private readonly configurations = new Map([['debug', 'Debug']]);
 
@@ -38,11 +38,10 @@ export class Workspace {
   }
 
   rootOf(file: SourceFile): XmlElement {
-    const root = this.roots.get(file.path) ?? readXml(file);
+    const root = this.tree.parse(file, readXml);
     if (!sameText(root.name, 'Project')) {
       throw shapeFailure(file, 'a project file', `its root element is <${excerpt(root.name)}>, not <Project>`);
     }
-    this.roots.set(file.path, root);
     return root;
   }
 
@@ -57,13 +56,10 @@ export class Workspace {
   }
 
   holds(path: string): boolean {
-    const { paths } = this.tree;
-    this.budget.spend(20 * paths.length);
-    const prefix = `${path.toLowerCase()}/`;
-    return path === '' || paths.some((each) => `${each.toLowerCase()}/`.startsWith(prefix));
+    return this.tree.has(path) || this.tree.pathsBelow(path).length > 0;
   }
 
-  /** Grows while it is walked: evaluating one scenario shows which others could differ from it. */
+  /** The list grows during iteration, because evaluating one scenario shows which others could differ from it. */
   *scenarios(): Generator<Scenario> {
     const done = new Set<string>();
     for (let before = -1; before !== done.size;) {

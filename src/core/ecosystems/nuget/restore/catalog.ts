@@ -1,20 +1,19 @@
 import type { UnresolvedReason } from '../../../model/audit-result.js';
-import type { PackageRegistry, ReleaseLookup } from '../../../model/package-registry.js';
+import type { DependencyGroup, PackageRegistry, ReleaseLookup } from '../../../model/package-registry.js';
 import { isFrameworkProvided } from '../framework-packages.js';
-import type { Framework } from '../framework.js';
+import { type Framework, nearest, parseFramework } from '../framework.js';
 import { isPackageId } from '../package-id.js';
 import { type NugetRange, parseNugetRange } from '../version-range.js';
 import { formatNugetVersion, nugetVersions } from '../version.js';
-import { dependenciesFor } from './dependency-group.js';
 import { type Budget, type GraphNode, keyOf, type Reference } from './graph.js';
 
-const MAX_QUESTIONS = 10_000;
+const MAX_REQUIREMENTS = 10_000;
 /** What reading one version, range or framework costs, in steps of the walk. */
 const PARSING_STEPS = 20;
 const NO_REGISTRY: ReleaseLookup = { status: 'no-registry' };
 
-/** Why a package's own dependencies are unknown. `unasked` means that a limit was reached first. */
-export type Gap = Exclude<ReleaseLookup, { status: 'found' }> | { readonly status: 'unasked' };
+/** Why a package's own dependencies are unknown. `pending` means that a limit was reached first. */
+export type Gap = Exclude<ReleaseLookup, { status: 'found' }> | { readonly status: 'pending' };
 
 /** What one reference would get if it stood alone. */
 export interface Match {
@@ -25,7 +24,7 @@ export interface Match {
 }
 
 /** An id and a range. There is one object for each, however it is spelled and whoever asks. */
-export interface Question {
+export interface Requirement {
   readonly key: string;
   readonly reference: Reference;
   /** Absent for a project, and for what is not a range. */
@@ -47,13 +46,28 @@ function identityOf(range: NugetRange | undefined, text: string): string {
   return ends.join().toLowerCase();
 }
 
-/** Matches references with versions. It answers at once from what it knows, and learns the rest in batches. */
+/** The SDK's AssetTargetFallback, tried in this order. */
+const FALLBACKS = ['net461', 'net462', 'net47', 'net471', 'net472', 'net48', 'net481'].flatMap(
+  (name) => parseFramework(name) ?? [],
+);
+
+/** The dependencies of the one group that applies. Groups are never merged, not even the one without a framework. */
+function dependenciesFor(project: Framework, groups: readonly DependencyGroup[]): readonly Reference[] {
+  const fallsBack = ['netcoreapp', 'netstandard'].includes(project.family) && project.version.major >= 2;
+  for (const framework of fallsBack ? [project, ...FALLBACKS] : [project]) {
+    const group = nearest(framework, groups, (each) => parseFramework(each.framework || 'any'));
+    if (group) return group.dependencies;
+  }
+  return [];
+}
+
+/** Matches references with versions. It answers from its cache, and looks up the rest in the registry in batches. */
 export class Catalog {
-  private readonly questions = new Map<string, Question>();
+  private readonly requirements = new Map<string, Requirement>();
   private readonly nodes = new Map<string, GraphNode>();
-  private readonly children = new Map<GraphNode, readonly Question[]>();
-  private readonly unasked: (Question & { readonly range: NugetRange })[] = [];
-  private asked = 0;
+  private readonly children = new Map<GraphNode, readonly Requirement[]>();
+  private readonly pending: (Requirement & { readonly range: NugetRange })[] = [];
+  private lookedUp = 0;
 
   constructor(
     private readonly registry: PackageRegistry,
@@ -61,49 +75,49 @@ export class Catalog {
     private readonly budget: Budget,
   ) {}
 
-  question(reference: Reference): Question {
+  requirement(reference: Reference): Requirement {
     const key = keyOf(reference);
     const project = this.target.projects.get(key);
     const range = project ? undefined : parseNugetRange(reference.range);
     const identity = project ? key : `${key} ${identityOf(range, reference.range)}`;
-    let question = this.questions.get(identity);
-    if (question) return question;
-    if (project) question = { key, reference, match: { node: project } };
-    else if (!isPackageId(reference.id)) question = { key, reference, match: { reason: 'invalid' } };
+    let requirement = this.requirements.get(identity);
+    if (requirement) return requirement;
+    if (project) requirement = { key, reference, match: { node: project } };
+    else if (!isPackageId(reference.id)) requirement = { key, reference, match: { reason: 'invalid' } };
     else if (!range)
-      question = { key, reference, match: { reason: reference.range.trim() ? 'invalid' : 'no-version' } };
+      requirement = { key, reference, match: { reason: reference.range.trim() ? 'invalid' : 'no-version' } };
     else {
-      const open = { key, reference, range, match: this.assumed(reference.id, range, { status: 'unasked' }) };
-      this.unasked.push(open);
-      question = open;
+      const open = { key, reference, range, match: this.assumed(reference.id, range, { status: 'pending' }) };
+      this.pending.push(open);
+      requirement = open;
     }
-    this.questions.set(identity, question);
-    return question;
+    this.requirements.set(identity, requirement);
+    return requirement;
   }
 
   /** What the matched version depends on, after pruning and pinning. */
-  below({ match: { node } }: Question): readonly Question[] {
+  below({ match: { node } }: Requirement): readonly Requirement[] {
     if (!node) return [];
-    let questions = this.children.get(node);
-    if (!questions) {
+    let requirements = this.children.get(node);
+    if (!requirements) {
       this.budget.spend(PARSING_STEPS * node.references.length);
-      questions = node.references
+      requirements = node.references
         .filter((reference) => !this.isPruned(reference))
-        .map((reference) => this.question(this.target.pins.get(keyOf(reference)) ?? reference));
-      this.children.set(node, questions);
+        .map((reference) => this.requirement(this.target.pins.get(keyOf(reference)) ?? reference));
+      this.children.set(node, requirements);
     }
-    return questions;
+    return requirements;
   }
 
-  isPinned({ key }: Question): boolean {
+  isPinned({ key }: Requirement): boolean {
     return this.target.pins.has(key);
   }
 
   /** Asks the registry about every reference met since the last call. */
-  async learn(): Promise<void> {
-    const batch = this.unasked.splice(0).slice(0, MAX_QUESTIONS - this.asked);
+  async lookUpPending(): Promise<void> {
+    const batch = this.pending.splice(0).slice(0, MAX_REQUIREMENTS - this.lookedUp);
     if (batch.length === 0) return;
-    this.asked += batch.length;
+    this.lookedUp += batch.length;
     const answers = await this.registry.releases?.(
       batch.map(({ reference, range }) => ({
         ecosystem: 'nuget',
@@ -111,9 +125,9 @@ export class Catalog {
         version: range.preferredVersion ?? '',
       })),
     );
-    for (const [index, question] of batch.entries()) {
+    for (const [index, requirement] of batch.entries()) {
       if (this.budget.exhausted) break;
-      question.match = this.answered(question.reference.id, question.range, answers?.[index] ?? NO_REGISTRY);
+      requirement.match = this.answered(requirement.reference.id, requirement.range, answers?.[index] ?? NO_REGISTRY);
     }
   }
 
@@ -147,7 +161,7 @@ export class Catalog {
     return { node };
   }
 
-  /** Without the registry's word, the lowest version that the range names is the likeliest. */
+  /** Without an answer from the registry, the lowest version that the range names is the likeliest. */
   private assumed(id: string, range: NugetRange, gap: Gap): Match {
     const version = nugetVersions.parse(range.preferredVersion ?? '');
     if (!version) return { gap, reason: 'needs-registry' };

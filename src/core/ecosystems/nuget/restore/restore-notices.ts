@@ -1,26 +1,27 @@
 import { excerpt, listSome } from '../../../model/excerpt.js';
 import type { Notice } from '../../../model/manifest.js';
-import type { Gap, Question } from './catalog.js';
+import type { Gap, Requirement } from './catalog.js';
 
 const SEND_LOCK = 'send packages.lock.json or obj/project.assets.json';
 
-const named = (questions: readonly Question[]): string =>
-  listSome(questions.map(({ reference }) => `${reference.id} ${reference.range}`));
+const named = (requirements: readonly Requirement[]): string =>
+  listSome(requirements.map(({ reference }) => `${reference.id} ${reference.range}`));
 
 /** What one restore could not see. */
 export interface Unseen {
   /** The references that decided a version, but whose own dependencies are unknown. */
-  readonly questions: readonly Question[];
+  readonly requirements: readonly Requirement[];
   readonly cutShort: boolean;
 }
 
 /** One notice for each cause, however many restores a project took. */
 export function restoreNotices(restores: readonly Unseen[]): Notice[] {
-  const deciding = restores.flatMap(({ questions }) => questions);
+  const deciding = restores.flatMap(({ requirements }) => requirements);
   const cutShort = restores.some((each) => each.cutShort);
   const notices: Notice[] = [];
   const add = (code: string, message: string): number => notices.push({ code, message, incomplete: true });
-  const lacking = (status: Gap['status']): Question[] => deciding.filter(({ match }) => match.gap?.status === status);
+  const lacking = (status: Gap['status']): Requirement[] =>
+    deciding.filter(({ match }) => match.gap?.status === status);
 
   const unserved = new Map(lacking('no-registry').map(({ key, reference }) => [key, reference.id]));
   if (unserved.size > 0) {
@@ -44,7 +45,7 @@ export function restoreNotices(restores: readonly Unseen[]): Notice[] {
       `The registry has no version for ${named(missing)}, so their dependencies were not checked. Add their feed to PRIVATE_REGISTRIES, or ${SEND_LOCK}.`,
     );
   }
-  if (cutShort || lacking('unasked').length > 0) {
+  if (cutShort || lacking('pending').length > 0) {
     add(
       'graph-too-large',
       `The package graph is too large to resolve, so only part was checked. Instead, ${SEND_LOCK}.`,

@@ -4,7 +4,7 @@ import type { PackageRegistry } from '../../../model/package-registry.js';
 import { isFrameworkProvided } from '../framework-packages.js';
 import type { Framework } from '../framework.js';
 import { formatNugetVersion } from '../version.js';
-import { Catalog, type Question } from './catalog.js';
+import { Catalog, type Requirement } from './catalog.js';
 import { Budget, type GraphNode, keyOf, type Reference } from './graph.js';
 import type { Unseen } from './restore-notices.js';
 import { VersionSelector } from './select-versions.js';
@@ -80,30 +80,30 @@ export async function restore(request: RestoreRequest, registry: PackageRegistry
   const winners = await new VersionSelector(root, catalog, budget).select();
 
   // An id that the walk left undecided still gets the version of whoever names it first.
-  const deciding = new Map(root.references.map((reference) => [keyOf(reference), catalog.question(reference)]));
-  for (const question of deciding.values()) {
-    for (const next of catalog.below(question)) {
+  const deciding = new Map(root.references.map((reference) => [keyOf(reference), catalog.requirement(reference)]));
+  for (const requirement of deciding.values()) {
+    for (const next of catalog.below(requirement)) {
       if (!deciding.has(next.key)) deciding.set(next.key, winners.get(next.key) ?? next);
     }
   }
 
-  const found: { question: Question; id: string; version: string }[] = [];
+  const found: { requirement: Requirement; id: string; version: string }[] = [];
   const unresolved: Unresolved[] = [];
-  for (const question of deciding.values()) {
-    const { id, range } = question.reference;
-    const { node, reason } = question.match;
-    if (node?.version) found.push({ question, id, version: formatNugetVersion(node.version) });
+  for (const requirement of deciding.values()) {
+    const { id, range } = requirement.reference;
+    const { node, reason } = requirement.match;
+    if (node?.version) found.push({ requirement, id, version: formatNugetVersion(node.version) });
     if (reason) unresolved.push({ id: excerpt(id), requested: excerpt(range), reason });
   }
   const direct = firstOfEachId(request.references);
-  const indexes = new Map(found.map(({ question }, index) => [question.key, index]));
-  const packages = found.map(({ question, id, version }) => ({
+  const indexes = new Map(found.map(({ requirement }, index) => [requirement.key, index]));
+  const packages = found.map(({ requirement, id, version }) => ({
     id,
     version,
-    direct: direct.has(question.key),
-    requires: [...new Set(catalog.below(question).flatMap(({ key }) => indexes.get(key) ?? []))],
+    direct: direct.has(requirement.key),
+    requires: [...new Set(catalog.below(requirement).flatMap(({ key }) => indexes.get(key) ?? []))],
     frameworkProvided: isFrameworkProvided(framework, id, version),
   }));
-  const questions = [...deciding.values()].filter(({ match }) => match.gap);
-  return { packages, unresolved, unseen: { questions, cutShort: budget.exhausted } };
+  const requirements = [...deciding.values()].filter(({ match }) => match.gap);
+  return { packages, unresolved, unseen: { requirements, cutShort: budget.exhausted } };
 }
