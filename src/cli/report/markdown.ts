@@ -53,7 +53,9 @@ export function markdownOf(report: Report): string {
   const { outcome, gate } = report;
   const rows = within(TABLE_CHARACTERS, vulnerablePackages(gate).map(rowOf));
   // A doubt may quote the policy file.
-  const reasons = reasonsOf(report).map((reason) => `- ${gate.doubts.includes(reason) ? code(reason) : reason}`);
+  const reasons = reasonsOf(report).map(
+    (reason) => `- ${gate.incompleteReasons.includes(reason) ? code(reason) : reason}`,
+  );
   return [
     [`## Lockwarden: ${HEADLINES[gate.conclusion].toLowerCase()}${outcome.complete ? '' : ' (incomplete scan)'}`],
     [plain(totalsOf(outcome))],

@@ -70,13 +70,13 @@ export function upgradeOf({ report, findings }: VulnerablePackage): string {
   return unfixed > 0 ? `${advice}; no fix is known for ${unfixed} of these` : advice;
 }
 
-export function marksOf({ vulnerability, standing, excuse }: GatedFinding): string[] {
+export function marksOf({ vulnerability, standing, suppressionReason }: GatedFinding): string[] {
   return [
     vulnerability.malicious && 'malware',
     vulnerability.knownExploited && 'known to be exploited',
     standing === 'failing' && 'fails the gate',
     standing === 'known' && 'in the baseline',
-    standing === 'ignored' && `ignored: ${excuse}`,
+    standing === 'ignored' && `ignored: ${suppressionReason}`,
   ].filter((mark) => typeof mark === 'string');
 }
 
@@ -111,7 +111,7 @@ const rulesOf = (violations: Gate['violations']): string => [...new Set(violatio
 
 /** Explains why the gate concluded as it did, and what it let through. */
 export function reasonsOf({ outcome, gate }: Report): string[] {
-  const { findings, failOn, violations, knownViolations, doubts, conclusion } = gate;
+  const { findings, failOn, violations, knownViolations, incompleteReasons, conclusion } = gate;
   const having = (wanted: string): GatedFinding[] => findings.filter(({ standing }) => standing === wanted);
   const some = ({ length }: readonly unknown[]): string => counted(length, 'vulnerability', 'vulnerabilities');
   const [failing, known, ignored] = [having('failing'), having('known'), having('ignored')];
@@ -121,7 +121,7 @@ export function reasonsOf({ outcome, gate }: Report): string[] {
   return [
     failing.length > 0 && `${some(failing)} ${limit}.`,
     violations.length > 0 && `${counted(violations.length, 'violation')} of ${rulesOf(violations)}.`,
-    ...doubts,
+    ...incompleteReasons,
     conclusion === 'passed' && `Nothing ${known.length + knownViolations > 0 ? 'new' : 'found'} is ${limit}.`,
     known.length > 0 && `The baseline covers ${some(known)}.`,
     knownViolations > 0 && `The baseline covers ${counted(knownViolations, 'violation')} of the policy.`,

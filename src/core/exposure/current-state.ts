@@ -5,13 +5,13 @@ import { gradeOf, scoreOf } from '../policy/grade.js';
 import {
   deductionsOf,
   FINDING_RULES,
-  judgeFindings,
+  evaluateFindings,
   type Deductions,
   type PolicyContext,
 } from '../policy/finding-rules.js';
 import type { Violation } from '../policy/policy-result.js';
 import type { Policy } from '../policy/read-policy.js';
-import type { JudgedFinding } from '../policy/sift-findings.js';
+import type { PolicyFinding } from '../policy/partition-findings.js';
 
 /** What a project keeps of its last scan, because neither advisories nor triage can change it. It is stored as JSON. */
 export interface VerdictBasis extends Deductions {
@@ -24,7 +24,7 @@ export interface VerdictBasis extends Deductions {
   } | null;
 }
 
-export interface OpenFinding extends JudgedFinding {
+export interface OpenFinding extends PolicyFinding {
   readonly suppressed: boolean;
 }
 
@@ -69,7 +69,7 @@ export function currentState(
     rules &&
     !rules.breaksOthers &&
     (complete || rules.policy.failOnIncomplete === false) &&
-    judgeFindings(rules.policy, counted, rules.deductions, context).length === 0;
+    evaluateFindings(rules.policy, counted, rules.deductions, context).length === 0;
   const { Critical: critical, High: high, Moderate: moderate, Low: low } = vulnerabilities;
   return {
     grade: gradeOf(score, complete),

@@ -4,7 +4,7 @@ import { UNKNOWN, type PackageReport } from '../model/audit-result.js';
 import { nameKey } from '../ecosystems/lookup.js';
 import { Failure } from '../model/errors.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
-import { excusesIn, findingsOf, labelOf, violationsOf, type Finding, type Outcome } from './outcome.js';
+import { suppressionReasons, findingsOf, labelOf, violationsOf, type Finding, type Outcome } from './outcome.js';
 
 /** Indexes findings by manifest, package and each of their ids. */
 class FindingIndex {
@@ -94,8 +94,8 @@ export class Baseline {
 
   constructor(earlier: Outcome) {
     // What was ignored then is left out, so that a baseline does not outlive an ignore's expiry.
-    const excuseOf = excusesIn(earlier);
-    this.findings = new FindingIndex(findingsOf(earlier).filter((finding) => excuseOf(finding) === undefined));
+    const reasonOf = suppressionReasons(earlier);
+    this.findings = new FindingIndex(findingsOf(earlier).filter((finding) => reasonOf(finding) === undefined));
     this.violations = new Set(violationsOf(earlier).flatMap(violationKeys(earlier)));
     this.issues = new Set(issuesOf(earlier));
   }
@@ -111,7 +111,7 @@ export class Baseline {
     }
   }
 
-  /** An upgrade that is still affected stays known. One more affected version, or one more manifest, does not. */
+  /** A finding stays known after an upgrade to a version that is still affected. It is new in an added version or manifest. */
   known(findings: readonly Finding[]): Set<Finding> {
     const current = new FindingIndex(findings);
     // Many versions of a package can have one vulnerability, so they share the work of comparing.

@@ -54,7 +54,7 @@ describe.each([undefined, 'maxSeverity: high', 'ignoreDev: false'])('a baseline,
     ['a raised severity', [pkg({ severity: 'Low' })], [pkg()], 'failed'],
     ['news of exploitation', [pkg()], [pkg({ knownExploited: true })], 'failed'],
     ['a package that now ships', [pkg({ dev: true })], [pkg()], 'failed'],
-  ])('judges %s', (_, before, after, conclusion) => {
+  ])('evaluates %s', (_, before, after, conclusion) => {
     expect(against(outcome(before, rules), outcome(after, rules))).toBe(conclusion);
   });
 });
@@ -123,7 +123,7 @@ it.each([
   ['maxSeverity: high', 'Critical', 'failed'],
   ['maxSeverity: none', undefined, 'passed'],
   ['maxSeverity: none', 'High', 'failed'],
-])('judges a High under { %s } and --fail-on %s', (rules, failOn, conclusion) => {
+])('evaluates a High under { %s } and --fail-on %s', (rules, failOn, conclusion) => {
   expect(decideGate(outcome([pkg()], rules), { failOn }).conclusion).toBe(conclusion);
 });
 
@@ -136,7 +136,7 @@ it('never covers a rule that could not be checked', () => {
   }
 });
 
-it("keeps a subfolder's policy from excusing the rest of the tree", () => {
+it("keeps a subfolder's policy from ignoring findings in the rest of the tree", () => {
   const rules = 'maxSeverity: none, failOnIncomplete: false, ignore: [{ id: GHSA-a, reason: unused }]';
   const conclusionOf = (reports, complete = true) =>
     decideGate(outcome(reports, rules, { complete, confinedTo: 'a' }), {}).conclusion;

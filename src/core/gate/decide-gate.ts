@@ -2,7 +2,7 @@ import type { Severity } from '../model/vulnerability.js';
 import { DEFAULT_MAX_SEVERITY, isAtLeast } from '../policy/finding-rules.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
 import type { Baseline } from './baseline.js';
-import { excusesIn, findingsOf, violationsOf, type Finding, type Outcome } from './outcome.js';
+import { suppressionReasons, findingsOf, violationsOf, type Finding, type Outcome } from './outcome.js';
 
 const PER_VULNERABILITY: readonly PolicyRule[] = ['maxSeverity', 'failOnMalware', 'failOnKnownExploited'];
 const TOTALS: readonly PolicyRule[] = ['maxVulnerabilities', 'minSecurityScore'];
@@ -15,8 +15,8 @@ export interface GateOptions {
 
 export interface GatedFinding extends Finding {
   readonly standing: 'failing' | 'ignored' | 'known' | 'tolerated';
-  /** Why it is ignored. */
-  readonly excuse?: string;
+  /** This is set when the finding is ignored. */
+  readonly suppressionReason?: string;
 }
 
 export interface Gate {
@@ -24,12 +24,12 @@ export interface Gate {
   readonly conclusion: 'passed' | 'failed' | 'undecided';
   readonly failOn: Severity | null;
   readonly findings: readonly GatedFinding[];
-  /** Those of the policy and of `licensePolicy`, less those that the baseline covers and those that a failing finding stands for. */
+  /** These come from the policy and `licensePolicy`. Any that the baseline covers, or that a failing finding shows, is left out. */
   readonly violations: readonly Violation[];
-  /** How many more of those the baseline covers. */
+  /** This counts the violations that the baseline covers. */
   readonly knownViolations: number;
-  /** What keeps the gate from passing without being a finding. No baseline lifts these. */
-  readonly doubts: readonly string[];
+  /** These say what could not be checked. Each keeps the gate from passing, whatever the baseline holds. */
+  readonly incompleteReasons: readonly string[];
 }
 
 export function decideGate(outcome: Outcome, options: GateOptions): Gate {
@@ -38,9 +38,9 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   const failOn = options.failOn ?? (policy ? null : DEFAULT_MAX_SEVERITY);
 
   const all = findingsOf(outcome);
-  const excuseOf = excusesIn(outcome);
+  const reasonOf = suppressionReasons(outcome);
   const known = baseline?.known(all) ?? new Set();
-  const fresh = new Set(all.filter((finding) => !known.has(finding) && excuseOf(finding) === undefined));
+  const fresh = new Set(all.filter((finding) => !known.has(finding) && reasonOf(finding) === undefined));
   const failing = new Set(
     [...fresh].filter(({ vulnerability }) => failOn && isAtLeast(vulnerability.severity, failOn)),
   );
@@ -48,14 +48,14 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   const subjectsOf = subjectFinder(all);
   const wasViolated = baseline?.violatedIn(outcome);
   const violations: Violation[] = [];
-  const doubts: string[] = [];
+  const incompleteReasons: string[] = [];
   let knownViolations = 0;
   for (const violation of violationsOf(outcome)) {
     const { rule } = violation;
     const isTotal = TOTALS.includes(rule);
     // A severity that was asked for replaces the default one, as it does without a policy.
     if (rule === 'failOnIncomplete' || (violation.byDefault && options.failOn)) continue;
-    if (violation.package === undefined && !isTotal) doubts.push(violation.message);
+    if (violation.package === undefined && !isTotal) incompleteReasons.push(violation.message);
     else if (PER_VULNERABILITY.includes(rule)) {
       const subjects = subjectsOf(violation);
       if (subjects.length === 0) violations.push(violation);
@@ -67,17 +67,18 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
 
   const waived = policy && !policy.violations.some(({ rule }) => ['failOnIncomplete', 'invalidPolicy'].includes(rule));
   if (!outcome.complete && !options.allowIncomplete && !waived) {
-    doubts.push('The scan is incomplete, so findings may be missing. --allow-incomplete accepts that.');
+    incompleteReasons.push('The scan is incomplete, so findings may be missing. --allow-incomplete accepts that.');
   }
 
   const findings = all.map((finding): GatedFinding => {
     if (failing.has(finding)) return { ...finding, standing: 'failing' };
-    const excuse = excuseOf(finding);
-    if (excuse !== undefined) return { ...finding, standing: 'ignored', excuse };
+    const suppressionReason = reasonOf(finding);
+    if (suppressionReason !== undefined) return { ...finding, standing: 'ignored', suppressionReason };
     return { ...finding, standing: known.has(finding) ? 'known' : 'tolerated' };
   });
-  const conclusion = failing.size + violations.length > 0 ? 'failed' : doubts.length > 0 ? 'undecided' : 'passed';
-  return { conclusion, failOn, findings, violations, knownViolations, doubts };
+  const conclusion =
+    failing.size + violations.length > 0 ? 'failed' : incompleteReasons.length > 0 ? 'undecided' : 'passed';
+  return { conclusion, failOn, findings, violations, knownViolations, incompleteReasons };
 }
 
 /** The findings that a violation is about. */

@@ -4,7 +4,7 @@ import { licensePolicyViolations } from '../policy/package-rules.js';
 import type { PolicyResult, Violation } from '../policy/policy-result.js';
 import { lookupOf, packageOf, type Suppression } from '../triage/triage.js';
 
-/** An audit with what was decided about it. */
+/** An audit's result, with the policy's result and the triage decisions that apply to it. */
 export interface Outcome extends AuditResult {
   readonly policy?: PolicyResult;
   readonly suppressed?: readonly Suppression[];
@@ -24,14 +24,14 @@ export function findingsOf({ reports }: AuditResult): Finding[] {
   );
 }
 
-/** A `licensePolicy` is broken with or without a policy file. */
+/** Violations of a `licensePolicy` count whether or not there is a policy file. */
 export function violationsOf(outcome: Outcome): Violation[] {
   const ofFile = outcome.policy?.violations.filter(({ rule }) => rule !== 'licensePolicy') ?? [];
   return [...ofFile, ...licensePolicyViolations(outcome)];
 }
 
-/** Gives the reason why triage or the policy sets a finding aside. */
-export function excusesIn({ policy, suppressed }: Outcome): (finding: Finding) => string | undefined {
+/** Makes the function that gives the reason why triage or the policy suppresses a finding. */
+export function suppressionReasons({ policy, suppressed }: Outcome): (finding: Finding) => string | undefined {
   const keyOf = (label: string, { id }: Pick<Vulnerability, 'id'>): string => `${label} ${id}`;
   const triaged = lookupOf(suppressed ?? []);
   const ignored = new Map(policy?.ignored.map((each) => [keyOf(`${each.package}@${each.version}`, each), each.reason]));

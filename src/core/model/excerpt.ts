@@ -1,9 +1,9 @@
 const MAX_LENGTH = 256;
 const MAX_LISTED = 5;
-/** What is too long for a host name is a token whose `@` was cut off. */
+/** Text that is too long for a host name is taken for a token whose `@` was cut off. */
 const CREDENTIALS = /:\/\/(?!git@)(?:[^/\s]*@|[^/\s]{256,})/g;
 
-/** A manifest's text made fit to quote: short, and without the credentials or query that a URL may hold. */
+/** Shortens a manifest's text for a message, and removes the credentials and query that a URL may hold. */
 export function excerpt(text: string): string {
   let safe = text.slice(0, 4 * MAX_LENGTH).replace(CREDENTIALS, '://');
   const query = safe.includes('://') ? safe.indexOf('?') : -1;
@@ -11,7 +11,7 @@ export function excerpt(text: string): string {
   return safe.length > MAX_LENGTH ? `${safe.slice(0, MAX_LENGTH)}…` : safe;
 }
 
-/** "a, b, c, d, e and 7 more". */
+/** Lists the first few names, as in "a, b, c, d, e and 7 more". */
 export function listSome(names: readonly string[]): string {
   const distinct = [...new Set(names)];
   const listed = distinct.slice(0, MAX_LISTED).map(excerpt).join(', ');

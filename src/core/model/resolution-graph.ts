@@ -1,4 +1,4 @@
-// What lockfiles that record a graph have in common: who requires whom decides `direct`, `dev` and `edges`.
+// Lockfiles that record a graph share this code, which works out `direct`, `dev` and `edges` from that graph.
 import type { Unresolved } from './audit-result.js';
 import type { Ecosystem } from './ecosystem.js';
 import { excerpt } from './excerpt.js';
@@ -79,7 +79,7 @@ function reachable(from: readonly GraphNode[], passes: (node: GraphNode) => bool
   return reached;
 }
 
-/** For parsers whose places are lines already, with 0 for none. */
+/** Serves parsers whose places are line numbers already, with 0 for an unknown line. */
 export function fileWithLines(path: string): DeclaringFile {
   return { path, linesOf: (places) => places.map((line) => line || undefined) };
 }

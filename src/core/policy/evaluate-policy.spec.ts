@@ -2,9 +2,9 @@ import { audit, lockfile, vulnerability } from '../../../test/support/core-audit
 import { evaluatePolicy } from './evaluate-policy.js';
 import { findPolicyFile } from './find-policy-file.js';
 import { decodeText } from '../model/decode-text.js';
-import { deductionsOf, FINDING_RULES, judgeFindings } from './finding-rules.js';
+import { deductionsOf, FINDING_RULES, evaluateFindings } from './finding-rules.js';
 import { appliedPolicy, applyPolicy, withPolicyGaps } from './apply-policy.js';
-import { stillIgnored } from './sift-findings.js';
+import { stillIgnored } from './partition-findings.js';
 
 const CONTEXT = { now: Date.parse('2027-06-30T23:59:59.999Z'), exploitationLoaded: { kev: true, epss: true } };
 const LOCK = lockfile(
@@ -19,13 +19,13 @@ const advisories = {
 const found = (latestVersion, license = 'MIT') => ({ status: 'found', facts: { latestVersion, license } });
 const lookups = { 'a@1.0.0': found('3.0.0'), 'b@1.0.0': found('9.0.0', null), 'tool@1.0.0': found('2.0.0', 'GPL-3.0') };
 
-async function judgeText(content, options = {}, context = {}, lock = LOCK) {
+async function evaluateText(content, options = {}, context = {}, lock = LOCK) {
   const result = await audit('package-lock.json', lock, { advisories, lookups, ...options });
   return evaluatePolicy({ path: '.service.yml', content }, result, { ...CONTEXT, ...context });
 }
-const judge = (rules, ...rest) => judgeText(`policy: { ${rules} }`, ...rest);
+const evaluate = (rules, ...rest) => evaluateText(`policy: { ${rules} }`, ...rest);
 const policyFiles = (rules) => ({ files: { files: [{ path: '.service.yml', content: `policy: { ${rules} }` }] } });
-const judgeOnly = (rules, ...rest) => judge(`maxSeverity: none, ${rules}`, ...rest);
+const evaluateOnly = (rules, ...rest) => evaluate(`maxSeverity: none, ${rules}`, ...rest);
 const faults = ({ violations }) => violations.map((each) => [each.rule, each.package].join(' ').trim());
 
 it.each([
@@ -38,8 +38,8 @@ it.each([
   ['ignore: [{ id: CVE-1, package: b, reason: r }]', ['maxSeverity a']],
   ['maxSeverity: HIGH', ['maxSeverity a']],
   ['maxSeverity: medium', ['maxSeverity a', 'maxSeverity b']],
-])('judges severity under { %s }', async (rules, expected) => {
-  const policy = await judge(rules);
+])('evaluates severity under { %s }', async (rules, expected) => {
+  const policy = await evaluate(rules);
   expect([faults(policy), policy.passed]).toEqual([expected, expected.length === 0]);
 });
 
@@ -56,8 +56,8 @@ it.each([
   ['failOnOutdatedMajor: true', ['failOnOutdatedMajor a']],
   ['failOnKnownExploited: true', ['failOnKnownExploited a']],
   ['failOnKnownExploited: false', []],
-])('judges { %s }', async (rules, expected) => {
-  const policy = await judgeOnly(rules);
+])('evaluates { %s }', async (rules, expected) => {
+  const policy = await evaluateOnly(rules);
   expect([faults(policy), policy.passed]).toEqual([expected, expected.length === 0]);
 });
 
@@ -66,8 +66,8 @@ it('honours an ignore through its last day, and then says that it expired', asyn
   const ignored = [
     { id: 'GHSA-a', package: 'a', version: '1.0.0', by: 'ignore', reason: 'Unused', expires: '2027-06-30' },
   ];
-  expect(await judge(rules)).toEqual({ passed: true, violations: [], ignored });
-  const later = await judge(rules, {}, { now: CONTEXT.now + 1 });
+  expect(await evaluate(rules)).toEqual({ passed: true, violations: [], ignored });
+  const later = await evaluate(rules, {}, { now: CONTEXT.now + 1 });
   expect(later).toMatchObject({ passed: false, ignored: [], warnings: [{ code: 'expired-ignores' }] });
 });
 
@@ -77,12 +77,12 @@ it.each([
   ['confirmed', false],
 ])('with the triage %s, passing is %s', async (state, passed) => {
   const triage = () => ({ state, reason: 'r', expiresAt: null });
-  expect((await judge('maxSeverity: low', {}, { triage })).passed).toBe(passed);
+  expect((await evaluate('maxSeverity: low', {}, { triage })).passed).toBe(passed);
 });
 
 it('tells what a stored verdict still ignores, leaving triage to be read anew', async () => {
   const triage = ({ id }) => (id === 'GHSA-b' ? { state: 'accepted_risk', reason: 'r', expiresAt: null } : undefined);
-  const verdict = await judge(
+  const verdict = await evaluate(
     'ignoreDev: true, ignore: [{ id: CVE-1, reason: r, expires: 2027-06-30 }]',
     {},
     { triage },
@@ -95,17 +95,17 @@ it('hides neither malware nor a typosquat behind ignoreDev', async () => {
   const malware = { 'exprses@1.0.0': [vulnerability('MAL-1', 'Critical', { malicious: true })] };
   const lock = lockfile({ exprses: { version: '1.0.0', dev: true } }, { devDependencies: { exprses: '1' } });
   const rules = 'ignoreDev: true, maxSeverity: critical, minSecurityScore: 1, failOnTyposquat: true';
-  const policy = await judge(rules, { advisories: malware }, {}, lock);
+  const policy = await evaluate(rules, { advisories: malware }, {}, lock);
   expect(faults(policy)).toEqual(['maxSeverity exprses', 'minSecurityScore', 'failOnTyposquat exprses']);
 });
 
 it('says that an empty file leaves the defaults in force', async () => {
-  expect(await judgeText('')).toMatchObject({ passed: false, warnings: [{ code: 'empty-policy' }] });
+  expect(await evaluateText('')).toMatchObject({ passed: false, warnings: [{ code: 'empty-policy' }] });
 });
 
 it('says in fields what each violation is about', async () => {
   const licensePolicy = { mode: 'blocklist', licenses: ['GPL-3.0-only'] };
-  const { violations } = await judge('ignoreDev: true, failOnOutdatedMajor: true', { licensePolicy });
+  const { violations } = await evaluate('ignoreDev: true, failOnOutdatedMajor: true', { licensePolicy });
   const about = { ecosystem: 'npm', version: '1.0.0' };
   expect(violations).toMatchObject([
     { ...about, rule: 'maxSeverity', package: 'a', vulnerabilityId: 'GHSA-a', byDefault: true },
@@ -114,7 +114,7 @@ it('says in fields what each violation is about', async () => {
   ]);
 });
 
-it('judges stored findings as it judges the audit that they came from', async () => {
+it('evaluates stored findings as it evaluates the audit that they came from', async () => {
   const licensePolicy = { mode: 'allowlist', licenses: ['MIT'] };
   const result = await audit('package-lock.json', LOCK, { advisories, lookups, licensePolicy });
   const files = policyFiles('ignoreDev: true, minSecurityScore: 99, maxVulnerabilities: 1, allowedLicenses: [ISC]');
@@ -129,7 +129,7 @@ it('judges stored findings as it judges the audit that they came from', async ()
   );
   const policy = appliedPolicy(files);
   expect(deductionsOf(policy, result)).toEqual({ typosquats: 0, licenseIssues: 1 });
-  const again = judgeFindings(policy, findings, deductionsOf(policy, result), CONTEXT);
+  const again = evaluateFindings(policy, findings, deductionsOf(policy, result), CONTEXT);
   expect(faults({ violations: again })).toEqual(['maxSeverity a', 'maxVulnerabilities', 'minSecurityScore']);
   expect(again).toEqual(
     applyPolicy(files, result, CONTEXT).violations.filter(({ rule }) => FINDING_RULES.includes(rule)),
@@ -186,13 +186,13 @@ describe('a licence that no registry told', () => {
 describe('missing data', () => {
   it('fails an incomplete scan unless told not to', async () => {
     const gaps = [{ code: 'stale-data', message: 'Sync.' }];
-    expect(faults(await judgeText('# nothing yet\n', { gaps, advisories: {} }))).toEqual(['failOnIncomplete']);
-    expect(faults(await judge('failOnIncomplete: false', { gaps, advisories: {} }))).toEqual([]);
+    expect(faults(await evaluateText('# nothing yet\n', { gaps, advisories: {} }))).toEqual(['failOnIncomplete']);
+    expect(faults(await evaluate('failOnIncomplete: false', { gaps, advisories: {} }))).toEqual([]);
   });
 
   it('fails the rule that needs a KEV feed which never loaded', async () => {
     const context = { exploitationLoaded: { kev: false, epss: true } };
-    const policy = await judge('failOnKnownExploited: true', { advisories: {} }, context);
+    const policy = await evaluate('failOnKnownExploited: true', { advisories: {} }, context);
     expect(faults(policy)).toEqual(['failOnKnownExploited']);
   });
 
@@ -201,12 +201,12 @@ describe('missing data', () => {
     ['not-found', [], ['unknown-licenses', 'unknown-latest-versions']],
   ])('tells what a registry answer of %s leaves unchecked', async (status, violations, warnings) => {
     const options = { lookups: { ...lookups, 'a@1.0.0': { status, reason: 'timeout' } } };
-    const policy = await judgeOnly('blockedLicenses: [AGPL-3.0-only], failOnOutdatedMajor: true', options);
+    const policy = await evaluateOnly('blockedLicenses: [AGPL-3.0-only], failOnOutdatedMajor: true', options);
     expect([faults(policy), policy.warnings?.map(({ code }) => code)]).toEqual([violations, warnings]);
   });
 
   it('fails the outdated rule where no registry is set', async () => {
-    expect(faults(await judgeOnly('failOnOutdatedMajor: true', { lookups: {} }))).toEqual(['failOnOutdatedMajor']);
+    expect(faults(await evaluateOnly('failOnOutdatedMajor: true', { lookups: {} }))).toEqual(['failOnOutdatedMajor']);
   });
 });
 
@@ -229,7 +229,7 @@ it.each([
   ['policy: {}\n---\npolicy: {}', 3, 'second YAML document'],
   ['- policy', 1, 'a mapping'],
 ])('fails %j at line %i', async (content, line, cause) => {
-  const policy = await judgeText(content);
+  const policy = await evaluateText(content);
   expect([policy.passed, faults(policy)]).toEqual([false, ['invalidPolicy']]);
   expect(policy.violations[0].message).toContain(`line ${line}`);
   expect(policy.violations[0].message).toContain(cause);
@@ -237,8 +237,8 @@ it.each([
 
 it('reads a policy saved as UTF-16 with CRLF', async () => {
   const content = Buffer.from('\uFEFFpolicy:\r\n  maxSeverity: high\r\n', 'utf16le');
-  expect(faults(await judgeText(decodeText(content)))).toEqual(['maxSeverity a']);
-  expect(faults(await judgeText(content.toString()))).toEqual(['invalidPolicy']);
+  expect(faults(await evaluateText(decodeText(content)))).toEqual(['maxSeverity a']);
+  expect(faults(await evaluateText(content.toString()))).toEqual(['invalidPolicy']);
 });
 
 it.each([
@@ -255,9 +255,9 @@ it.each([
   ['failOnMalware: false', ['maxSeverity b']],
   ['maxSeverity: none, failOnMalware: false', []],
   ['ignore: [{ id: MAL-1, reason: A test fixture }]', []],
-])('judges malware under { %s }', async (rules, expected) => {
+])('evaluates malware under { %s }', async (rules, expected) => {
   const malware = { 'b@1.0.0': [vulnerability('MAL-1', 'Critical', { malicious: true })] };
-  expect(faults(await judge(rules, { advisories: malware }))).toEqual(expected);
+  expect(faults(await evaluate(rules, { advisories: malware }))).toEqual(expected);
 });
 
 it('never drops a policy file silently', async () => {

@@ -2,10 +2,16 @@ import { UNKNOWN, type AuditResult } from '../model/audit-result.js';
 import { Failure } from '../model/errors.js';
 import { listSome } from '../model/excerpt.js';
 import type { PolicyFile } from './find-policy-file.js';
-import { deductionsOf, DEFAULT_MAX_SEVERITY, isAtLeast, judgeSifted, type PolicyContext } from './finding-rules.js';
 import {
-  judgeLicenses,
-  judgeOutdated,
+  deductionsOf,
+  DEFAULT_MAX_SEVERITY,
+  isAtLeast,
+  evaluatePartition,
+  type PolicyContext,
+} from './finding-rules.js';
+import {
+  evaluateLicenses,
+  evaluateOutdated,
   licensePolicyViolations,
   packagesInScope,
   refOf,
@@ -15,17 +21,20 @@ import {
 } from './package-rules.js';
 import type { PolicyResult, Violation } from './policy-result.js';
 import { readPolicy, type Policy } from './read-policy.js';
-import { siftFindings } from './sift-findings.js';
+import { partitionFindings } from './partition-findings.js';
 
 export type { PolicyContext };
 
-/** The policy that a file holds, or the reason why it holds none. */
+/** Returns the policy in a file, or the reason why the file is not a valid policy. */
 export function policyIn(file: PolicyFile): Policy | Failure {
   if (file.unreadBecause)
     return new Failure('invalid', `${file.path} could not be read, because ${file.unreadBecause}.`);
-  if (file.rivals?.length) {
-    const paths = listSome([file.path, ...file.rivals]);
-    return new Failure('invalid', `One policy judges a whole tree, but these differ: ${paths}. Put one at the root.`);
+  if (file.conflicting?.length) {
+    const paths = listSome([file.path, ...file.conflicting]);
+    return new Failure(
+      'invalid',
+      `One policy applies to a whole tree, but these differ: ${paths}. Put one at the root.`,
+    );
   }
   try {
     const policy = readPolicy(file);
@@ -36,7 +45,7 @@ export function policyIn(file: PolicyFile): Policy | Failure {
   }
 }
 
-/** A policy that is not above every manifest adds rules, and lifts no default. */
+/** A policy that is not above every manifest may add rules, but may not relax any default. */
 function confine({ maxSeverity, ...rules }: Policy, confinedTo: string): Policy {
   const isStrict = maxSeverity !== undefined && maxSeverity !== 'none' && isAtLeast(DEFAULT_MAX_SEVERITY, maxSeverity);
   return { ...rules, ...(isStrict && { maxSeverity }), failOnIncomplete: true, confinedTo };
@@ -59,16 +68,16 @@ export function evaluatePolicy(file: PolicyFile, audited: AuditResult, context: 
       vulnerability,
     })),
   );
-  const sifted = siftFindings(findings, policy, context.now, context.triage);
+  const partition = partitionFindings(findings, policy, context.now, context.triage);
   const verdicts = registryVerdicts(policy, result);
   const violations = [
-    ...judgeSifted(policy, sifted, deductionsOf(policy, result), context),
+    ...evaluatePartition(policy, partition, deductionsOf(policy, result), context),
     ...(policy.failOnTyposquat ? typosquatViolations(result) : []),
     ...verdicts.flatMap((each) => each.violations),
     ...licensePolicyViolations(result),
     ...(result.complete || policy.failOnIncomplete === false ? [] : [incompleteViolation(result)]),
   ];
-  const warnings = [sifted, ...verdicts].flatMap((each) => each.warnings);
+  const warnings = [partition, ...verdicts].flatMap((each) => each.warnings);
   if (Object.keys(policy).length === 0) {
     const message = `${file.path} sets no rule, so only the defaults apply, such as maxSeverity: high.`;
     warnings.push({ code: 'empty-policy', message });
@@ -78,19 +87,19 @@ export function evaluatePolicy(file: PolicyFile, audited: AuditResult, context: 
     warnings.push({ code: 'partial-policy', message });
   }
   if (file.unused?.length) {
-    const message = `${file.path} judges the whole tree, so these were not used: ${listSome(file.unused)}.`;
+    const message = `${file.path} applies to the whole tree, so these were not used: ${listSome(file.unused)}.`;
     warnings.push({ code: 'unused-policy', message });
   }
-  return { passed: violations.length === 0, violations, ignored: sifted.ignored, ...(warnings[0] && { warnings }) };
+  return { passed: violations.length === 0, violations, ignored: partition.ignored, ...(warnings[0] && { warnings }) };
 }
 
 function registryVerdicts(policy: Policy, result: AuditResult): Verdict[] {
   const inScope = packagesInScope(policy, result);
-  const licenses = judgeLicenses(inScope, policy);
+  const licenses = evaluateLicenses(inScope, policy);
   if (!policy.failOnOutdatedMajor) return [licenses];
   const failed = result.warnings.some(({ code }) => code === 'registry-unavailable');
   const served = new Set(result.reports.filter((each) => each.latestVersion !== UNKNOWN).map((each) => each.ecosystem));
-  return [licenses, judgeOutdated(inScope, ({ ecosystem }) => !failed && served.has(ecosystem))];
+  return [licenses, evaluateOutdated(inScope, ({ ecosystem }) => !failed && served.has(ecosystem))];
 }
 
 function incompleteViolation({ warnings }: AuditResult): Violation {

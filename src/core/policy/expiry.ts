@@ -29,7 +29,7 @@ function dayOf(year: string, month: string, day: string): string | undefined {
   return /^\d{4}-\d\d-\d\d$/.test(date) && new Date(date).toJSON()?.startsWith(date) ? date : undefined;
 }
 
-/** A day holds to its end. */
+/** An expiry that names a day lasts until the end of that day, in UTC. */
 export function hasExpired(expires: string | undefined, now: number): boolean {
   return expires !== undefined && now >= Date.parse(expires) + (expires.includes('T') ? 0 : DAY_MS);
 }

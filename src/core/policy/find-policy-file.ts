@@ -7,12 +7,13 @@ const isPolicyPath = pathMatcher(POLICY_FILES);
 const FILE_RULES = new FileRules(ECOSYSTEM_PARSERS);
 
 export interface PolicyFile extends SourceFile {
-  /** Other policy files that say something else: those as near to the root, and those deeper. */
-  readonly rivals?: readonly string[];
+  /** These policy files have other content, and are just as near to the root. */
+  readonly conflicting?: readonly string[];
+  /** These policy files have other content, and are deeper in the tree. */
   readonly unused?: readonly string[];
-  /** Its folder, when manifests lie outside it. */
+  /** This is the policy's folder, and is set only when some manifest lies outside it. */
   readonly confinedTo?: string;
-  /** Why its content is missing. */
+  /** This says why the file's content could not be read. */
   readonly unreadBecause?: string;
 }
 
@@ -27,9 +28,9 @@ export function findPolicyFile(files: readonly SourceFile[]): PolicyFile | undef
 
   const { path, content } = nearest.file;
   const differing = others.filter(({ file }) => file.content !== content);
-  const rivals = differing.filter(({ depth }) => depth === nearest.depth).map(({ file }) => file.path);
+  const conflicting = differing.filter(({ depth }) => depth === nearest.depth).map(({ file }) => file.path);
   const unused = differing.filter(({ depth }) => depth > nearest.depth).map(({ file }) => file.path);
-  return { path, content, rivals, unused };
+  return { path, content, conflicting, unused };
 }
 
 /** The policy's folder if any of these files is a manifest outside it. */

@@ -1,4 +1,4 @@
-// The rules that rest on vulnerabilities, whose verdict changes with the advisories and with triage.
+// These rules are about vulnerabilities, so their result changes with the advisories and with triage.
 import { SEVERITIES, type Severity } from '../model/vulnerability.js';
 import type { AuditResult } from '../model/audit-result.js';
 import { scoreOf } from './grade.js';
@@ -6,7 +6,7 @@ import type { TriageLookup } from '../triage/triage.js';
 import { packagesInScope } from './package-rules.js';
 import { violationBy, type PolicyRule, type Violation } from './policy-result.js';
 import type { Policy } from './read-policy.js';
-import { siftFindings, type JudgedFinding, type Sifted } from './sift-findings.js';
+import { partitionFindings, type PolicyFinding, type Partition } from './partition-findings.js';
 
 export const DEFAULT_MAX_SEVERITY: Severity = 'High';
 
@@ -41,26 +41,31 @@ export function deductionsOf(policy: Policy, result: AuditResult): Deductions {
 }
 
 /** The violations of `FINDING_RULES`, after ignores, `ignoreDev` and triage. */
-export function judgeFindings(
+export function evaluateFindings(
   policy: Policy,
-  findings: readonly JudgedFinding[],
+  findings: readonly PolicyFinding[],
   deductions: Deductions,
   context: PolicyContext,
 ): Violation[] {
-  return judgeSifted(policy, siftFindings(findings, policy, context.now, context.triage), deductions, context);
+  return evaluatePartition(
+    policy,
+    partitionFindings(findings, policy, context.now, context.triage),
+    deductions,
+    context,
+  );
 }
 
-export function judgeSifted(
+export function evaluatePartition(
   policy: Policy,
-  sifted: Sifted,
+  partition: Partition,
   deductions: Deductions,
   context: PolicyContext,
 ): Violation[] {
   return [
-    ...severityViolations(policy, sifted.counted),
-    ...malwareViolations(policy, sifted.counted),
-    ...(policy.failOnKnownExploited ? exploitedViolations(sifted.counted, context) : []),
-    ...totalViolations(policy, sifted, deductions),
+    ...severityViolations(policy, partition.counted),
+    ...malwareViolations(policy, partition.counted),
+    ...(policy.failOnKnownExploited ? exploitedViolations(partition.counted, context) : []),
+    ...totalViolations(policy, partition, deductions),
   ];
 }
 
@@ -68,11 +73,11 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
 }
 
-function violationOf(finding: JudgedFinding, rule: PolicyRule, fault: string): Violation {
+function violationOf(finding: PolicyFinding, rule: PolicyRule, fault: string): Violation {
   return { ...violationBy(finding, rule, fault), vulnerabilityId: finding.vulnerability.id };
 }
 
-function severityViolations({ maxSeverity }: Policy, findings: readonly JudgedFinding[]): Violation[] {
+function severityViolations({ maxSeverity }: Policy, findings: readonly PolicyFinding[]): Violation[] {
   if (maxSeverity === 'none') return [];
   return findings
     .filter(({ vulnerability }) => isAtLeast(vulnerability.severity, maxSeverity ?? DEFAULT_MAX_SEVERITY))
@@ -88,10 +93,10 @@ function severityViolations({ maxSeverity }: Policy, findings: readonly JudgedFi
     });
 }
 
-/** Every other `maxSeverity` reports malware already. */
+/** This rule matters only under `maxSeverity: none`, because every other threshold reports malware already. */
 function malwareViolations(
   { maxSeverity, failOnMalware = true }: Policy,
-  findings: readonly JudgedFinding[],
+  findings: readonly PolicyFinding[],
 ): Violation[] {
   if (maxSeverity !== 'none' || !failOnMalware) return [];
   return findings
@@ -99,7 +104,7 @@ function malwareViolations(
     .map((finding) => violationOf(finding, 'failOnMalware', `is malware (${finding.vulnerability.id})`));
 }
 
-function exploitedViolations(findings: readonly JudgedFinding[], { exploitationLoaded }: PolicyContext): Violation[] {
+function exploitedViolations(findings: readonly PolicyFinding[], { exploitationLoaded }: PolicyContext): Violation[] {
   const rule = 'failOnKnownExploited';
   // The feed may have loaded since the audit was made.
   if (!exploitationLoaded.kev || findings.some(({ vulnerability }) => vulnerability.knownExploited === null)) {
@@ -113,7 +118,7 @@ function exploitedViolations(findings: readonly JudgedFinding[], { exploitationL
 
 function totalViolations(
   { maxVulnerabilities = Infinity, minSecurityScore = 0 }: Policy,
-  { counted, ignored }: Sifted,
+  { counted, ignored }: Partition,
   deductions: Deductions,
 ): Violation[] {
   const violations: Violation[] = [];

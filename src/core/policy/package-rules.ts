@@ -1,4 +1,4 @@
-// The rules that rest on a package's name, and on what a registry says of it.
+// These rules are about a package's name, and about what a registry says of the package.
 import { UNKNOWN, type AuditResult, type PackageReport, type Warning } from '../model/audit-result.js';
 import { checkLicenses, LICENSES_UNCHECKED, uncheckedLicenses, unknownLicenses } from '../audit/check-licenses.js';
 import type { PackageRef } from '../model/ecosystem.js';
@@ -26,7 +26,7 @@ export function packagesInScope({ ignoreDev }: Policy, { reports }: AuditResult)
   return ignoreDev ? reports.filter(({ dev }) => dev !== true) : reports;
 }
 
-/** Issues and typosquat warnings name no ecosystem, which their packages' reports do. */
+/** Licence issues and typosquat warnings name no ecosystem, so it is taken from the report of each package. */
 function violationsFor<Entry extends Named>(
   entries: readonly Entry[],
   reports: readonly PackageReport[],
@@ -47,7 +47,7 @@ function violationsFor<Entry extends Named>(
 
 const breach = ({ reason }: { reason: string }): string => `breaks the licence policy: ${reason}`;
 
-/** Those of a request's or a project's `licensePolicy`, which no `.service.yml` lifts. */
+/** Lists the violations of a request's or a project's `licensePolicy`, which no `.service.yml` can override. */
 export function licensePolicyViolations({ licenseIssues, reports }: AuditResult): Violation[] {
   return violationsFor(licenseIssues, reports, 'licensePolicy', breach);
 }
@@ -62,7 +62,7 @@ export function typosquatViolations({ typosquatWarnings, reports }: AuditResult)
   );
 }
 
-export function judgeLicenses(
+export function evaluateLicenses(
   reports: readonly PackageReport[],
   { allowedLicenses, blockedLicenses }: Policy,
 ): Verdict {
@@ -86,7 +86,7 @@ export function withLicenseGaps(policy: Policy, result: AuditResult): AuditResul
 }
 
 /** `answered` tells whether a package without a latest version is one that a working registry does not have. */
-export function judgeOutdated(
+export function evaluateOutdated(
   reports: readonly PackageReport[],
   answered: (report: PackageReport) => boolean,
 ): Verdict {
@@ -100,8 +100,8 @@ export function judgeOutdated(
     if (latestVersion === UNKNOWN) (answered(report) ? unpublished : unanswered).push(report);
     const behind = Number.parseInt(latestVersion, 10) - Number.parseInt(installedVersion, 10);
     if (behind > 1) {
-      const doubt = direct ? '' : ', and the files sent cannot tell whether it is a direct dependency';
-      violations.push(violationBy(refOf(report), rule, `is ${behind} major versions behind ${latestVersion}${doubt}`));
+      const caveat = direct ? '' : ', and the files sent cannot tell whether it is a direct dependency';
+      violations.push(violationBy(refOf(report), rule, `is ${behind} major versions behind ${latestVersion}${caveat}`));
     }
   }
   if (unanswered.length > 0) {

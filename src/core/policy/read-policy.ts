@@ -35,7 +35,7 @@ export interface Policy {
 
 const MAX_CHARACTERS = 256 * 1024;
 const MAX_LICENSES = 1000;
-/** Every vulnerability that an ignore covers repeats its reason. */
+/** Texts are limited because the result repeats an ignore's reason for every vulnerability that it covers. */
 const MAX_TEXT_LENGTH = 2000;
 const NULL = /^(?:|~|null)$/i;
 const SEVERITY_NAMES = new Map<string, Severity | 'none'>([
@@ -47,7 +47,7 @@ const SEVERITY_NAMES = new Map<string, Severity | 'none'>([
   ['none', 'none'],
 ]);
 
-/** A value of the file, which knows where it stands. */
+/** A value in the file, with its name and line for error messages. */
 interface Entry {
   readonly name: string;
   readonly value: unknown;

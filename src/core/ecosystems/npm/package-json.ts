@@ -7,7 +7,7 @@ import type { DeclaringFile, Dependency, ManifestParser, Notice, ParsedManifest 
 import { declarationsOf, readPackageJson, SECTIONS, specifierText, type Declaration } from './declarations.js';
 import { exactVersion, followAlias, isPackageName, MAX_RANGE_LENGTH, specifierKind } from './specifier.js';
 
-const TELLING_FIELDS = [...SECTIONS, 'name', 'version', 'private', 'scripts', 'workspaces'];
+const IDENTIFYING_FIELDS = [...SECTIONS, 'name', 'version', 'private', 'scripts', 'workspaces'];
 /** A dist-tag such as `latest`, or a pnpm catalog. */
 const TAG = /^(?:[\w.-]+|catalog:.*)$/;
 
@@ -18,7 +18,7 @@ export const packageJsonParser: ManifestParser = {
 
 function extract(source: SourceFile): ParsedManifest {
   const manifest = readPackageJson(source);
-  if (!TELLING_FIELDS.some((field) => field in manifest)) {
+  if (!IDENTIFYING_FIELDS.some((field) => field in manifest)) {
     throw shapeFailure(source, 'a package.json', 'it has no name, version or dependencies');
   }
   const declarations = declarationsOf(manifest);

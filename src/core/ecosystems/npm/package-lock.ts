@@ -108,7 +108,7 @@ function directness(
   };
 }
 
-/** Version 2 holds both layouts, and `packages` wins. */
+/** Version 2 holds both layouts, and npm uses `packages`. */
 function readInstallTree(source: SourceFile, lock: unknown): Lockfile {
   const wrong = (cause: string): Error => shapeFailure(source, 'an npm lockfile', cause);
   if (!isJsonObject(lock)) throw wrong('it is not a JSON object');

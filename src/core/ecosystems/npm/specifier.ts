@@ -2,10 +2,10 @@
 import { normalizePath } from '../../model/file-tree.js';
 import { npmVersions } from './version.js';
 
-/** No real range comes near it, and semver is slow on long ones. */
+/** No real range comes near this length, and semver is slow on long ranges. */
 export const MAX_RANGE_LENGTH = 256;
 const MAX_NAME_LENGTH = 214;
-/** Wider than the rule for new names: old ones have capitals and punctuation, and look-alikes must be seen. */
+/** This is wider than npm's rule for new names, because old names have capitals and punctuation, and look-alikes must be read. */
 const NAME = /^(?:@[\w.~'!()*\p{L}\p{M}-]+\/)?(?!\.\.?$)[\w.~'!()*\p{L}\p{M}-]+$/u;
 const PLAIN_VERSION = /^(?:0|[1-9]\d{0,8})\.(?:0|[1-9]\d{0,8})\.(?:0|[1-9]\d{0,8})$/;
 

@@ -165,7 +165,7 @@ export function isCompatible(project: Framework, candidate: Framework): boolean 
   return compare(project.platformVersion, candidate.platformVersion) >= 0;
 }
 
-/** Lower is nearer: the project's own family, a platform's predecessor, .NET Standard, portable, then any. */
+/** A lower number is nearer. The order is the project's own family, a platform's predecessor, .NET Standard, portable, then any. */
 function distance(project: Framework, { family, version }: Framework): number {
   if (family === project.family) return PREDECESSORS.has(project.platform) && version.major < 6 ? 2 : 0;
   const shared = ['netstandard', 'portable', 'any'].indexOf(family);

@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../../core/model/audit-result.js';
 import type { Inventory } from '../../../core/model/inventory.js';
 import { Failure } from '../../../core/model/errors.js';
-import { stillIgnored } from '../../../core/policy/sift-findings.js';
+import { stillIgnored } from '../../../core/policy/partition-findings.js';
 import { scanSarif } from '../../../core/sarif/scan-sarif.js';
 import { writeSbom, type SbomFormat } from '../../../core/sbom/write-sbom.js';
 import type { Principal } from '../../../platform/access/principal.js';

@@ -1,5 +1,5 @@
+import { decodeText } from '../../../../../src/core/model/decode-text';
 import { LIMITS } from '../../../../../src/core/model/limits';
-import { encodingOf } from '../../../../../src/core/model/text-encoding';
 import type { Schemas } from '../../../api';
 import { FILE_RULES } from '../../../definitions';
 
@@ -80,5 +80,5 @@ export async function readFiles(candidates: readonly PickedFile[]): Promise<Sour
 
 async function decode({ path, file }: PickedFile): Promise<SourceFile> {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  return { path, content: new TextDecoder(encodingOf(bytes)).decode(bytes) };
+  return { path, content: decodeText(bytes) };
 }

@@ -23,7 +23,7 @@ export interface Match {
   readonly gap?: Gap;
 }
 
-/** An id and a range. There is one object for each, however it is spelled and whoever asks. */
+/** An id and a range. Each pair has one object, however it is spelled and whichever package requires it. */
 export interface Requirement {
   readonly key: string;
   readonly reference: Reference;

@@ -25,7 +25,7 @@ const MAX_EXPANSIONS = 8;
 /** A waiting visit holds memory as well as taking time. */
 const QUEUEING_STEPS = 8;
 
-/** By where a range starts and not by the version it finds, so `1.1` gives way to `1.2` even if it found 2.0. */
+/** Ranges compare by where they start and not by the version that they find, so `1.1` gives way to `1.2` even if it found 2.0. */
 function asksForMore(range: NugetRange | undefined, than: NugetRange | undefined): boolean {
   if (!range || !than) return !!range;
   const [a, b] = [range.rank, than.rank];

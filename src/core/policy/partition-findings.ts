@@ -10,7 +10,7 @@ import type { IgnoredVulnerability, PolicyResult } from './policy-result.js';
 import type { Ignore, Policy } from './read-policy.js';
 
 /** What the rules need to know of one vulnerability in one version of a package. */
-export interface JudgedFinding extends PackageRef {
+export interface PolicyFinding extends PackageRef {
   readonly dev: boolean | null;
   readonly sources: readonly PackageSource[];
   readonly vulnerability: Pick<
@@ -19,33 +19,33 @@ export interface JudgedFinding extends PackageRef {
   >;
 }
 
-export interface Sifted {
-  readonly counted: readonly JudgedFinding[];
+export interface Partition {
+  readonly counted: readonly PolicyFinding[];
   readonly ignored: readonly IgnoredVulnerability[];
   readonly warnings: readonly Warning[];
 }
 
-/** What a stored verdict's policy file still sets aside. Triage may have changed since, and is read anew. */
+/** Lists what a stored result's policy file still suppresses. Triage is left out, because it may have changed since. */
 export function stillIgnored(verdict: PolicyResult | undefined, now: number): IgnoredVulnerability[] {
   return verdict?.ignored.filter(({ by, expires }) => by !== 'triage' && !hasExpired(expires, now)) ?? [];
 }
 
-type Excuse = Pick<IgnoredVulnerability, 'by' | 'reason' | 'expires'>;
+type Suppression = Pick<IgnoredVulnerability, 'by' | 'reason' | 'expires'>;
 
-/** Parts the vulnerabilities that the rules count from those that an ignore, triage or `ignoreDev` excuses. */
-export function siftFindings(
-  findings: readonly JudgedFinding[],
+/** Separates the vulnerabilities that the rules count from those that an ignore, triage or `ignoreDev` suppresses. */
+export function partitionFindings(
+  findings: readonly PolicyFinding[],
   policy: Policy,
   now: number,
   triage: TriageLookup | undefined,
-): Sifted {
+): Partition {
   const ignores = policy.ignore ?? [];
   const expired = ignores
     .filter(({ expires }) => hasExpired(expires, now))
     .map(({ id, expires }) => `${id} (${expires})`);
   const findIgnore = ignoreFinder(ignores.filter(({ expires }) => !hasExpired(expires, now)));
 
-  const excuseFor = ({ name, ecosystem, dev, sources, vulnerability }: JudgedFinding): Excuse | undefined => {
+  const suppressionOf = ({ name, ecosystem, dev, sources, vulnerability }: PolicyFinding): Suppression | undefined => {
     const isCovered =
       policy.confinedTo === undefined || sources.every(({ path }) => isWithin(policy.confinedTo ?? '', path));
     const ids = [vulnerability.id, ...vulnerability.aliases];
@@ -61,12 +61,13 @@ export function siftFindings(
     return isDevOnly ? { by: 'ignoreDev', reason: 'A development dependency.' } : undefined;
   };
 
-  const counted: JudgedFinding[] = [];
+  const counted: PolicyFinding[] = [];
   const ignored: IgnoredVulnerability[] = [];
   for (const finding of findings) {
-    const excuse = excuseFor(finding);
-    if (!excuse) counted.push(finding);
-    else ignored.push({ id: finding.vulnerability.id, package: finding.name, version: finding.version, ...excuse });
+    const suppression = suppressionOf(finding);
+    if (!suppression) counted.push(finding);
+    else
+      ignored.push({ id: finding.vulnerability.id, package: finding.name, version: finding.version, ...suppression });
   }
   const message = `These ignores have expired and no longer apply: ${listSome(expired)}. Renew or remove them.`;
   return { counted, ignored, warnings: expired.length > 0 ? [{ code: 'expired-ignores', message }] : [] };
