@@ -1,4 +1,5 @@
-// Reads a JSON list of pairs of audit requests from standard input, and prints how many blocks of code each one runs.
+// Reads a JSON list of `{ warmUp, small, large }` audit requests from standard input, and prints how many blocks of
+// code the small and the large one run.
 // It is a process of its own because V8 counts blocks only in code that is compiled after counting has started.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
@@ -38,9 +39,9 @@ async function blocksRun(request) {
 }
 
 const counts = [];
-for (const { small, large } of requests) {
+for (const { warmUp, small, large } of requests) {
   // The first run builds the tables that are made on first use, which would hide the growth.
-  await blocksRun(small);
+  await blocksRun(warmUp);
   counts.push({ small: await blocksRun(small), large: await blocksRun(large) });
 }
 console.log(JSON.stringify(counts));

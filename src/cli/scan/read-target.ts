@@ -97,7 +97,8 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
     const inherited = policyAmong(each.files, each.skipped);
     if (!inherited) continue;
     files.push((policy = { path: inherited.path, content: inherited.content }));
-    if (inherited.rivals?.length) files.push(...each.files.filter((file) => inherited.rivals?.includes(file.path)));
+    if (inherited.conflicting?.length)
+      files.push(...each.files.filter((file) => inherited.conflicting?.includes(file.path)));
     const message = `The policy is ${prefixOf(folder, each.at)}${inherited.path}.`;
     warnings.push({ code: 'policy-above', message });
   }

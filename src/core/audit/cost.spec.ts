@@ -28,17 +28,25 @@ const SHAPES = [
   ...Object.entries(TREE_SHAPES).map(([name, make]) => [`a tree of ${name}`, make]),
 ];
 
-it.each(PARSERS.map((parser) => [parser.files[0], parser]))('has several shapes for the parser of %s', (_, parser) => {
-  const own = Object.entries(MANIFEST_SHAPES).filter(([path]) => FILE_RULES.parserOf({ path }) === parser);
-  expect(own.flatMap(([, shapes]) => Object.keys(shapes)).length).toBeGreaterThan(1);
-});
+it.each(PARSERS.map((parser) => [parser.label ?? parser.files[0], parser]))(
+  'has several shapes for the parser of %s',
+  (_, parser) => {
+    const own = Object.entries(MANIFEST_SHAPES).filter(
+      ([path]) =>
+        (FILE_RULES.parserOf({ path }) ?? PARSERS.find((each) => each.recognizes?.({ path, content: '' }))) === parser,
+    );
+    expect(own.flatMap(([, shapes]) => Object.keys(shapes)).length).toBeGreaterThan(1);
+  },
+);
 
 describe('ten times the input runs at most fifteen times as many blocks of code', () => {
   let counts;
   beforeAll(() => {
     let drawn = 0;
     const pick = (below) => RANDOM[drawn++ % RANDOM.length] % below;
-    const input = JSON.stringify(SHAPES.map(([, make]) => ({ small: make(SIZE, pick), large: make(10 * SIZE, pick) })));
+    const input = JSON.stringify(
+      SHAPES.map(([, make]) => ({ warmUp: make(SIZE, pick), small: make(SIZE, pick), large: make(10 * SIZE, pick) })),
+    );
     counts = JSON.parse(execFileSync(process.execPath, ['test/support/count-work.js'], { input, encoding: 'utf8' }));
   });
 
