@@ -2,7 +2,7 @@ import { BullModule } from '@nestjs/bullmq';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { GuardedClient } from '../upstream/outbound/guarded-client.js';
 import { Settings } from './config/settings.js';
-import { DatabaseUpkeep } from './database/database-upkeep.js';
+import { DatabaseMaintenance } from './database/database-maintenance.js';
 import { Database } from './database/database.js';
 import { HttpModule } from './http/http.module.js';
 import { Links } from './http/links.js';
@@ -15,7 +15,7 @@ import { OutboxRelay } from './outbox/outbox-relay.js';
 import { RateLimiter } from './rate-limits/rate-limiter.js';
 import { InstanceSecret } from './secrets/instance-secret.js';
 
-/** What is opened before Nest starts and closed after it has stopped. */
+/** The resources that are opened before Nest starts, and closed after it has stopped. */
 export interface Foundation {
   readonly settings: Settings;
   readonly log: Log;
@@ -42,7 +42,7 @@ export class PlatformModule {
       module: PlatformModule,
       global: true,
       imports: [JobsModule, HttpModule, BullModule.registerQueue({ name: EVENT_TASK.queue })],
-      providers: [...shared, DatabaseUpkeep, OutboxRelay],
+      providers: [...shared, DatabaseMaintenance, OutboxRelay],
       exports: shared,
     };
   }

@@ -21,12 +21,12 @@ test('HTTPS needs a trusted certificate for the name, and is never left for HTTP
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const script = `
     const { GuardedClient } = await import(${built('guarded-client')});
-    const { dialDirectly } = await import(${built('dialler')});
+    const { connectDirectly } = await import(${built('connect')});
     const { parseCidr } = await import(${built('../../core/network/cidr')});
     const client = new GuardedClient({
       allowCidrs: [parseCidr('127.0.0.1')],
       resolve: async () => ['127.0.0.1'],
-      dial: (address, port, signal) => dialDirectly('127.0.0.1', ${server.address().port}, signal),
+      openSocket: (address, port, signal) => connectDirectly('127.0.0.1', ${server.address().port}, signal),
     });
     for (const url of ['https://a.test/', 'https://b.test/', 'https://a.test/down']) {
       console.log(await client.request({ url, maxRedirects: 1 }).then(({ body }) => String(body), String));

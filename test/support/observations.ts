@@ -4,7 +4,7 @@ import { createSnapshot } from '../../src/core/advisories/snapshot.js';
 import { starterIndex } from '../../src/core/advisories/starter-index.js';
 import { CHECKS } from '../../src/core/pentest/catalogue.js';
 import { FOREIGN_ORIGIN } from '../../src/core/pentest/observations.js';
-import { judgementOf, runCheck } from '../../src/core/pentest/run-checks.js';
+import { evaluationOf, runCheck } from '../../src/core/pentest/run-checks.js';
 
 export const SITE = 'https://www.shop.test';
 export const PLAIN = 'http://www.shop.test';
@@ -104,10 +104,10 @@ export const script = (body, { path = '/app.js', sourceMap = undefined, ...more 
   ],
 });
 
-export function judge(changes, id?, advisories = ADVISORIES) {
+export function evaluate(changes, id?, advisories = ADVISORIES) {
   const checks = CHECKS.filter((check) => id === undefined || check.id === id);
   const seen = site(changes);
-  return judgementOf(checks.map((check) => runCheck(check, seen, advisories)));
+  return evaluationOf(checks.map((check) => runCheck(check, seen, advisories)));
 }
 
 /** Cases by check id and then by name. `quiet` ones must be conclusive, and `unsure` ones must not. */
@@ -115,14 +115,18 @@ export function describeChecks(cases) {
   describe.each(Object.keys(cases))('%s', (id) => {
     const { fires, quiet, unsure = {} } = cases[id];
     it.each(Object.keys(fires))('fires on %s', (name) => {
-      expect(judge(fires[name], id).findings).toMatchObject([{ checkId: id, evidence: expect.stringMatching(/\w/) }]);
+      expect(evaluate(fires[name], id).findings).toMatchObject([
+        { checkId: id, evidence: expect.stringMatching(/\w/) },
+      ]);
     });
     it.each(Object.keys(quiet))('is quiet on %s', (name) => {
-      expect(judge(quiet[name], id)).toMatchObject({ findings: [], checks: [{ status: 'conclusive' }] });
+      expect(evaluate(quiet[name], id)).toMatchObject({ findings: [], checks: [{ status: 'conclusive' }] });
     });
     for (const name of Object.keys(unsure)) {
       it(`is inconclusive on ${name}`, () => {
-        expect(judge(unsure[name], id).checks).toMatchObject([{ status: 'inconclusive', reason: expect.any(String) }]);
+        expect(evaluate(unsure[name], id).checks).toMatchObject([
+          { status: 'inconclusive', reason: expect.any(String) },
+        ]);
       });
     }
   });

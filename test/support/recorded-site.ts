@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { parseCidr } from '../../src/core/network/cidr.js';
-import { dialDirectly } from '../../src/upstream/outbound/dialler.js';
+import { connectDirectly } from '../../src/upstream/outbound/connect.js';
 
 let sites = 0;
 
@@ -11,11 +11,11 @@ export const newHost = () => `site-${++sites}.example.test`;
 
 /**
  * A site on loopback, over HTTP and, given `tls` (a server's options), over HTTPS. A service reaches it at `httpUrl` and
- * `httpsUrl`. In this process, `guard` also leads ports 80 and 443 to it, records what is dialled, and reaches nothing else.
+ * `httpsUrl`. In this process, `guard` also leads ports 80 and 443 to it, records the connections, and reaches nothing else.
  */
 export async function startSite(handle, { host = newHost(), tls } = {}) {
   const requests = [];
-  const dialled = [];
+  const connections = [];
   const lookedUp = [];
   const record = (request, response) => {
     const { method, url, headers, socket } = request;
@@ -30,7 +30,7 @@ export async function startSite(handle, { host = newHost(), tls } = {}) {
     host,
     servers,
     requests,
-    dialled,
+    connections,
     lookedUp,
     httpUrl: `http://${host}:${httpPort}/`,
     httpsUrl: httpsPort && `https://${host}:${httpsPort}/`,
@@ -40,10 +40,10 @@ export async function startSite(handle, { host = newHost(), tls } = {}) {
         lookedUp.push(name);
         return ['127.0.0.1'];
       },
-      async dial(address, port, signal) {
-        dialled.push({ address, port, at: performance.now() });
+      async openSocket(address, port, signal) {
+        connections.push({ address, port, at: performance.now() });
         if (!ports[port]) throw Object.assign(new Error('Closed'), { code: 'ECONNREFUSED' });
-        return dialDirectly('127.0.0.1', ports[port], signal);
+        return connectDirectly('127.0.0.1', ports[port], signal);
       },
     },
     async close() {

@@ -3,16 +3,16 @@ import { toast } from '../ui/toast-store';
 import { queryClient, SESSION_KEY } from './query-client';
 
 interface Options<Result, Input> {
-  /** A toast for when it worked. */
+  /** The text of the toast that is shown on success. */
   success?: string;
   onSuccess?: (result: Result, input: Input) => void;
   /** The caller shows `error` itself, as a form does. Otherwise a failure is a toast. */
   inlineError?: boolean;
-  /** False when nothing on screen can have changed, or what is on screen is gone. */
+  /** Set this to false when nothing on screen can have changed, or when the record on screen was deleted. */
   refresh?: boolean;
 }
 
-/** A write. Afterwards, whatever is on screen is read again. */
+/** Runs a write request, and then refetches the data on screen. */
 export function useAction<Result, Input = void>(
   run: (input: Input) => Promise<Result>,
   { success, onSuccess, inlineError = false, refresh = true }: Options<Result, Input> = {},

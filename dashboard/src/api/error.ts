@@ -1,5 +1,5 @@
 export class ApiError extends Error {
-  /** 0 when no answer came. */
+  /** The status is 0 when the service did not answer. */
   readonly status: number;
 
   constructor(status: number, message: string) {

@@ -5,7 +5,7 @@ export const SESSION_KEY = ['session'];
 
 const mayPass = (error: Error): boolean => error instanceof ApiError && (error.status === 0 || error.status >= 500);
 
-// The service may be reachable on a machine that the browser takes for offline, hence `always`.
+// The network mode is `always` because the service may be reachable when the browser thinks that it is offline.
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: { staleTime: 5000, networkMode: 'always', retry: (failures, error) => failures < 1 && mayPass(error) },

@@ -2239,12 +2239,12 @@ export interface components {
             nextRunAt: string | null;
             /**
              * Format: date-time
-             * @description When its last turn was due.
+             * @description When it was last due.
              */
             lastDueAt: string | null;
             /**
              * Format: uuid
-             * @description The run that this turn started.
+             * @description The run that it started then.
              */
             lastRunId: string | null;
             /** @description Why it started none. */
@@ -2955,7 +2955,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -3153,7 +3153,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -3379,7 +3379,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -3574,7 +3574,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -3711,7 +3711,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -3864,7 +3864,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -4284,7 +4284,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away. */
+            /** @description The database is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4322,7 +4322,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDto"];
                 };
             };
-            /** @description The database is away, or does not answer. */
+            /** @description The database is unavailable, or does not answer. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4485,7 +4485,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -4896,7 +4896,7 @@ export interface operations {
             header?: {
                 /** @description `respond-async` scans in the background. */
                 prefer?: string;
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -6048,7 +6048,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -6679,7 +6679,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -6967,11 +6967,11 @@ export interface operations {
                 windowHours?: number;
                 /** @description The share of failed runs among completed and failed ones. It fires above 0.2 unless given. */
                 failureRate?: number;
-                /** @description Runs with no sign of life for 2 minutes, or running for over 60. It fires above 0 unless given. */
+                /** @description Runs with no heartbeat for 2 minutes, or running for over 60. It fires above 0 unless given. */
                 stuckRuns?: number;
                 /** @description Seconds that the oldest queued run has waited. It fires above 900 unless given. */
                 queueWaitSeconds?: number;
-                /** @description Schedules that are 5 minutes late, or whose last turn started no run. It fires above 0 unless given. */
+                /** @description Schedules that are 5 minutes late, or that started no run when last due. It fires above 0 unless given. */
                 missedSchedules?: number;
                 /** @description Critical findings that are open past their deadline. It fires above 0 unless given. */
                 overdueCriticalFindings?: number;
@@ -7039,7 +7039,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;
@@ -7222,7 +7222,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body creates nothing and gets the first answer, less secrets. */
+                /** @description A repeat with the same key and body creates nothing and gets the first answer, without secrets. */
                 "Idempotency-Key"?: string;
             };
             path?: never;

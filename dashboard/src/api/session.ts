@@ -27,13 +27,13 @@ export function useSession(): UseQueryResult<Identity | null> {
   return useQuery({ queryKey: SESSION_KEY, queryFn: fetchIdentity, refetchOnWindowFocus: 'always' });
 }
 
-/** Forgets everything that was read as someone else. */
+/** Switches to another identity, and clears everything that was cached for the previous one. */
 export function switchIdentity(identity: Identity | null): void {
   forgetEverythingRead();
   queryClient.setQueryData(SESSION_KEY, identity);
 }
 
-/** The same member with a new session. */
+/** Stores a new session of the same member, and keeps the cache. */
 export function renewIdentity(identity: Identity): void {
   queryClient.setQueryData(SESSION_KEY, identity);
 }

@@ -12,7 +12,7 @@ function troubleOf({ advisories, warnings }: Schemas['HealthDto']): string | und
   return advisories.feeds.some(({ error }) => error) ? 'A feed failed to sync' : undefined;
 }
 
-/** How far every result can be trusted, so it is on every page. */
+/** Shows the age of the advisories. It is on every page, because every result depends on it. */
 export function AdvisoryAge(): ReactNode {
   const [open, setOpen] = useState(false);
   const health = useQuery({

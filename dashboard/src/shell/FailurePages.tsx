@@ -19,7 +19,7 @@ export function NotFoundPage(): ReactNode {
   );
 }
 
-/** Reloading also mends a tab that asks for the files of the version before an upgrade. */
+/** A reload also fixes a tab that still requests the files of the version before an upgrade. */
 export function CrashPage(): ReactNode {
   const error = useRouteError();
   return (

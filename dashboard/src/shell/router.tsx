@@ -20,7 +20,7 @@ export const router = createBrowserRouter([
       { path: '/login', Component: LoginPage },
       {
         Component: SignedIn,
-        // A page that fails leaves the navigation standing.
+        // The navigation stays visible when a page crashes.
         children: [{ ErrorBoundary: CrashPage, children: [...pages, { path: '*', Component: NotFoundPage }] }],
       },
     ],

@@ -6,7 +6,7 @@ interface Props {
   title?: ReactNode;
   description?: ReactNode;
   actions?: ReactNode;
-  /** No padding, for a table or a list that runs from edge to edge. */
+  /** Removes the padding, for a table or a list that runs from edge to edge. */
   flush?: boolean;
   children?: ReactNode;
 }

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react';
 import styles from './Checkbox.module.css';
 
-/** With `type="radio"`, a radio button. */
+/** A checkbox, or a radio button with `type="radio"`. */
 export function Checkbox({
   label,
   hint,

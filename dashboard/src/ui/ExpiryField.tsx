@@ -6,7 +6,7 @@ function dayOf(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-/** Read it with `expiryOf`. */
+/** A date field for an expiry. Read its value with `expiryOf`. */
 export function ExpiryField({ hint, initial }: { hint: string; initial?: string | null }): ReactNode {
   const [today] = useState(() => dayOf(new Date()));
   return (

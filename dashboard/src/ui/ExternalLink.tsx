@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** A link from data. Anything but an http(s) address stays text. */
+/** A link whose URL comes from untrusted data. Anything but an HTTP(S) URL is shown as text. */
 export function ExternalLink({
   href,
   children = href,

@@ -10,11 +10,11 @@ interface Props<Result> extends DialogProps {
   danger?: boolean;
   /** A failure is shown in the dialog, which keeps what was typed. */
   onSubmit: (form: FormData) => Promise<Result>;
-  /** A toast for when it worked. */
+  /** The text of the toast that is shown on success. */
   success?: string;
   /** Called after `onClose`. */
   onDone?: (result: Result) => void;
-  /** As in `useAction`. */
+  /** This option is passed to `useAction`. */
   refresh?: boolean;
 }
 

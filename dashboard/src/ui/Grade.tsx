@@ -5,9 +5,9 @@ import styles from './Grade.module.css';
 const TONES: Record<string, Tone> = { A: 'success', B: 'low', C: 'medium', D: 'high', F: 'critical', I: 'warning' };
 
 interface Props {
-  /** Nothing, for what was never scanned. */
+  /** The grade is missing for a project that was never scanned. */
   grade: string | null | undefined;
-  /** False draws the grade as provisional. */
+  /** When this is false, the grade is drawn as provisional. */
   complete?: boolean;
   size?: 'sm' | 'md' | 'lg';
 }

@@ -2,7 +2,7 @@ import type { CSSProperties, ReactNode } from 'react';
 import styles from './Layout.module.css';
 
 interface Props {
-  /** In steps of 4 px. */
+  /** The gap, in steps of 4 px. */
   gap?: 0 | 1 | 2 | 3 | 4 | 6 | 8;
   children: ReactNode;
 }
@@ -17,7 +17,7 @@ export function Stack({ gap = 4, children }: Props): ReactNode {
   );
 }
 
-/** Side by side, wrapping. `spread` pushes the first and the last apart. */
+/** Lays out its children in a row that wraps. `spread` pushes the first and the last apart. */
 export function Row({ gap = 2, spread, children }: Props & { spread?: boolean }): ReactNode {
   return (
     <div className={styles.row} data-spread={spread || undefined} style={spaced(gap)}>

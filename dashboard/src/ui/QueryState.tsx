@@ -20,7 +20,7 @@ export function QueryState<Data>({ query, empty, children }: Props<Data>): React
   const retry = (): void => void query.refetch();
   if (data === undefined) return error ? <ErrorState error={error} onRetry={retry} /> : <Loading />;
   const isEmpty = Array.isArray(data) && data.length === 0;
-  // Another filter's "nothing found" says nothing about this one.
+  // An empty result for the previous filter must not be shown while this one loads.
   if (isEmpty && query.isPlaceholderData) return <Loading />;
   return (
     <>
@@ -72,7 +72,7 @@ export function ErrorState({ error, onRetry }: { error: Error; onRetry: () => vo
   );
 }
 
-/** Goes under the table of a paged list. */
+/** The button that loads the next page. It belongs under the table of a paged list. */
 export function LoadMore<Item>({ list }: { list: PagedList<Item> }): ReactNode {
   if (!list.hasNextPage) return null;
   return (

@@ -19,7 +19,7 @@ interface Props<Item> {
   rowKey: (item: Item) => Key;
 }
 
-/** Goes in a flush `Card`. On a phone each row is a block, headed by its first cell. */
+/** A table for a flush `Card`. On a phone each row is a block, headed by its first cell. */
 export function Table<Item>({ label, columns, rows, rowKey }: Props<Item>): ReactNode {
   const shown = columns.filter((column) => column !== false);
   return (

@@ -1,7 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { inAnyRange, type Cidr } from './cidr.js';
 
-/** `private` is whatever is not ordinary public unicast. An operator can allow it, but never `forbidden`. */
+/** `private` is any address that is not public unicast. An operator can allow those, but never a `forbidden` one. */
 export type AddressClass = 'public' | 'private' | 'forbidden';
 
 const ranges = (...texts: string[]): Cidr[] => texts.map((text) => ipaddr.parseCIDR(text));
@@ -23,7 +23,7 @@ const UNICAST = ranges('0.0.0.0/0', '2000::/3');
 const ENDS_IN_IPV4 = ranges('64:ff9b::/96', '64:ff9b:1::/48', '::/96', '::ffff:0:0:0/96');
 const SIX_TO_FOUR = ranges('2002::/16');
 
-/** What is not an IP address is forbidden. */
+/** Text that is not an IP address is classed as forbidden. */
 export function classifyAddress(address: string): AddressClass {
   if (!ipaddr.isValid(address)) return 'forbidden';
   if (inAnyRange(address, FORBIDDEN) || inAnyRange(carriedIpv4(address) ?? address, FORBIDDEN)) return 'forbidden';

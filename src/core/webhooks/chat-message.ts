@@ -1,12 +1,12 @@
 import type { EventFinding, ServiceEvent, SeverityCounts } from '../model/events.js';
 
-/** What every chat service is told. It is plain text of bounded size, so a format only has to keep it plain. */
+/** The content of a chat notification. It is plain text of bounded size, so a format only has to escape it. */
 export interface ChatMessage {
-  /** Our own words. */
+  /** The title holds no text from users. */
   readonly title: string;
-  /** The project or target. */
+  /** The name of the project or target. */
   readonly subject: string;
-  /** Our own words and numbers. */
+  /** The facts hold no text from users. */
   readonly facts: readonly (readonly [label: string, value: string])[];
   readonly caution: string | undefined;
   readonly lines: readonly string[];
@@ -74,7 +74,7 @@ function withRest(shown: readonly string[], total: number, noun: string): readon
   return shown.length > 0 && total > shown.length ? [...shown, `… and ${total - shown.length} more ${noun}`] : shown;
 }
 
-/** One short line, with what clients turn into links by themselves broken by an invisible space. */
+/** Makes one short line. An invisible space breaks up anything that a chat client would turn into a link. */
 function inert(text: string): string {
   const line = text.slice(0, MAX_TEXT_LENGTH).replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\s]+/gu, ' ');
   const unlinked = line.replace(/:(?=\/\/)|\](?=\()|\bwww(?=\.)/gi, `$&${ZERO_WIDTH_SPACE}`);

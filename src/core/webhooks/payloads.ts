@@ -16,7 +16,7 @@ export function bodyOf(type: WebhookType, event: RaisedEvent): string {
   return JSON.stringify(PAYLOADS[type](event));
 }
 
-/** Whoever has a chat service's URL can post to the channel, so only its origin is shown. */
+/** Anyone who has a chat service's URL can post to the channel, so only its origin is shown. */
 export function shownUrl(type: WebhookType, url: string): string {
   return type === 'generic' ? url : `${new URL(url).origin}/****`;
 }

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 
-/** Standard Webhooks' form of a secret: this, then the key in base64. */
+/** In Standard Webhooks, a secret is this prefix followed by the key in base64. */
 export const SECRET_PREFIX = 'whsec_';
 
 export function signatureHeaders(secret: string, eventId: string, body: Buffer, now: number): Record<string, string> {

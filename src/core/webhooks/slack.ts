@@ -10,7 +10,7 @@ const section = (text: object): object => ({ type: 'section', text });
 
 export function slackPayload({ title, subject, facts, caution, lines, url }: ChatMessage): object {
   return {
-    // Shown in notifications.
+    // Slack shows this text in notifications.
     text: escape(`${title}: ${subject}`),
     mrkdwn: false,
     unfurl_links: false,

@@ -3,28 +3,27 @@ import { Authenticator } from '../../platform/access/principal.js';
 import { ActivityController } from './activity.controller.js';
 import { FirstStart } from './first-start.js';
 import { ApiKeysController } from './keys/api-keys.controller.js';
-import { ApiKeys } from './keys/api-keys.service.js';
+import { ApiKeysService } from './keys/api-keys.service.js';
 import { MembersController } from './people/members.controller.js';
-import { Members } from './people/members.service.js';
+import { MembersService } from './people/members.service.js';
 import { OrganizationsController } from './people/organizations.controller.js';
 import { RequestAuthenticator } from './request-authenticator.js';
-import { DeviceCookie } from './sessions/device-cookie.js';
+import { DeviceCookie, SessionCookie } from './sessions/cookies.js';
 import { IdentityController } from './sessions/identity.controller.js';
-import { PasswordCheck } from './sessions/password-check.js';
-import { SessionCookie } from './sessions/session-cookie.js';
-import { Sessions } from './sessions/sessions.service.js';
+import { PasswordCheckService } from './sessions/password-check.service.js';
+import { SessionsService } from './sessions/sessions.service.js';
 
-/** Global, so that the platform's guards find the Authenticator without importing this module. */
+/** The module is global so that the platform's guards can find the Authenticator without importing it. */
 @Global()
 @Module({
   controllers: [IdentityController, ApiKeysController, MembersController, OrganizationsController, ActivityController],
   providers: [
-    ApiKeys,
-    Members,
-    Sessions,
+    ApiKeysService,
+    MembersService,
+    SessionsService,
     SessionCookie,
     DeviceCookie,
-    PasswordCheck,
+    PasswordCheckService,
     FirstStart,
     { provide: Authenticator, useClass: RequestAuthenticator },
   ],

@@ -10,7 +10,7 @@ import { generateKey, hashKey } from './keys/key-secret.js';
 import { Member } from './people/member.entity.js';
 import { hashPassword } from './people/password.js';
 
-/** The secrets are given only where they were generated: those from settings are not to be printed. */
+/** The password and key are present only if they were generated. Secrets from the settings must not be printed. */
 export interface FirstCredentials {
   readonly email: string;
   readonly password?: string;
@@ -24,7 +24,7 @@ export class FirstStart {
     private readonly settings: Settings,
   ) {}
 
-  /** Makes the first organization, its owner and a key with every scope. Undefined when that was done before. */
+  /** Creates the first organization, its owner and a key with every scope. Returns undefined if they already exist. */
   async run(): Promise<FirstCredentials | undefined> {
     if ((await this.database.system().count(Organization)) > 0) return undefined;
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import { Failure } from '../../core/model/errors.js';
@@ -5,21 +6,51 @@ import { Authenticator, type Principal } from '../../platform/access/principal.j
 import { ROLE_SCOPES } from '../../platform/access/scopes.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiKey } from './keys/api-key.entity.js';
-import { KeyFinder } from './keys/key-finder.js';
+import { findUnrevokedKeys, type KeyRow } from './keys/api-key.queries.js';
 import { hashKey } from './keys/key-secret.js';
-import { SessionCookie } from './sessions/session-cookie.js';
-import { Sessions } from './sessions/sessions.service.js';
+import { SessionCookie } from './sessions/cookies.js';
+import { SessionsService } from './sessions/sessions.service.js';
+
+interface Batch {
+  readonly hashes: Set<string>;
+  readonly rows: Promise<KeyRow[]>;
+}
+
+/**
+ * Batches the key look-ups of one event loop iteration into one query. The query starts after all of those requests
+ * have arrived, so it sees any earlier revocation.
+ */
+export class KeyFinder {
+  private batch?: Batch;
+
+  constructor(private readonly database: Database) {}
+
+  async find(hash: string): Promise<KeyRow | undefined> {
+    this.batch ??= this.startBatch();
+    this.batch.hashes.add(hash);
+    return (await this.batch.rows).find((row) => row.hash === hash);
+  }
+
+  private startBatch(): Batch {
+    const hashes = new Set<string>();
+    const rows = setImmediate().then(() => {
+      this.batch = undefined;
+      return findUnrevokedKeys(this.database.system(), [...hashes]);
+    });
+    return { hashes, rows };
+  }
+}
 
 const LAST_USE_PRECISION_MS = 60_000;
 
-/** Asks the database on every request, so that a revocation or a new role holds at once in every process. */
+/** Queries the database on every request, so that a revocation or a new role takes effect at once in every process. */
 @Injectable()
 export class RequestAuthenticator extends Authenticator {
   private readonly keys: KeyFinder;
 
   constructor(
     private readonly database: Database,
-    private readonly sessions: Sessions,
+    private readonly sessions: SessionsService,
     private readonly cookie: SessionCookie,
   ) {
     super();

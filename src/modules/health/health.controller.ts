@@ -9,7 +9,7 @@ import { settlesWithin } from '../../upstream/registries/settles-within.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { AdvisoryStatusDto } from '../advisories/advisory.dto.js';
 
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 class LivenessDto {
   @ApiProperty({ enum: ['ok'] }) status!: 'ok';
@@ -41,7 +41,7 @@ export class HealthController {
     summary: 'Say whether requests can be served, and from which advisories',
     access: 'public',
     returns: HealthDto,
-    errors: { 503: 'The database is away.' },
+    errors: { 503: 'The database is unavailable.' },
   })
   async getHealth(): Promise<HealthDto> {
     await this.database.system().execute('select 1');
@@ -56,11 +56,11 @@ export class HealthController {
     summary: 'Say whether this process should be sent requests',
     access: 'public',
     returns: LivenessDto,
-    errors: { 503: 'The database is away, or does not answer.' },
+    errors: { 503: 'The database is unavailable, or does not answer.' },
   })
   async getReadiness(): Promise<LivenessDto> {
     const answer = this.database.system().execute('select 1');
-    if (!(await settlesWithin(answer, PATIENCE_MS))) throw new Failure('unavailable', 'The database does not answer.');
+    if (!(await settlesWithin(answer, TIMEOUT_MS))) throw new Failure('unavailable', 'The database does not answer.');
     await answer;
     return { status: 'ok' };
   }

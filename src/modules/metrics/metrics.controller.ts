@@ -3,14 +3,13 @@ import { ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Registry } from 'prom-client';
 import { Failure } from '../../core/model/errors.js';
+import { WholeOrganizationGuard } from '../../platform/access/access.guard.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
-import { WholeOrganizationGuard } from '../../platform/access/whole-organization.guard.js';
 import { Database } from '../../platform/database/database.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { Metrics } from '../../platform/metrics/metrics.js';
 import { Organization } from '../../platform/tenancy/organization.entity.js';
-import { AdvisoryGauges } from './advisory-gauges.js';
-import { BacklogGauges } from './backlog-gauges.js';
+import { AdvisoryGauges, BacklogGauges } from './gauges.js';
 
 @ApiTags('Operations')
 @Controller('api/metrics')

@@ -1,8 +1,7 @@
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { AdvisoriesModule } from '../advisories/advisories.module.js';
-import { AdvisoryGauges } from './advisory-gauges.js';
-import { BacklogGauges } from './backlog-gauges.js';
+import { AdvisoryGauges, BacklogGauges } from './gauges.js';
 import { MetricsController } from './metrics.controller.js';
 
 @Module({

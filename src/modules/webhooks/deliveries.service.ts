@@ -3,6 +3,7 @@ import { LockMode } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Failure } from '../../core/model/errors.js';
+import { DAY_MS, HOUR_MS } from '../../core/model/units.js';
 import { SAMPLE_ID, sampleEvent } from '../../core/webhooks/samples.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { Database } from '../../platform/database/database.js';
@@ -17,11 +18,10 @@ import { WebhookDelivery } from './delivery.entity.js';
 import { viewOfDelivery, type DeliveryDto, type QueuedDeliveryDto, type TestWebhookDto } from './webhook.dto.js';
 import { findWebhook } from './webhooks.service.js';
 
-const HOUR_MS = 3_600_000;
-const KEPT_MS = 30 * 24 * HOUR_MS;
+const KEPT_MS = 30 * DAY_MS;
 
 @Injectable()
-export class Deliveries {
+export class DeliveriesService {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
@@ -47,7 +47,7 @@ export class Deliveries {
     return newestFirst(em, WebhookDelivery, { webhookId }, query, viewOfDelivery);
   }
 
-  /** One more attempt, with no retries of its own. */
+  /** Queues one more attempt, which is not retried if it fails. */
   async retry(creation: CreationRequest, webhookId: string, id: string): Promise<QueuedDeliveryDto> {
     const { answer } = await this.idempotency.once<QueuedDeliveryDto>(creation, {
       create: async (em) => {

@@ -9,7 +9,7 @@ import type { Webhook } from './webhook.entity.js';
 export interface PlannedAttempt {
   readonly webhookId: string;
   readonly deliveryId: string;
-  /** The length of the log that this attempt extends. A repeat of the task finds the log longer, and does nothing. */
+  /** The number of attempts made before this one. A repeat of the task finds more attempts, and does nothing. */
   readonly attemptsMade: number;
   readonly retriesLeft: number;
 }

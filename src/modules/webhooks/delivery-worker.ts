@@ -1,8 +1,8 @@
 import { LockMode } from '@mikro-orm/core';
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../../core/model/errors.js';
-import { Lane } from '../../core/webhooks/lane.js';
-import { MAX_RETRIES, retryAfterMs, retryWaitMs } from '../../core/webhooks/retry-wait.js';
+import { DeliveryLimiter } from '../../core/webhooks/delivery-limiter.js';
+import { MAX_RETRIES, requestedWaitMs, retryWaitMs } from '../../core/webhooks/retry-wait.js';
 import { signatureHeaders } from '../../core/webhooks/signatures.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Metrics } from '../../platform/metrics/metrics.js';
@@ -14,16 +14,16 @@ import { DELIVERY_TASK, planAttempt, type PlannedAttempt } from './delivery-task
 import { WebhookDelivery, type Attempt } from './delivery.entity.js';
 import { openDestination, Webhook } from './webhook.entity.js';
 
-const PLACES = 200;
+const CONCURRENCY = 200;
 /** Slack takes about one message a second. */
 const CHAT_GAP_MS = 1000;
 
 type Outcome = Pick<Attempt, 'statusCode' | 'error'> & { readonly retryAfter?: string };
 
-@Handles(DELIVERY_TASK, PLACES)
+@Handles(DELIVERY_TASK, CONCURRENCY)
 export class DeliveryWorker extends TaskWorker<PlannedAttempt> {
-  private readonly lanes = new LRUCache<string, Lane>({ max: 10_000 });
-  private readonly noteAttempt: (outcome: 'delivered' | 'retrying' | 'failed') => void;
+  private readonly limiters = new LRUCache<string, DeliveryLimiter>({ max: 10_000 });
+  private readonly countAttempt: (outcome: 'delivered' | 'retrying' | 'failed') => void;
 
   constructor(
     private readonly settings: Settings,
@@ -32,7 +32,7 @@ export class DeliveryWorker extends TaskWorker<PlannedAttempt> {
     metrics: Metrics,
   ) {
     super();
-    this.noteAttempt = metrics.counter(
+    this.countAttempt = metrics.counter(
       'lockwarden_webhook_attempts_total',
       'Attempts at delivering a webhook. A failed one was the last.',
       'outcome',
@@ -44,25 +44,30 @@ export class DeliveryWorker extends TaskWorker<PlannedAttempt> {
     const em = this.database.forOrganization(organizationId);
     const webhook = await em.findOne(Webhook, plan.webhookId);
     if (!webhook) return;
-    const lane = this.lanes.get(webhook.id) ?? new Lane(webhook.type === 'generic' ? 0 : CHAT_GAP_MS);
-    this.lanes.set(webhook.id, lane);
-    const postponeMs = lane.enter(Date.now());
+    const limiter = this.limiters.get(webhook.id) ?? new DeliveryLimiter(webhook.type === 'generic' ? 0 : CHAT_GAP_MS);
+    this.limiters.set(webhook.id, limiter);
+    const postponeMs = limiter.acquire(Date.now());
     if (postponeMs > 0) return { postponeMs };
     try {
       const due = await em.findOne(WebhookDelivery, plan.deliveryId, { populate: ['body'] });
-      if (due?.attempts.length === plan.attemptsMade) await this.attempt(plan, webhook, due, lane);
+      if (due?.attempts.length === plan.attemptsMade) await this.attempt(plan, webhook, due, limiter);
     } finally {
-      lane.leave();
+      limiter.release();
     }
   }
 
-  private async attempt(plan: PlannedAttempt, webhook: Webhook, due: WebhookDelivery, lane: Lane): Promise<void> {
+  private async attempt(
+    plan: PlannedAttempt,
+    webhook: Webhook,
+    due: WebhookDelivery,
+    limiter: DeliveryLimiter,
+  ): Promise<void> {
     const started = new Date();
     const { statusCode, error, retryAfter } = await this.send(webhook, due);
-    // Otherwise the rest of a burst would each spend an attempt to hear the same.
-    if (statusCode === 429) lane.pause(Date.now(), retryAfterMs(retryAfter, Date.now()));
+    // Without a pause, every other queued delivery would use up an attempt on the same 429.
+    if (statusCode === 429) limiter.pause(Date.now(), requestedWaitMs(retryAfter, Date.now()));
     const attempt = { at: started.toISOString(), statusCode, durationMs: Date.now() - started.getTime(), error };
-    this.noteAttempt(error === null ? 'delivered' : plan.retriesLeft === 0 ? 'failed' : 'retrying');
+    this.countAttempt(error === null ? 'delivered' : plan.retriesLeft === 0 ? 'failed' : 'retrying');
 
     await this.database.forOrganization(due.organizationId).transactional(async (em) => {
       const delivery = await em.findOne(WebhookDelivery, due.id, { lockMode: LockMode.PESSIMISTIC_WRITE });

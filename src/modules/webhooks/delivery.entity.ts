@@ -9,14 +9,14 @@ export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 
 export interface Attempt {
   readonly at: string;
-  /** Null when no answer came. */
+  /** The status is null when the receiver did not answer. */
   readonly statusCode: number | null;
   readonly durationMs: number;
-  /** Null on success. */
+  /** The error is null when the attempt succeeded. */
   readonly error: string | null;
 }
 
-/** One event on its way to one webhook. */
+/** The delivery of one event to one webhook. */
 @Entity()
 @Unique({ properties: ['webhookId', 'eventId'] })
 @Index({ properties: ['webhookId', 'createdAt'] })
@@ -30,7 +30,7 @@ export class WebhookDelivery extends TenantEntity {
   @Property({ type: 'text' })
   event!: EventName;
 
-  /** Fixed when the event is fanned out, so that every attempt sends the same bytes. */
+  /** The body is built once, when the delivery is created, so that every attempt sends the same bytes. */
   @Property({ type: 'text', lazy: true })
   body!: string;
 

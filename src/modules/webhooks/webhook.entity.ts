@@ -18,7 +18,7 @@ export class Webhook extends TenantEntity {
   @Property({ type: 'array' })
   events!: EventName[];
 
-  /** Masked for a chat service. */
+  /** The URL as the API shows it. A chat service's URL is masked. */
   @Property({ type: 'text' })
   shownUrl!: string;
 

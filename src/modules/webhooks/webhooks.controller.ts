@@ -1,12 +1,12 @@
 import { Body, Controller, Delete, Get, Post, Query, UseGuards } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { WholeOrganizationGuard } from '../../platform/access/access.guard.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
-import { WholeOrganizationGuard } from '../../platform/access/whole-organization.guard.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { PageOf, PageQuery, type Page } from '../../platform/http/paging.js';
 import { IdParam } from '../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../platform/idempotency/creation.js';
-import { Deliveries } from './deliveries.service.js';
+import { DeliveriesService } from './deliveries.service.js';
 import {
   CreatedWebhookDto,
   CreateWebhookDto,
@@ -15,20 +15,20 @@ import {
   TestWebhookDto,
   WebhookDto,
 } from './webhook.dto.js';
-import { Webhooks } from './webhooks.service.js';
+import { WebhooksService } from './webhooks.service.js';
 
 const access = 'webhooks.manage';
 const errors = { 404: 'No such webhook.' };
 const QUEUES = { access, status: 202, returns: QueuedDeliveryDto, idempotent: true } as const;
 
-/** Events tell of every project, so a narrowed key is refused. */
+/** Events cover every project, so a narrowed key is refused. */
 @ApiTags('Webhooks')
 @Controller('api/webhooks')
 @UseGuards(WholeOrganizationGuard)
 export class WebhooksController {
   constructor(
-    private readonly webhooks: Webhooks,
-    private readonly deliveries: Deliveries,
+    private readonly webhooks: WebhooksService,
+    private readonly deliveries: DeliveriesService,
   ) {}
 
   @Post()

@@ -21,7 +21,7 @@ import { sealDestination, Webhook } from './webhook.entity.js';
 const MAX_WEBHOOKS = 100;
 
 @Injectable()
-export class Webhooks {
+export class WebhooksService {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
@@ -60,7 +60,7 @@ export class Webhooks {
     return newestFirst(this.database.forOrganization(caller.organizationId), Webhook, {}, query, viewOfWebhook);
   }
 
-  /** Its deliveries go with it, the pending ones too. */
+  /** Deletes a webhook and all of its deliveries, including pending ones. */
   async delete(caller: Principal, id: string): Promise<void> {
     await this.database.forOrganization(caller.organizationId).transactional(async (em) => {
       const webhook = await findWebhook(em, id, LockMode.PESSIMISTIC_WRITE);
@@ -80,7 +80,7 @@ export async function findWebhook(
   return webhook;
 }
 
-/** The log outlives the webhook, and a URL's path may hold a token, so it names the origin alone. */
+/** The activity log names only the origin, because it outlives the webhook and a URL's path may hold a token. */
 function record(em: EntityManager, caller: Principal, action: string, { id, shownUrl, type, events }: Webhook): void {
   recordActivity(em, caller, action, { id, name: new URL(shownUrl).origin }, { type, events });
 }

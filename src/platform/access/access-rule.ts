@@ -43,7 +43,7 @@ function requireAny(scopes: Scopes, caller: Principal): void {
   }
 }
 
-/** For what concerns the whole organization, and so cannot be shown in part. */
+/** Guards data that concerns the whole organization and cannot be filtered by project or target. */
 export function refuseNarrowedKey({ projectIds, targetIds }: Principal): void {
   if (projectIds || targetIds) {
     throw new Failure('forbidden', 'This needs a key that is not narrowed to projects or targets.');

@@ -2,8 +2,8 @@ import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/com
 import type { Request } from 'express';
 import { Failure } from '../../core/model/errors.js';
 import { endpointOf } from '../http/endpoint.js';
-import { checkAccess } from './access-rule.js';
-import { Authenticator, principalOf, rememberPrincipal } from './principal.js';
+import { checkAccess, refuseNarrowedKey } from './access-rule.js';
+import { Authenticator, callerOf, principalOf, rememberPrincipal } from './principal.js';
 
 /** Denies by default: a route that declares no access is closed to everyone. */
 @Injectable()
@@ -19,6 +19,15 @@ export class AccessGuard implements CanActivate {
     const principal = principalOf(request) ?? (await this.authenticator.identify(request));
     rememberPrincipal(request, principal);
     checkAccess(access, principal);
+    return true;
+  }
+}
+
+/** Refuses narrowed keys on routes that cover all projects and targets. */
+@Injectable()
+export class WholeOrganizationGuard implements CanActivate {
+  canActivate(context: ExecutionContext): boolean {
+    refuseNarrowedKey(callerOf(context));
     return true;
   }
 }

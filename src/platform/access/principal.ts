@@ -2,7 +2,7 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Scope } from './scopes.js';
 
-/** Who is calling. */
+/** The authenticated caller of a request. */
 export interface Principal {
   readonly kind: 'key' | 'session';
   /** The key's id and name, or the member's id and email. */
@@ -17,7 +17,7 @@ export interface Principal {
   readonly targetIds: readonly string[] | null;
 }
 
-/** Implemented by the auth module. */
+/** The auth module implements this class. */
 export abstract class Authenticator {
   /** Throws an `unauthorized` Failure when the request has no valid credential. */
   abstract identify(request: Request): Promise<Principal>;

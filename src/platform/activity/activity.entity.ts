@@ -1,14 +1,14 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
 import { Entity, Index, Property } from '@mikro-orm/decorators/legacy';
+import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Principal } from '../access/principal.js';
 import { TenantEntity } from '../tenancy/tenant.entity.js';
 
-/** `command` is an operator's command on the database. */
+/** The kind `command` is an operator's command that works directly on the database. */
 export const ACTOR_KINDS = ['key', 'session', 'command'] as const;
 
 export type ActingParty = Activity['actor'] & Pick<Principal, 'organizationId'>;
 
-/** One line of the audit log. Names are copied, so that it outlives what it tells of. */
+/** One entry of the activity log. Names are copied into it, so that it stays readable after its subject is deleted. */
 @Entity()
 @Index({ properties: ['organizationId', 'createdAt'] })
 export class Activity extends TenantEntity {

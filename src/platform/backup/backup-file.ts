@@ -6,18 +6,19 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { Failure, messageOf } from '../../core/model/errors.js';
+import { MEGABYTE } from '../../core/model/units.js';
 import { syncFolder } from '../disk/sync-to-disk.js';
 
 const FORMAT = 1;
 const OPENING = '{"lockwardenBackup":';
 const NEWLINE = 10;
 /** Just under the longest string that Node can hold. */
-const MAX_LINE_BYTES = 500 * 2 ** 20;
+const MAX_LINE_BYTES = 500 * MEGABYTE;
 
 export interface Header {
   readonly release: string;
   readonly createdAt: string;
-  /** Those that made the tables. */
+  /** The migrations that had been applied to the database. */
   readonly migrations: readonly string[];
   /** The next value of each sequence. */
   readonly sequences: Readonly<Record<string, string>>;
@@ -39,7 +40,7 @@ export interface Summary {
   readonly rows: number;
 }
 
-/** The file appears under its name only once it is whole and on the disk. The first batch is the header. */
+/** Writes a backup, which gets its final name only once it is complete and synced. The first batch is the header. */
 export async function writeBackup(
   path: string,
   batches: AsyncIterable<readonly Entry[]> | Iterable<readonly Entry[]>,
@@ -81,7 +82,7 @@ async function* encode(batches: AsyncIterable<readonly Entry[]> | Iterable<reado
   yield Buffer.from(`${JSON.stringify({ sha256: hash.digest('hex') })}\n`);
 }
 
-/** What it yields is to be trusted only once it has ended without an error. */
+/** The checksum comes last, so the entries can be trusted only once the generator has ended without an error. */
 export async function* readBackup(path: string): AsyncGenerator<Entry> {
   const hash = createHash('sha256');
   let whole = false;
@@ -106,7 +107,7 @@ export async function* readBackup(path: string): AsyncGenerator<Entry> {
   }
 }
 
-/** Reads the whole file, and throws unless it is sound. */
+/** Reads the whole file, and throws if it is damaged. */
 export async function checkBackup(path: string): Promise<Summary> {
   let header: Header | undefined;
   let rows = 0;
@@ -132,10 +133,10 @@ function parse(line: Buffer): Entry | { sha256: string } {
   throw new Error('a line is unreadable');
 }
 
-/** With their line ends. Readline would also cut at U+2028, which JSON leaves as it is. */
+/** Yields lines with their line ends. Readline is not used because it also splits at U+2028, which JSON allows. */
 async function* linesOf(path: string): AsyncGenerator<Buffer> {
   const gunzip = createGunzip({ chunkSize: 2 ** 18 });
-  // Its errors also end the loop below.
+  // The pipeline's errors are also thrown by the loop below.
   pipeline(createReadStream(path), gunzip).catch(() => undefined);
   let parts: Buffer[] = [];
   let [size, first] = [0, true];

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import pg from 'pg';
+import { MEGABYTE } from '../../core/model/units.js';
 import { VERSION } from '../config/version.js';
-import type { Entry, Heading, Header, Row } from './backup-file.js';
+import type { Entry, Header, Heading, Row } from './backup-file.js';
 
-const BATCH_BYTES = 16 * 2 ** 20;
+const BATCH_BYTES = 16 * MEGABYTE;
 const BATCH_ROWS = 1000;
 const AS_TEXT = { getTypeParser: () => String } as pg.CustomTypesConfig;
 
@@ -41,8 +42,8 @@ interface Cursor extends Heading {
 }
 
 /**
- * Every table as of one moment. The embedded database runs one transaction at a time, so there the rows are copied
- * aside (cursors `with hold`), and the service goes on while they are read.
+ * Reads every table from one snapshot. The embedded database runs one transaction at a time, so there the rows are
+ * copied into cursors `with hold`, and the service keeps running while they are read.
  */
 export async function* dump(
   config: pg.ClientConfig,

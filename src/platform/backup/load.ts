@@ -21,7 +21,7 @@ export interface Loading {
   readonly header: Header;
   readonly entries: AsyncIterable<Entry>;
   readonly signal?: AbortSignal;
-  /** Runs last, in the same transaction, on this version's tables. */
+  /** This step runs last, in the same transaction, after the tables have been migrated to this version. */
   readonly finish: (transaction: EntityManager) => Promise<void>;
 }
 
@@ -89,8 +89,9 @@ async function fill(transaction: Kysely<unknown>, entries: AsyncIterable<Entry>,
 }
 
 function insertSql({ table, columns }: Heading, count: number): string {
-  const places = (row: number): string => `(${columns.map((_, at) => `$${row * columns.length + at + 1}`).join()})`;
-  const values = Array.from({ length: count }, (_, row) => places(row)).join();
+  const placeholders = (row: number): string =>
+    `(${columns.map((_, at) => `$${row * columns.length + at + 1}`).join()})`;
+  const values = Array.from({ length: count }, (_, row) => placeholders(row)).join();
   const names = columns.map(pg.escapeIdentifier).join();
   return `insert into ${pg.escapeIdentifier(table)} (${names}) overriding system value values ${values}`;
 }

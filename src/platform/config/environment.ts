@@ -25,7 +25,7 @@ export class Environment {
 
   constructor(private readonly variables: Variables) {}
 
-  /** Undefined when the variable is unset, empty or bad. */
+  /** Returns undefined when the variable is unset, empty or invalid. */
   read<T>(name: string, reader: Reader<T>): T | undefined {
     const text = this.variables[name]?.trim();
     if (!text) return undefined;

@@ -46,7 +46,7 @@ export function url(...schemes: string[]): Reader<string> {
 
 export const httpUrl = url('http', 'https');
 
-/** An HTTP(S) URL as it is, or an absolute path. */
+/** Returns an HTTP(S) URL unchanged, and anything else as an absolute path. */
 export const urlOrPath: Reader<string> = (value) => {
   if (value.startsWith('file://')) return fileURLToPath(value);
   return /^[a-z][a-z\d+.-]+:\/\//i.test(value) ? httpUrl(value) : resolve(value);

@@ -5,8 +5,6 @@ import { Failure, messageOf } from '../../core/model/errors.js';
 import type { Settings } from '../config/settings.js';
 import type { Log } from '../logging/log.js';
 import { TENANT_FILTER, type TenantScope } from '../tenancy/tenant.entity.js';
-import { releaseBrokenConnections } from './broken-connections.js';
-import { checkOrSetUp } from './check-or-set-up.js';
 import type { ControlConnection } from './embedded/control-socket.js';
 import { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { reachEmbedded } from './embedded/reach-embedded.js';
@@ -17,11 +15,11 @@ export interface Schema {
 }
 
 type Location = Pick<Settings, 'databaseUrl' | 'dataDir'>;
-/** To the embedded database: this process's own, or a running server's. */
+/** A link to the embedded database, which runs either in this process or in a running server. */
 type Link = EmbeddedDatabase | ControlConnection;
 
 const CONNECT_TIMEOUT_MS = 10_000;
-/** The system's own delay is two hours, for which a query to a server that vanished would hang. */
+/** The system's default is two hours, and a query to a server that vanished would hang for that long. */
 const KEEP_ALIVE_MS = 10_000;
 
 /**
@@ -31,7 +29,7 @@ const KEEP_ALIVE_MS = 10_000;
 export class Database {
   private constructor(
     readonly orm: MikroORM,
-    /** For other users of node-postgres, such as the queues. */
+    /** The connection settings for other users of node-postgres, such as the queues. */
     readonly clientConfig: pg.PoolConfig,
     private readonly link: Link | undefined,
   ) {}
@@ -43,8 +41,8 @@ export class Database {
   }
 
   /**
-   * For a command, whether or not the service runs. It sets up an empty database but migrates no other, since
-   * processes of another version may be using it. `prepare` takes the place of that step, under the migration lock.
+   * Connects for a command, whether or not the service is running. It sets up an empty database but never migrates an
+   * existing one, which another version may be using. `prepare` replaces that step, under the migration lock.
    */
   static async join(
     settings: Location,
@@ -92,7 +90,7 @@ export class Database {
     return database;
   }
 
-  /** Undefined unless the database runs inside this process. */
+  /** Returns the embedded database if it runs inside this process. */
   get embedded(): EmbeddedDatabase | undefined {
     return this.link instanceof EmbeddedDatabase ? this.link : undefined;
   }
@@ -135,4 +133,41 @@ export class Database {
       await lock.end();
     }
   }
+}
+
+/**
+ * A transaction whose connection breaks cannot roll back, and the ORM then never releases the connection. Each such
+ * connection would keep its slot in the pool for ever, and hold up the shutdown.
+ */
+export function releaseBrokenConnections(pool: pg.Pool): void {
+  const acquired = new WeakSet<pg.PoolClient>();
+  pool.on('acquire', (client) => acquired.add(client));
+  pool.on('release', (_, client) => acquired.delete(client));
+  pool.on('connect', (client) => {
+    client.on('error', (error) => {
+      if (!acquired.has(client)) return;
+      client.release(error);
+      // The code that acquired the client may still release it, and a second release throws.
+      client.release = () => undefined;
+    });
+  });
+}
+
+/** Sets up an empty database, and refuses one of another version or another program. */
+export async function checkOrSetUp({ em, migrator }: MikroORM, migrationCount: number): Promise<void> {
+  const tables = await em.execute<{ name: string }[]>(
+    "select tablename as name from pg_tables where schemaname = current_schema() and tablename <> 'mikro_orm_migrations'",
+  );
+  if (tables.length === 0) return void (await migrator.up());
+  // In a pipeline, DATABASE_URL often belongs to the project under test.
+  if (!tables.some(({ name }) => name === 'advisory_feed')) {
+    throw new Failure('conflict', "The database holds another program's tables, so it was left alone.");
+  }
+  const { length } = await migrator.getExecuted();
+  if (length === migrationCount) return;
+  const [age, advice] =
+    length < migrationCount
+      ? ['an older', 'start this version of the service once to upgrade it']
+      : ['a newer', "use that version's command"];
+  throw new Failure('conflict', `The database belongs to ${age} version of Lockwarden: ${advice}.`);
 }

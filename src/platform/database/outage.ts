@@ -1,9 +1,9 @@
 import { ConnectionException } from '@mikro-orm/core';
 
-/** Socket errors; SQLSTATE class 08; shutdown, start-up and too many connections. */
+/** Matches socket errors, SQLSTATE class 08, and the codes for shutdown, start-up and too many connections. */
 const OUTAGE_CODE = /^(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|08...|57P0.|53300)$/;
 
-/** node-postgres gives these no code. */
+/** node-postgres gives these errors no code. */
 const OUTAGE_MESSAGE = /Connection terminated|timeout exceeded when trying to connect|is not queryable/;
 
 /** Clients of other servers turn their errors into a Failure, so a bare socket error is the database's or Redis's. */

@@ -8,7 +8,7 @@ export function syncFolder(path: string): void {
   try {
     sync(path, 'r');
   } catch (error) {
-    // PostgreSQL lets the same cases pass: a folder that may not be read, and a file system that syncs no folders.
+    // PostgreSQL ignores the same errors: a folder that may not be read, and a file system that cannot sync folders.
     if (!['EACCES', 'EBADF', 'EINVAL'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
   }
 }

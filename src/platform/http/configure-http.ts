@@ -5,10 +5,9 @@ import { Failure } from '../../core/model/errors.js';
 import { Settings } from '../config/settings.js';
 import { Log } from '../logging/log.js';
 import { Metrics } from '../metrics/metrics.js';
-import { requestMetrics } from '../metrics/request-metrics.js';
 import { dashboard } from './dashboard.js';
 import { describeApi } from './openapi.js';
-import { pathOf, requestLog } from './request-log.js';
+import { pathOf, requestLog, requestMetrics } from './request-log.js';
 import { securityHeaders } from './security-headers.js';
 
 export function configureHttp(app: NestExpressApplication): void {

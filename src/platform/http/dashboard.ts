@@ -18,7 +18,7 @@ export function dashboard(): Router {
     .use(page);
 }
 
-/** The browser routes, so every page's address gets the one document. */
+/** Routing happens in the browser, so every page's URL is answered with the same document. */
 const page: RequestHandler = (request, response, next) => {
   const navigates = ['GET', 'HEAD'].includes(request.method) && request.accepts('html');
   if (!navigates || NAMES_A_FILE.test(request.path)) return next();

@@ -7,12 +7,12 @@ import { CodedErrorDto, ErrorDto } from './error.dto.js';
 export interface EndpointOptions {
   readonly summary: string;
   readonly access: AccessRule;
-  /** 200 unless given. */
+  /** The status of a success. The default is 200. */
   readonly status?: 200 | 201 | 202 | 204;
   readonly returns?: Type;
   /** The statuses that the handler can fail with, and when. The common ones are added. */
   readonly errors?: Readonly<Record<number, string>>;
-  /** For the documentation of routes under /api/registry. */
+  /** Documents errors in the coded envelope, which routes under /api/registry use. */
   readonly codedErrors?: true;
   /** In bytes. The default is `LIMITS.bodyBytes`. */
   readonly bodyLimit?: number;
@@ -41,7 +41,8 @@ export function Endpoint(options: EndpointOptions): MethodDecorator {
   if (takesKeys(access)) decorators.push(ApiBearerAuth());
   if (access !== 'public') decorators.push(ApiCookieAuth());
   if (idempotent) {
-    const description = 'A repeat with the same key and body creates nothing and gets the first answer, less secrets.';
+    const description =
+      'A repeat with the same key and body creates nothing and gets the first answer, without secrets.';
     decorators.push(ApiHeader({ name: 'Idempotency-Key', required: false, description }));
   }
   return applyDecorators(...decorators);

@@ -30,9 +30,9 @@ import { TOO_LARGE } from './validation.js';
 export interface FieldOptions {
   readonly description?: string;
   readonly example?: unknown;
-  /** May be left out; null means the same. */
+  /** The field may be left out, and null means the same. */
   readonly optional?: true;
-  /** May be left out, and null is kept: in a PATCH it clears the value. */
+  /** The field may be left out, and null is kept. In a PATCH, null clears the value. */
   readonly nullable?: true;
   /** The field is a list of such values. With `tooLarge`, a longer one gets 413. */
   readonly list?: { readonly min?: number; readonly max: number; readonly tooLarge?: true };
@@ -79,7 +79,7 @@ export function TextField(
   ]);
 }
 
-/** A file's text, which its parser judges. */
+/** A file's text. Only its type is checked here, and its parser checks the rest. */
 export function ContentField(options: FieldOptions = {}): PropertyDecorator {
   return field(options, { type: String }, (rule) => [IsString(rule("must be the file's text, as a string"))]);
 }
@@ -99,7 +99,7 @@ export function UuidField(options: FieldOptions = {}): PropertyDecorator {
 
 const lowerCase = (value: unknown): unknown => (typeof value === 'string' ? value.toLowerCase() : value);
 
-/** With `query`, it is read from text. */
+/** With `query`, the value is parsed from the text of a query parameter. */
 export function IntegerField(options: FieldOptions & { min: number; max: number; query?: true }): PropertyDecorator {
   const { min, max, query } = options;
   const message = `must be a whole number from ${min} to ${max}`;
@@ -111,7 +111,7 @@ export function IntegerField(options: FieldOptions & { min: number; max: number;
   ]);
 }
 
-/** It may have decimals, and is read from text too. */
+/** A number that may have decimals. It is also parsed from text. */
 export function NumberField(options: FieldOptions & { min: number; max: number }): PropertyDecorator {
   const { min, max } = options;
   const message = `must be a number from ${min} to ${max}`;
@@ -123,7 +123,7 @@ export function NumberField(options: FieldOptions & { min: number; max: number }
   ]);
 }
 
-/** With `query`, it is read from text. */
+/** With `query`, the value is parsed from the text of a query parameter. */
 export function BooleanField(options: FieldOptions & { query?: true } = {}): PropertyDecorator {
   return field(options, { type: Boolean }, (rule) => [
     Transform(({ value }): unknown => (options.query && /^(true|false)$/.test(`${value}`) ? value === 'true' : value)),

@@ -6,12 +6,11 @@ import { Authenticator } from '../access/principal.js';
 import { Settings } from '../config/settings.js';
 import { RateLimiter } from '../rate-limits/rate-limiter.js';
 import { BodyInterceptor } from './body.interceptor.js';
-import { ErrorFilter, ErrorInterceptor } from './error-handlers.js';
-import { ErrorMapper } from './error-mapper.js';
+import { ErrorFilter, ErrorInterceptor, ErrorMapper } from './error-handlers.js';
 import { RateLimitGuard, rateLimitOptions } from './rate-limit.js';
 import { validationPipe } from './validation.js';
 
-/** What every request passes through, in the order listed. */
+/** Every request passes through these guards, interceptors and pipes, in the order listed. */
 @Module({
   imports: [
     ThrottlerModule.forRootAsync({ inject: [Settings, Authenticator, RateLimiter], useFactory: rateLimitOptions }),

@@ -2,7 +2,7 @@ import { isIPv6 } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 
-/** Addresses of pages, for events and answers. */
+/** Builds the URLs of dashboard pages for events and API responses. */
 @Injectable()
 export class Links {
   private readonly base: string;

@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { Failure, messageOf } from '../../core/model/errors.js';
+import { MEGABYTE } from '../../core/model/units.js';
 
-/** Longer than the usual idle limit of load balancers, so that they close first. */
+/** This is longer than the usual idle timeout of load balancers, so that they close a connection first. */
 const KEEP_ALIVE_MS = 65_000;
 const DRAIN_MS = 15_000;
 /** Lets a lockfile arrive while its sender's key is being looked up. */
-const READ_AHEAD_BYTES = 2 * 1024 * 1024;
+const READ_AHEAD_BYTES = 2 * MEGABYTE;
 
 /** The listening socket. Requests wait until `admit`, and those under way are finished by `drain`. */
 export class Listener {

@@ -1,6 +1,6 @@
+import type { EntityManager, EntityName, FilterQuery, FindOptions } from '@mikro-orm/postgresql';
 import type { Type } from '@nestjs/common';
 import { ApiProperty, ApiSchema } from '@nestjs/swagger';
-import type { EntityManager, EntityName, FilterQuery, FindOptions } from '@mikro-orm/postgresql';
 import { isUUID } from 'class-validator';
 import { Failure } from '../../core/model/errors.js';
 import type { RecordEntity } from '../database/record.entity.js';
@@ -44,7 +44,7 @@ export function decodeCursor<Position extends unknown[]>(
     const parts: unknown = JSON.parse(Buffer.from(cursor, 'base64url').toString());
     if (Array.isArray(parts) && isValid(parts)) return parts;
   } catch {
-    // Refused below.
+    // The failure below covers this case too.
   }
   throw new Failure('invalid', 'cursor is not one that this list gave out.');
 }

@@ -29,7 +29,7 @@ export function rateLimitOptions(
   return {
     throttlers: [{ ttl: WINDOW_SECONDS * 1000, limit: limitOf }],
     storage: {
-      // The other figures are for headers, which are off.
+      // The other fields are used only for rate-limit headers, which are turned off.
       increment: async (key, _, limit) => {
         const isBlocked = !(await limiter.admits(key, limit));
         return { isBlocked, totalHits: 0, timeToExpire: 0, timeToBlockExpire: 0 };

@@ -1,4 +1,4 @@
-// Answers in others' formats. OpenAPI gives the top level of each, and links to the standard for the rest.
+// Describes responses in standard formats. OpenAPI gives each one's top level and links to its standard.
 import { ApiResponse, type ApiResponseSchemaHost, type OpenAPIObject } from '@nestjs/swagger';
 
 type Schema = ApiResponseSchemaHost['schema'];
@@ -33,7 +33,7 @@ const SARIF = standard('SARIF', 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/
   runs: OBJECTS,
 });
 
-/** By the value of `?format=` that asks for each. */
+/** The download formats, keyed by the value of `?format=` that selects each. */
 const DOWNLOADS: Record<string, Record<string, { schema: Schema }>> = {
   sarif: { 'application/sarif+json': { schema: SARIF } },
   csv: { 'text/csv': { schema: TEXT } },

@@ -33,7 +33,7 @@ export function notFound(what: string): Failure {
   return new Failure('not-found', `There is no such ${what}.`);
 }
 
-/** A UUID in the path. Anything else names nothing, so it gets the same 404 as an unknown id. */
+/** A UUID in the path. A malformed id gets the same 404 as an unknown one. */
 export function IdParam(what: string, name = 'id'): ParameterDecorator {
   return Param(name, {
     transform(value: string): string {

@@ -3,7 +3,7 @@ import type { Request } from 'express';
 import { Failure } from '../../core/model/errors.js';
 import { callerOf, type Principal } from '../access/principal.js';
 
-/** A request that creates something, as far as telling a repeat from a new one needs. */
+/** The parts of a creating request that are needed to tell a repeat from a new request. */
 export interface CreationRequest {
   readonly caller: Principal;
   readonly key: string | undefined;

@@ -2,6 +2,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Failure } from '../../core/model/errors.js';
+import { HOUR_MS } from '../../core/model/units.js';
 import { Database } from '../database/database.js';
 import { lockUntilCommit } from '../database/locks.js';
 import { BackgroundTasks } from '../jobs/background-tasks.js';
@@ -9,7 +10,6 @@ import { InstanceSecret } from '../secrets/instance-secret.js';
 import type { CreationRequest } from './creation.js';
 import { IdempotencyRecord } from './idempotency-record.entity.js';
 
-const HOUR_MS = 3_600_000;
 const KEPT_MS = 48 * HOUR_MS;
 
 export interface CreationSteps<Answer, Prepared> {
@@ -20,8 +20,8 @@ export interface CreationSteps<Answer, Prepared> {
   /** Optional fields of the answer that are shown once: they are neither stored nor replayed. */
   readonly secrets?: readonly (keyof Answer & string)[];
   /**
-   * Keys are shared by an organization, so the first answer may be another caller's. A route that checks the caller's
-   * access to what the request names before it calls `once` needs no more; any other says here who may see an answer.
+   * Idempotency keys are shared across an organization, so the stored answer may be another caller's. This decides
+   * whether the caller may see it. A route can omit it if it checks the caller's access before it calls `once`.
    */
   readonly maySee?: (answer: Answer) => boolean;
 }

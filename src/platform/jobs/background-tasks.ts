@@ -5,7 +5,9 @@ import { Log } from '../logging/log.js';
 
 const REPEAT_LOG_MS = 60_000;
 
-/** Runs timed work: never twice at once, never after shutdown begins, and a failure is logged, not thrown. */
+/**
+ * Runs periodic tasks. A task never overlaps itself or starts after shutdown begins, and its failure is only logged.
+ */
 @Injectable()
 export class BackgroundTasks implements OnModuleDestroy {
   private readonly running = new Map<string, Promise<void>>();
@@ -17,12 +19,12 @@ export class BackgroundTasks implements OnModuleDestroy {
     private readonly log: Log,
   ) {}
 
-  /** Aborts when shutdown begins. Long work heeds it. */
+  /** This signal aborts when shutdown begins. Long tasks must watch it. */
   get stopping(): AbortSignal {
     return this.shutdown.signal;
   }
 
-  /** Background work, which a process with ROLE=api leaves to the workers. */
+  /** Runs a task, unless this process has ROLE=api and so leaves background work to the workers. */
   async run(name: string, work: () => Promise<unknown>): Promise<void> {
     if (this.settings.role !== 'api') await this.runInEveryRole(name, work);
   }

@@ -9,7 +9,7 @@ import { Log } from '../logging/log.js';
 import { BackgroundTasks } from './background-tasks.js';
 
 function queueOptions(settings: Settings, database: Database): QueueOptions {
-  // What matters about a job is kept in our own tables.
+  // Finished jobs are removed, because their state is kept in our own tables.
   const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
   if (settings.redisUrl) return { connection: { url: settings.redisUrl }, prefix: 'lockwarden', defaultJobOptions };
   setDefaultBackendFactory(createPostgresBackend);
@@ -18,8 +18,8 @@ function queueOptions(settings: Settings, database: Database): QueueOptions {
 }
 
 /**
- * BullMQ, on Redis or else on the database. A module adds a queue with `BullModule.registerQueue` and a `@Processor`;
- * processors start here, in every role but `api`.
+ * Sets up BullMQ on Redis, or else on the database. A module adds a queue with `BullModule.registerQueue` and a
+ * `@Processor`. The processors are started here, in every role except `api`.
  */
 @Global()
 @Module({

@@ -1,11 +1,11 @@
 import type { Request, Response } from 'express';
 import { Failure } from '../../core/model/errors.js';
 import { LIMITS } from '../../core/model/limits.js';
+import { MEGABYTE } from '../../core/model/units.js';
 import { whenSent, type BodyReader } from '../http/transfer.js';
 import { ByteBudget, type Share } from './byte-budget.js';
 import { TransferPool } from './transfer-pool.js';
 
-const MEGABYTE = 1024 * 1024;
 /** Holding any request costs about this much, so a smaller body is not worth counting. */
 const SMALL_BODY_BYTES = 64 * 1024;
 export const ORDINARY_BODY_BYTES = 3 * MEGABYTE;

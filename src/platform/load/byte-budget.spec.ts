@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { ByteBudget } from './byte-budget.js';
 
-test('admits in order of asking, as room is given back', async () => {
+test('admits requests in order of arrival, as capacity is released', async () => {
   const budget = new ByteBudget({ bytes: 10, waiters: 2 }, 'uploads');
   const first = await budget.take(8);
   const admitted = [];
@@ -17,7 +17,7 @@ test('admits in order of asking, as room is given back', async () => {
   expect(admitted).toEqual([5, 1]);
 });
 
-test('one who waits too long is refused, and holds up nobody', async () => {
+test('a request that waits too long is refused, and does not block later ones', async () => {
   const budget = new ByteBudget({ bytes: 10, waiters: 2, waitMs: 1 }, 'uploads');
   await budget.take(8);
   const outcomes = await Promise.allSettled([budget.take(50), budget.take(2)]);

@@ -2,24 +2,24 @@ import { Failure } from '../../core/model/errors.js';
 
 export interface BudgetLimits {
   readonly bytes: number;
-  /** How many may wait for room, and for how long. */
+  /** How many requests may wait for capacity. `waitMs` limits how long each one waits. */
   readonly waiters: number;
   readonly waitMs?: number;
 }
 
 export interface Share {
-  /** Gives back all but so many bytes. */
+  /** Shrinks the share to this many bytes, and returns the rest to the budget. */
   keep(bytes: number): void;
 }
 
-/** Bytes that are handed out in order of asking. One who asks for more than all of them gets all. */
+/** A budget of bytes, granted in order of arrival. A request larger than the budget takes the whole budget. */
 export class ByteBudget {
   private free: number;
   private readonly waiting = new Set<{ readonly bytes: number; readonly admit: () => void }>();
 
   constructor(
     private readonly limits: BudgetLimits,
-    /** Completes "The service is busy with too many". */
+    /** The end of the message "The service is busy with too many …". */
     private readonly what: string,
   ) {
     this.free = limits.bytes;

@@ -1,11 +1,12 @@
+import type { Writable } from 'node:stream';
 import type { LoggerService } from '@nestjs/common';
 import { pino, stdTimeFunctions, type Logger } from 'pino';
+import { MEGABYTE } from '../../core/model/units.js';
 import type { Settings } from '../config/settings.js';
-import { logOutput } from './log-output.js';
 
 type Fields = Record<string, unknown>;
 
-/** JSON lines on standard error. Pass an error as the field `err`. */
+/** Writes JSON lines to standard error. Pass an error as the field `err`. */
 export class Log {
   private readonly logger: Logger;
 
@@ -39,7 +40,7 @@ export class Log {
     this.logger.error(fields, message);
   }
 
-  /** For Nest's own messages; its start-up chatter is shown at `debug` only. */
+  /** Returns a logger for Nest's own messages. Its start-up messages are shown only at the level `debug`. */
   forNest(): LoggerService {
     const at =
       (level: 'debug' | 'warn' | 'error') =>
@@ -53,4 +54,28 @@ export class Log {
 function describeError(error: unknown): Fields {
   if (!(error instanceof Error)) return { message: String(error) };
   return { type: error.name, message: error.message, code: (error as { code?: unknown }).code, stack: error.stack };
+}
+
+const MAX_WAITING_BYTES = 16 * MEGABYTE;
+
+const ignore = (): void => undefined;
+
+/**
+ * Drops log lines when their reader is slow or gone, so that logging cannot kill the process. `onLost` is called with
+ * the number of dropped lines once the reader has caught up.
+ */
+export function logOutput(stream: Writable, onLost: (lines: number) => void): { write(line: string): void } {
+  if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
+  let lost = 0;
+  const report = (): void => {
+    const lines = lost;
+    lost = 0;
+    onLost(lines);
+  };
+  return {
+    write(line) {
+      if (stream.writableLength < MAX_WAITING_BYTES) stream.write(line);
+      else if (++lost === 1) stream.once('drain', report);
+    },
+  };
 }

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { RaisedEvent, ServiceEvent } from '../../core/model/events.js';
-import { Task } from './task.js';
 import { Handles, TaskWorker, type TaskContext } from './task-worker.js';
+import { Task } from './task.js';
 
 export const EVENT_TASK = new Task<RaisedEvent>('events');
 
-/** Adds to the caller's unit of work, so that an event commits with what it tells of. */
+/** Adds an event to the caller's unit of work, so that it commits together with the change that it reports. */
 export function raise(em: EntityManager, organizationId: string, event: ServiceEvent): void {
   EVENT_TASK.add(em, organizationId, { ...event, id: randomUUID(), timestamp: new Date().toISOString() });
 }
 
-/** May be called again for an event that it has seen. */
+/** A subscriber may be called more than once for the same event. */
 export type Subscriber = (event: RaisedEvent, organizationId: string) => Promise<void>;
 
 @Handles(EVENT_TASK, 4)

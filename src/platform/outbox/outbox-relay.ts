@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { Interval } from '@nestjs/schedule';
 import type { Queue } from 'bullmq';
+import { HOUR_MS } from '../../core/model/units.js';
 import { Database } from '../database/database.js';
 import { BackgroundTasks } from '../jobs/background-tasks.js';
 import { OutboxTask } from './outbox-task.entity.js';
@@ -11,10 +12,9 @@ import type { TaskTicket } from './task.js';
 
 const POLL_MS = 200;
 const BATCH = 200;
-const HOUR_MS = 3_600_000;
 const KEPT_MS = 72 * HOUR_MS;
 
-/** Moves due tasks to BullMQ. Job ids are stable, so handing one over twice queues it once. */
+/** Moves due tasks to BullMQ. Job ids are stable, so a task that is relayed twice is queued only once. */
 @Injectable()
 export class OutboxRelay {
   constructor(

@@ -13,11 +13,11 @@ export class OutboxTask extends TenantEntity {
   @Property({ type: 'text' })
   payload!: string;
 
-  /** When the relay next hands it to the queue. Null once it is done. */
+  /** When the relay next queues the task. It is null once the task is done. */
   @Property({ type: 'timestamptz', nullable: true })
   dueAt!: Date | null;
 
-  /** How often a worker has taken it. */
+  /** How many times a worker has started the task. */
   @Property({ type: 'integer' })
   attempts: number & Opt = 0;
 }

@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LEASE_MS, type TaskTicket } from './task.js';
 
-/** Takes tasks that are due and puts them off by one lease, so that those that reach no worker come round again. */
+/** Takes the due tasks and postpones them by one lease, so that a task that reaches no worker is relayed again. */
 export function takeDue(em: EntityManager, limit: number): Promise<(TaskTicket & { queue: string })[]> {
   const now = Date.now();
   return em.execute(

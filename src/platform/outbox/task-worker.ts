@@ -8,14 +8,14 @@ import { LEASE_MS, type Task, type TaskTicket } from './task.js';
 const MAX_BACKOFF_MS = 300_000;
 
 export interface TaskContext {
-  /** The same on every attempt. */
+  /** The task's id, which is the same on every attempt. */
   readonly id: string;
   readonly organizationId: string;
-  /** From 1. It rises when a handler throws or its process dies, so a handler can give up on what keeps failing. */
+  /** The attempt's number, from 1. It rises when a handler throws or its process dies, so a handler can give up. */
   readonly attempt: number;
 }
 
-/** A handler's answer when the task cannot be done yet, and is to come round again. It counts as no attempt. */
+/** A handler returns this when the task cannot be done yet. The task runs again later, and no attempt is counted. */
 export interface Postponed {
   readonly postponeMs: number;
 }
@@ -36,22 +36,22 @@ export abstract class TaskWorker<Payload> extends WorkerHost {
     const attempt = attempts + 1;
     const after = (ms: number): Date => new Date(Date.now() + ms);
     const pending = { id, dueAt: { $ne: null } };
-    // Counting the attempt is the claim: of two jobs with one ticket, the second changes no row.
+    // Incrementing the attempt count claims the task. If two jobs hold the same ticket, the second changes no row.
     if (!(await em.nativeUpdate(OutboxTask, { ...pending, attempts }, { attempts: attempt, dueAt: after(LEASE_MS) }))) {
       return;
     }
 
-    const putOff = (ms: number, counted = attempt): Promise<number> =>
+    const postpone = (ms: number, counted = attempt): Promise<number> =>
       em.nativeUpdate(OutboxTask, { ...pending, attempts: attempt }, { dueAt: after(ms), attempts: counted });
-    // A missed beat at worst repeats the task.
-    const heartbeat = setInterval(() => void putOff(LEASE_MS).catch(() => undefined), LEASE_MS / 4);
+    // If a heartbeat fails, the worst outcome is that the task is repeated.
+    const heartbeat = setInterval(() => void postpone(LEASE_MS).catch(() => undefined), LEASE_MS / 4);
     try {
       const { payload, organizationId } = await em.findOneOrFail(OutboxTask, id);
       const postponed = await this.handle(JSON.parse(payload) as Payload, { id, organizationId, attempt });
-      if (postponed) await putOff(postponed.postponeMs, attempts);
+      if (postponed) await postpone(postponed.postponeMs, attempts);
       else await em.nativeUpdate(OutboxTask, { id }, { dueAt: null });
     } catch (error) {
-      await putOff(Math.min(1000 * 2 ** attempts, MAX_BACKOFF_MS));
+      await postpone(Math.min(1000 * 2 ** attempts, MAX_BACKOFF_MS));
       throw error;
     } finally {
       clearInterval(heartbeat);

@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { OutboxTask } from './outbox-task.entity.js';
 
-/** How long a task stays away from the relay once it is queued, or since its worker last showed life. */
+/** How long the relay leaves a task alone after it was queued, or after its worker's last heartbeat. */
 export const LEASE_MS = 10_000;
 
 /** A kind of background work, with a BullMQ queue of its own. Its module registers that queue and a `TaskWorker`. */

@@ -10,7 +10,7 @@ export class RateLimitWindow {
   @Property({ type: 'json' })
   hits!: Record<string, number>;
 
-  /** How many the last statement admitted, which is how that statement learns it. */
+  /** How many requests the last statement admitted. It is stored so that the statement can return it. */
   @Property({ type: 'integer' })
   admitted!: number;
 

@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { WINDOW_SECONDS } from './local-window.js';
 
-/** Admits as many of `wanted` as the limit has room for, under the row's lock and by the database's clock. */
+/** Admits as many of `wanted` requests as the limit allows, under the row's lock and by the database's clock. */
 export async function admitShared(em: EntityManager, key: string, wanted: number, limit: number): Promise<number> {
   const second = 'floor(extract(epoch from now()))::bigint';
   const first = Math.min(wanted, limit);
@@ -9,9 +9,9 @@ export async function admitShared(em: EntityManager, key: string, wanted: number
     `insert into rate_limit_window as stored (key, hits, admitted, used_at)
      values (?, jsonb_build_object(${second}, ?), ?, now())
      on conflict (key) do update set used_at = now(), (hits, admitted) = (
-       select recent || jsonb_build_object(${second}, coalesce((recent ->> ${second}::text)::int, 0) + room), room
+       select recent || jsonb_build_object(${second}, coalesce((recent ->> ${second}::text)::int, 0) + allowed), allowed
        from (select coalesce(jsonb_object_agg(hit.key, hit.value), '{}') as recent,
-                    greatest(0, least(?, ? - coalesce(sum(hit.value::int), 0))) as room
+                    greatest(0, least(?, ? - coalesce(sum(hit.value::int), 0))) as allowed
              from jsonb_each(stored.hits) hit where hit.key::bigint > ${second} - ?) counted)
      returning admitted`,
     [key, first, first, wanted, limit, WINDOW_SECONDS],

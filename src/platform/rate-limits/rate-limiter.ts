@@ -9,29 +9,30 @@ import { Metrics } from '../metrics/metrics.js';
 import { LocalWindow, WINDOW_SECONDS } from './local-window.js';
 import { admitShared, deleteIdleWindows } from './rate-limit-window.queries.js';
 
-const PATIENCE_MS = 2000;
-const ALONE_MS = 5000;
+const TIMEOUT_MS = 2000;
+const LOCAL_FALLBACK_MS = 5000;
 const REFUSAL_MS = 1000;
 
 interface Caller {
   readonly key: string;
   readonly limit: number;
-  /** What this process admitted. */
+  /** The requests that this process admitted. */
   readonly window: LocalWindow;
-  /** Defined while the database is being asked. */
+  /** The requests that wait for a decision. It is defined only while a query is running. */
   waiting?: ((admitted: boolean) => void)[];
   refusedUntil: number;
 }
 
 /**
- * Counts requests in the database when processes share one, and in memory when it is embedded or away. Requests that
- * arrive during a statement share the next one, and a caller over the limit costs at most a statement a second.
+ * Counts requests in the database when several processes share one, and in memory when it is embedded or unavailable.
+ * Requests that arrive during a statement share the next one, and a caller over the limit costs at most one statement a
+ * second.
  */
 @Injectable()
 export class RateLimiter {
   private readonly callers = new LRUCache<string, Caller>({ max: 50_000 });
-  private readonly noteStatement: (outcome: 'answered' | 'failed') => void;
-  private aloneUntil = 0;
+  private readonly countStatement: (outcome: 'answered' | 'failed') => void;
+  private localUntil = 0;
 
   constructor(
     private readonly database: Database,
@@ -39,7 +40,7 @@ export class RateLimiter {
     private readonly log: Log,
     metrics: Metrics,
   ) {
-    this.noteStatement = metrics.counter(
+    this.countStatement = metrics.counter(
       'lockwarden_rate_limit_statements_total',
       'Shared rate-limit counts. After a failed one, this process counts alone for some seconds.',
       'outcome',
@@ -68,8 +69,8 @@ export class RateLimiter {
     const { window, limit } = caller;
     while (waiting.length > 0) {
       const batch = waiting.splice(0);
-      const room = performance.now() < caller.refusedUntil ? 0 : window.room(limit, Date.now());
-      const wanted = Math.min(batch.length, room);
+      const remaining = performance.now() < caller.refusedUntil ? 0 : window.remaining(limit, Date.now());
+      const wanted = Math.min(batch.length, remaining);
       const allowed = wanted > 0 ? await this.allowedByAll(caller, wanted) : 0;
       if (allowed < wanted) caller.refusedUntil = performance.now() + REFUSAL_MS;
       const admitted = window.admit(allowed, limit, Date.now());
@@ -79,16 +80,16 @@ export class RateLimiter {
   }
 
   private async allowedByAll({ key, limit }: Caller, wanted: number): Promise<number> {
-    if (this.database.embedded || performance.now() < this.aloneUntil) return wanted;
+    if (this.database.embedded || performance.now() < this.localUntil) return wanted;
     try {
       const admitted = admitShared(this.database.system(), key, wanted, limit);
-      if (!(await settlesWithin(admitted, PATIENCE_MS))) throw new Error('The database did not answer in time.');
-      this.noteStatement('answered');
+      if (!(await settlesWithin(admitted, TIMEOUT_MS))) throw new Error('The database did not answer in time.');
+      this.countStatement('answered');
       return await admitted;
     } catch (error) {
-      this.noteStatement('failed');
-      if (performance.now() >= this.aloneUntil) this.log.warn({ err: error }, 'Rate limits count this process alone');
-      this.aloneUntil = performance.now() + ALONE_MS;
+      this.countStatement('failed');
+      if (performance.now() >= this.localUntil) this.log.warn({ err: error }, 'Rate limits count this process alone');
+      this.localUntil = performance.now() + LOCAL_FALLBACK_MS;
       return wanted;
     }
   }

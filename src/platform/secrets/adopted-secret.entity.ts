@@ -1,6 +1,6 @@
 import { Entity, PrimaryKey, Property } from '@mikro-orm/decorators/legacy';
 
-/** The key under which the data is written, sealed with this instance's own. They are the same unless one replaced the other. */
+/** The key that encrypts the data, sealed with this instance's key. The two differ only if SECRET_KEY was replaced. */
 @Entity()
 export class AdoptedSecret {
   /** There is one row, from the first start on. */

@@ -10,7 +10,7 @@ const WRAPPED = 'adopted secret';
 
 export type SecretSettings = Pick<Settings, 'secretKey' | 'dataDir'>;
 
-/** SECRET_KEY, from which each use derives a key of its own. */
+/** Holds SECRET_KEY, and derives a separate key from it for each purpose. */
 export class InstanceSecret {
   private constructor(private readonly secret: string) {}
 
@@ -25,7 +25,7 @@ export class InstanceSecret {
     return new InstanceSecret(secret);
   }
 
-  /** Undefined when none is set and none has been generated. */
+  /** Returns undefined when SECRET_KEY is not set and no key has been generated. */
   static find({ secretKey, dataDir }: SecretSettings): InstanceSecret | undefined {
     return secretKey ? new InstanceSecret(secretKey) : InstanceSecret.generatedIn(dataDir);
   }
@@ -39,12 +39,12 @@ export class InstanceSecret {
     return new InstanceSecret(secret);
   }
 
-  /** Tells keys apart without giving them away. */
+  /** Identifies the key without revealing it. */
   get fingerprint(): string {
     return this.digest('fingerprint', '');
   }
 
-  /** For a backup alone. */
+  /** Returns the key itself. Only a backup may use this. */
   reveal(): string {
     return this.secret;
   }
@@ -53,7 +53,7 @@ export class InstanceSecret {
     return this.seal(WRAPPED, other.secret);
   }
 
-  /** Undefined when another key wrapped it. */
+  /** Returns undefined when the secret was wrapped with another key. */
   unwrap(wrapped: string): InstanceSecret | undefined {
     try {
       return new InstanceSecret(this.open(WRAPPED, wrapped));
@@ -62,7 +62,7 @@ export class InstanceSecret {
     }
   }
 
-  /** A keyed digest: what it was made from cannot be guessed from the database alone. */
+  /** Computes a keyed digest, so that its input cannot be guessed from the database alone. */
   digest(purpose: string, text: string): string {
     return createHmac('sha256', this.keyFor(purpose)).update(text).digest('hex');
   }

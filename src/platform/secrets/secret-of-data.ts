@@ -8,8 +8,9 @@ export async function sealedSecretIn(em: EntityManager): Promise<string | undefi
 }
 
 /**
- * The key that the stored data needs. A process that has another one is refused, since it could open no stored secret
- * and would write some that no other can. A SECRET_KEY that is set later takes over from the generated key.
+ * Returns the key that the stored data needs. A process with another key is refused, because it could not decrypt the
+ * stored secrets, and no other process could decrypt its own. A SECRET_KEY that is set later replaces the generated
+ * key.
  */
 export async function secretOfData(em: EntityManager, settings: SecretSettings): Promise<InstanceSecret> {
   if (!(await sealedSecretIn(em))) {
@@ -24,7 +25,7 @@ export async function secretOfData(em: EntityManager, settings: SecretSettings):
   );
 }
 
-/** Makes data that `former` opens readable under this instance's. Undefined when neither opens it. */
+/** Makes data that was encrypted with `former` readable with this instance's key. Returns undefined if neither fits. */
 export async function adoptSecret(
   em: EntityManager,
   former: InstanceSecret | undefined,

@@ -12,7 +12,7 @@ function tenantCondition(scope: Partial<{ organizationId: string; system: true }
   return { organizationId: scope.organizationId };
 }
 
-/** Belongs to one organization. Every ORM query is narrowed to it; raw SQL is not. */
+/** A record that belongs to one organization. Every ORM query is filtered by organization, but raw SQL is not. */
 @Entity({ abstract: true })
 @Filter({ name: TENANT_FILTER, cond: tenantCondition, default: true })
 export abstract class TenantEntity extends RecordEntity {

@@ -15,7 +15,7 @@ interface Inflated {
   readonly engine: { readonly bytesWritten: number };
 }
 
-/** The pack in a server's answer, if it unpacks within the limits. */
+/** Extracts the pack from a server's answer, and throws unless it unpacks within the limits. */
 export function checkedPack(answer: Buffer, limits: GitLimits): Buffer {
   const parts: Buffer[] = [];
   for (const payload of payloadsOf(answer)) if (payload[0] === PACK_BAND) parts.push(payload.subarray(1));
@@ -46,7 +46,7 @@ export function checkedPack(answer: Buffer, limits: GitLimits): Buffer {
   return pack;
 }
 
-/** Seven bits a byte, lowest first; the high bit says that more follow. */
+/** Reads a variable-length number. Each byte holds seven bits, lowest first, and its high bit says that more follow. */
 function readNumber(bytes: Buffer, start: number, firstBits = 7): { value: number; end: number } {
   let scale = 2 ** firstBits;
   let value = bytes.readUInt8(start) % scale;

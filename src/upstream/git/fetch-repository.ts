@@ -15,7 +15,7 @@ import type { UnpackJob, UnpackResult } from './unpack-worker.js';
 const HEADS = 'refs/heads/';
 const HEAD_TARGET = 'symref=HEAD:';
 
-/** Shared by the whole process, since each fetch may hold its entire download in memory. */
+/** The whole process shares this queue, because each fetch may hold its entire download in memory. */
 const fetches = new FairQueue(4);
 
 export interface Repository {
@@ -27,15 +27,15 @@ export interface Repository {
 }
 
 export interface FetchedRepository extends CommitFiles {
-  /** Without `refs/heads/`. */
+  /** The name of the ref that was read, without `refs/heads/`. */
   readonly branch: string;
   /** The remote's default branch, whichever ref was read. Undefined if it has none. */
   readonly head: string | undefined;
 }
 
 /**
- * The manifests and companions at the tip of one ref. Whatever the remote does wrong is a `GitFailure`. The time limit
- * runs from when the fetch gets its turn.
+ * Fetches the manifests and companion files at the tip of one ref. Any fault of the remote is a `GitFailure`. The time
+ * limit starts when the fetch leaves the queue.
  */
 export function fetchRepository(
   repository: Repository,

@@ -1,5 +1,5 @@
 import { Failure } from '../../core/model/errors.js';
-import { MEGABYTE } from './git-limits.js';
+import { MEGABYTE } from '../../core/model/units.js';
 
 export type GitFault =
   | 'unreachable'

@@ -1,6 +1,5 @@
 import { LIMITS } from '../../core/model/limits.js';
-
-export const MEGABYTE = 1024 * 1024;
+import { MEGABYTE } from '../../core/model/units.js';
 
 /** Past `fileBytes` a file is skipped; past any other limit the fetch fails. */
 export const GIT_LIMITS = {
@@ -11,7 +10,7 @@ export const GIT_LIMITS = {
   objectBytes: 200 * MEGABYTE,
   entries: 500_000,
   fileBytes: LIMITS.manifestBodyBytes,
-  /** Of all the files that are read. */
+  /** The total size of all the files that are read. */
   textBytes: 128 * MEGABYTE,
 };
 

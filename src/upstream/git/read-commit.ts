@@ -43,7 +43,7 @@ export async function readCommitFiles(
   return { commit: oid, ...(await collectFiles(entriesIn(await read(commit.tree, 'tree')), limits, tooLarge)) };
 }
 
-/** isomorphic-git's `readTree` refuses a whole tree over one name that is unsafe to check out; nothing is, here. */
+/** isomorphic-git's `readTree` refuses a whole tree if one name is unsafe to check out. Nothing is checked out here. */
 function* entriesOf(tree: Buffer): Generator<{ kind: number; name: string; oid: string }> {
   for (let at = 0; at < tree.length;) {
     const space = tree.indexOf(' ', at);

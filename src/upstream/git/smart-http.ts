@@ -12,7 +12,7 @@ const GREETING = /^[\da-f]{4}# service=git-upload-pack/i;
 const WANTED_CAPABILITIES = ['multi_ack_detailed', 'side-band-64k', 'ofs-delta', 'no-progress'];
 
 export interface Advertisement {
-  /** Where the redirects ended. */
+  /** The final URL, after redirects. */
   readonly url: URL;
   /** Object ids by full name, and `HEAD`. */
   readonly refs: ReadonlyMap<string, string>;
@@ -32,7 +32,7 @@ export class SmartHttpRemote {
     const start = new URL(this.url);
     start.pathname = `${start.pathname.replace(/\/$/, '')}/info/refs`;
     start.search = `service=${SERVICE}`;
-    const { url, body } = await this.ask({ url: start, maxBytes: this.limits.refsBytes, maxRedirects: 5 });
+    const { url, body } = await this.send({ url: start, maxBytes: this.limits.refsBytes, maxRedirects: 5 });
     if (!GREETING.test(body.toString('latin1', 0, 40))) {
       throw notGit(`${url.origin} did not answer in git's smart HTTP protocol; use the repository's clone URL`);
     }
@@ -48,13 +48,13 @@ export class SmartHttpRemote {
     return { url, refs, capabilities };
   }
 
-  /** The server's answer, which holds a pack of that one commit. */
+  /** Returns the server's answer, which holds a pack with that one commit. */
   async download({ url, capabilities }: Advertisement, id: string): Promise<Buffer> {
     if (!capabilities.includes('shallow') || !capabilities.includes('side-band-64k')) {
       throw notGit(`${url.origin} does not offer shallow fetches`);
     }
     const want = ['want', id, ...WANTED_CAPABILITIES.filter((each) => capabilities.includes(each))].join(' ');
-    const response = await this.ask({
+    const response = await this.send({
       url: new URL(`../${SERVICE}`, url),
       method: 'POST',
       headers: { 'content-type': `application/x-${SERVICE}-request`, accept: `application/x-${SERVICE}-result` },
@@ -64,7 +64,7 @@ export class SmartHttpRemote {
     return response.body;
   }
 
-  private async ask(request: GuardedRequest & { url: URL; maxBytes: number }): Promise<GuardedResponse> {
+  private async send(request: GuardedRequest & { url: URL; maxBytes: number }): Promise<GuardedResponse> {
     const { token, signal, limits } = this;
     const headers = {
       // Some hosts tell git from a browser by this prefix.

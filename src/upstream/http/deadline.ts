@@ -27,14 +27,14 @@ export class Deadline {
     return !this.signal.aborted && Date.now() + waitMs < this.endsAt;
   }
 
-  /** Ends whatever is still under way. */
+  /** Aborts any work that is still running. */
   readonly abort = (): void => {
     clearTimeout(this.timer);
     for (const canceller of this.cancellers) canceller.removeEventListener('abort', this.abort);
     this.controller.abort();
   };
 
-  /** Gives the error's code and never its message, which may quote a URL or a header. */
+  /** Describes an error by its code and never by its message, which may quote a URL or a header. */
   explain(error: unknown, origin: string): UpstreamError {
     if (error instanceof UpstreamError) return error;
     if (this.expired) return new UpstreamError('timeout', `${origin} did not answer within ${this.allowedMs} ms.`);

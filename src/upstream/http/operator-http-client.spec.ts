@@ -2,8 +2,8 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { startLoopbackServer } from '../../../test/support/loopback-server.js';
+import { retryAfterMs } from '../../core/network/http.js';
 import { OperatorHttpClient } from './operator-http-client.js';
-import { retryAfterMs } from './retry-delay.js';
 
 let open = [];
 let http;
@@ -124,7 +124,7 @@ describe('OperatorHttpClient', () => {
     const client = closedLater(new OperatorHttpClient({ env: { HTTP_PROXY: proxy.url } }));
     await client.get(target.url);
     expect(tunnels).toEqual([]);
-    // Loopback under a spelling that is not exempt, so that nothing else is dialled even if the proxy were skipped.
+    // Loopback under a spelling that is not exempt, so that nothing else is contacted even if the proxy were skipped.
     expect(String((await client.get(target.url.replace('127.0.0.1', '[::ffff:127.0.0.1]'))).body)).toBe('ok');
     expect(tunnels).toHaveLength(1);
   });

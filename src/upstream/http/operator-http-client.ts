@@ -1,17 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
-import { type Credentials, splitCredentials } from './credentials.js';
+import { Agent, EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import { MEGABYTE } from '../../core/model/units.js';
+import { REDIRECTS, retryAfterMs } from '../../core/network/http.js';
+import { splitCredentials, type Credentials } from './credentials.js';
 import { Deadline } from './deadline.js';
 import { decodeBody } from './decode-body.js';
-import { backoffMs, isWorthRetrying, retryAfterMs } from './retry-delay.js';
 import { UpstreamError } from './upstream-error.js';
 
 const MAX_REDIRECTS = 5;
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-const DEFAULTS = { deadlineMs: 30_000, idleMs: 60_000, maxBytes: 64 * 1024 * 1024, retries: 2, backoffMs: 250 };
+const DEFAULTS = { deadlineMs: 30_000, idleMs: 60_000, maxBytes: 64 * MEGABYTE, retries: 2, backoffMs: 250 };
 
 export interface ClientOptions {
   /** Where `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` are read. */
@@ -21,26 +21,26 @@ export interface ClientOptions {
 }
 
 export interface GetOptions {
-  /** Sent on every hop, so never a secret. */
+  /** These headers are sent after every redirect, so they must not hold a secret. */
   readonly headers?: Readonly<Record<string, string>>;
   /** Defaults to the URL's `user:password@`. */
   readonly credentials?: Credentials;
-  /** For everything: redirects, retries and the body. 30 seconds by default. */
+  /** The time allowed for redirects, retries and the body together. The default is 30 seconds. */
   readonly deadlineMs?: number;
-  /** The longest silence. A minute by default. */
+  /** How long the server may send nothing. The default is a minute. */
   readonly idleMs?: number;
-  /** Counted after decompression. 64 MB by default. */
+  /** The limit on the decompressed body. The default is 64 MB. */
   readonly maxBytes?: number;
-  /** After a connection failure, 408, 429 or a passing 5xx. Two by default. */
+  /** How often to retry after a connection failure, 408, 429 or a transient 5xx. The default is twice. */
   readonly retries?: number;
   readonly signal?: AbortSignal;
 }
 
 export interface HttpResponse<Body> {
   readonly status: number;
-  /** By lower-case name. */
+  /** The headers by lower-case name. */
   readonly headers: Readonly<Record<string, string | undefined>>;
-  /** Where the redirects ended, without credentials. */
+  /** The final URL, after redirects and without credentials. */
   readonly url: URL;
   readonly body: Body;
 }
@@ -65,7 +65,7 @@ export class OperatorHttpClient {
     setMaxListeners(0, this.closing.signal);
   }
 
-  /** The whole body. A download that breaks half-way is retried too. */
+  /** Reads the whole body. A download that breaks half-way is retried too. */
   async get(address: string | URL, options: GetOptions = {}): Promise<HttpResponse<Buffer>> {
     const deadline = this.deadlineFor(options);
     try {
@@ -92,7 +92,7 @@ export class OperatorHttpClient {
     }
   }
 
-  /** Cancels what is under way. */
+  /** Cancels the requests that are running. */
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.all([this.direct.destroy(), this.proxied.destroy()]);
@@ -150,7 +150,7 @@ export class OperatorHttpClient {
   private async hop(url: URL, options: GetOptions, deadline: Deadline): Promise<HttpResponse<Readable>> {
     const { credentials, idleMs = DEFAULTS.idleMs } = options;
     const response = await request(url, {
-      // A proxy's loopback is not ours.
+      // Loopback addresses bypass the proxy, which would connect to its own machine.
       dispatcher: LOOPBACK.test(url.hostname) ? this.direct : this.proxied,
       signal: deadline.signal,
       headersTimeout: idleMs,
@@ -192,4 +192,15 @@ function proxyUrl(value: string | undefined): string {
   const url = value.includes('://') ? value : `http://${value}`;
   if (!URL.canParse(url)) throw new UpstreamError('address', 'HTTPS_PROXY or HTTP_PROXY is not a URL.');
   return url;
+}
+
+const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
+
+export function isWorthRetrying(status: number): boolean {
+  return TRANSIENT_STATUSES.has(status);
+}
+
+/** The wait has jitter, so that requests that failed together do not retry together. */
+export function backoffMs(firstMs: number, attempt: number): number {
+  return firstMs * 2 ** attempt * (0.5 + Math.random() / 2);
 }

@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { startLoopbackServer } from '../../../test/support/loopback-server.js';
 import { parseCidr } from '../../core/network/cidr.js';
-import { dialDirectly } from './dialler.js';
+import { connectDirectly } from './connect.js';
 import { GuardedClient } from './guarded-client.js';
 
 const NAMES = {
@@ -11,23 +11,23 @@ const NAMES = {
   'half-down.test': ['10.1.0.99', '10.1.0.1'],
   'mixed.test': ['10.1.0.1', 'fc00::1'],
 };
-let site, dialled;
+let site, connections;
 
 /** Whichever address is asked for, the connection goes to the test's own server. */
 const guarded = (options = {}) =>
   new GuardedClient({
     allowCidrs: [parseCidr('10.1.0.0/16')],
     resolve: async (name) => NAMES[name] ?? Promise.reject(new Error('ENOTFOUND')),
-    dial: async (address, port, signal) => {
-      dialled.push(`${address}:${port}`);
+    openSocket: async (address, port, signal) => {
+      connections.push(`${address}:${port}`);
       if (address === '10.1.0.99') throw new Error('down');
-      return dialDirectly('127.0.0.1', site.server.address().port, signal);
+      return connectDirectly('127.0.0.1', site.server.address().port, signal);
     },
     ...options,
   });
 
 beforeEach(async () => {
-  dialled = [];
+  connections = [];
   site = await startLoopbackServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url, 'http://site.test');
     if (pathname === '/go')
@@ -44,9 +44,9 @@ beforeEach(async () => {
 });
 afterEach(() => site.close());
 
-test('dials the checked address and keeps the name for Host', async () => {
+test('connects to the checked address and keeps the name for Host', async () => {
   const response = await guarded().request({ url: 'http://a.test:81/x?y', method: 'POST', body: 'é' });
-  expect([response.status, String(response.body), dialled]).toEqual([200, 'é', ['10.1.0.1:81']]);
+  expect([response.status, String(response.body), connections]).toEqual([200, 'é', ['10.1.0.1:81']]);
   expect(site.requests).toMatchObject([{ url: '/x?y', headers: { host: 'a.test:81', 'content-length': '2' } }]);
 });
 
@@ -70,11 +70,11 @@ test.each([
   ].map((host) => `http://${host}/secret`),
   'ftp://a.test/secret',
   'secret',
-])('refuses %s without dialling', async (url) => {
+])('refuses %s without connecting', async (url) => {
   const message = expect.not.stringContaining('secret');
   await expect(guarded().checkUrl(url)).rejects.toMatchObject({ kind: 'invalid', message });
   await expect(guarded().request({ url })).rejects.toMatchObject({ fault: 'address', message });
-  expect(dialled).toEqual([]);
+  expect(connections).toEqual([]);
 });
 
 test('a name that does not resolve may be stored, and fails when used', async () => {
@@ -86,7 +86,7 @@ test('checks a name again at each redirect', async () => {
   const answers = [['10.1.0.1'], ['10.2.0.1']];
   const client = guarded({ resolve: async () => answers.shift() });
   await expect(client.request({ url: 'http://a.test/go?to=/', maxRedirects: 1 })).rejects.toThrow('is refused');
-  expect(dialled).toEqual(['10.1.0.1:80']);
+  expect(connections).toEqual(['10.1.0.1:80']);
 });
 
 test.each([
@@ -140,6 +140,6 @@ test('asks a proxy for the checked address, and for no refused one', async () =>
   const client = guarded({ proxy: 'http://u:p@proxy.test:3128' });
   expect((await client.request({ url: 'http://a.test/' })).status).toBe(200);
   await expect(client.request({ url: 'http://mixed.test/' })).rejects.toThrow('is refused');
-  expect([dialled, tunnels]).toEqual([['proxy.test:3128'], [['10.1.0.1:80', 'Basic dTpw']]]);
+  expect([connections, tunnels]).toEqual([['proxy.test:3128'], [['10.1.0.1:80', 'Basic dTpw']]]);
   expect(site.requests[0].headers).not.toHaveProperty('proxy-authorization');
 });

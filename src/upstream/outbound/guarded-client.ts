@@ -2,18 +2,19 @@ import { once } from 'node:events';
 import { request, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { isIP, type Socket } from 'node:net';
 import { Failure } from '../../core/model/errors.js';
+import { MEGABYTE } from '../../core/model/units.js';
 import { classifyAddress, isAddressAllowed } from '../../core/network/address-rules.js';
 import type { Cidr } from '../../core/network/cidr.js';
+import { REDIRECTS } from '../../core/network/http.js';
 import { Deadline } from '../http/deadline.js';
 import { decodeBody } from '../http/decode-body.js';
 import { UpstreamError } from '../http/upstream-error.js';
-import { dialDirectly, dialThrough, hostOf, portOf, secureFor, type Dial } from './dialler.js';
-import { nameResolver, type ResolveName } from './name-resolver.js';
+import { connectDirectly, connectThroughProxy, hostOf, portOf, secureFor, type OpenSocket } from './connect.js';
+import { nameResolver, type ResolveName } from './dns.js';
 
 const CHECK_MS = 5000;
 const NEXT_ADDRESS_MS = 3000;
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-/** Any other header may hold a secret, and stays with the first origin. */
+/** Any other header may hold a secret, so it is not sent after a redirect to another origin. */
 const HARMLESS_HEADERS = new Set(['accept', 'accept-encoding', 'content-type', 'user-agent']);
 
 export interface GuardOptions {
@@ -21,7 +22,7 @@ export interface GuardOptions {
   readonly proxy?: string;
   readonly dnsServers?: readonly string[];
   readonly resolve?: ResolveName;
-  readonly dial?: Dial;
+  readonly openSocket?: OpenSocket;
 }
 
 export interface GuardedRequest {
@@ -29,13 +30,13 @@ export interface GuardedRequest {
   readonly method?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
-  /** For everything: names, connections, redirects and the body. 30 seconds by default. */
+  /** The time allowed for DNS, connections, redirects and the body together. The default is 30 seconds. */
   readonly timeoutMs?: number;
-  /** Counted after decompression. 1 MB by default. */
+  /** The limit on the decompressed body. The default is 1 MB. */
   readonly maxBytes?: number;
   /** Ends the request once the status and headers are in, and gives an empty body. */
   readonly ignoreBody?: boolean;
-  /** With none, the default, a redirect is an answer like any other. */
+  /** The default is 0, which returns a redirect like any other response. */
   readonly maxRedirects?: number;
   readonly signal?: AbortSignal;
 }
@@ -43,7 +44,7 @@ export interface GuardedRequest {
 export interface GuardedResponse {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
-  /** Where the redirects ended. */
+  /** The final URL, after redirects. */
   readonly url: URL;
   readonly body: Buffer;
 }
@@ -55,19 +56,19 @@ interface Hop {
   readonly body?: string | Uint8Array;
 }
 
-/** The one way to reach an address that a user supplied. No connection is reused, so each request is checked anew. */
+/** Every request to a URL from a user goes through this client. It reuses no connection, so each one is checked. */
 export class GuardedClient {
   private readonly allowed: readonly Cidr[];
   private readonly resolve: ResolveName;
-  private readonly dial: Dial;
+  private readonly openSocket: OpenSocket;
 
-  constructor({ allowCidrs = [], proxy, dnsServers = [], resolve, dial = dialDirectly }: GuardOptions = {}) {
+  constructor({ allowCidrs = [], proxy, dnsServers = [], resolve, openSocket = connectDirectly }: GuardOptions = {}) {
     this.allowed = allowCidrs;
     this.resolve = resolve ?? nameResolver(dnsServers);
-    this.dial = proxy === undefined ? dial : dialThrough(proxy, dial);
+    this.openSocket = proxy === undefined ? openSocket : connectThroughProxy(proxy, openSocket);
   }
 
-  /** For a URL that is about to be stored. A name that does not resolve now passes. */
+  /** Checks a URL that is about to be stored. A name that does not resolve yet is accepted. */
   async checkUrl(url: string | URL): Promise<void> {
     try {
       await this.addressesOf(parseUrl(url), AbortSignal.timeout(CHECK_MS));
@@ -78,7 +79,7 @@ export class GuardedClient {
 
   /** Any HTTP status is an answer; every other failure is an `UpstreamError`. */
   async request(options: GuardedRequest): Promise<GuardedResponse> {
-    const { timeoutMs = 30_000, maxBytes = 1024 * 1024, maxRedirects = 0, signal } = options;
+    const { timeoutMs = 30_000, maxBytes = MEGABYTE, maxRedirects = 0, signal } = options;
     const headers = Object.fromEntries(Object.entries(options.headers ?? {}).map(([k, v]) => [k.toLowerCase(), v]));
     const method = options.method?.toUpperCase() ?? 'GET';
     let hop: Hop = { url: parseUrl(options.url), method, headers, body: options.body };
@@ -125,15 +126,15 @@ export class GuardedClient {
     const addresses = await this.addressesOf(url, signal);
     for (const address of addresses.slice(0, -1)) {
       const attempt = new Deadline(NEXT_ADDRESS_MS, [signal]);
-      const socket = await this.dial(address, portOf(url), attempt.signal).catch(() => undefined);
+      const socket = await this.openSocket(address, portOf(url), attempt.signal).catch(() => undefined);
       attempt.abort();
       if (socket) return socket;
       signal.throwIfAborted();
     }
-    return this.dial(addresses.at(-1)!, portOf(url), signal);
+    return this.openSocket(addresses.at(-1)!, portOf(url), signal);
   }
 
-  /** One refused answer refuses the name. IPv4 comes first, as many networks have no route for IPv6. */
+  /** Refuses a name if any of its addresses is refused. IPv4 comes first, as many networks have no route for IPv6. */
   async addressesOf(url: URL, signal: AbortSignal): Promise<string[]> {
     signal.throwIfAborted();
     // The URL parser has already turned octal, hexadecimal and shortened literals into the plain form.
@@ -180,7 +181,7 @@ function redirected(from: Hop, status: number, location: string): Hop {
 }
 
 async function readBody(response: IncomingMessage, { method, url }: Hop, maxBytes: number): Promise<Buffer> {
-  // These name the encoding of a body that they do not send.
+  // These responses name the encoding of a body that they do not send.
   if (method === 'HEAD' || response.statusCode === 204 || response.statusCode === 304) return Buffer.alloc(0);
   const parts: Buffer[] = [];
   for await (const part of decodeBody(response, response.headers['content-encoding'], maxBytes, url.origin)) {

@@ -1,6 +1,6 @@
+import { retryAfterMs } from '../../core/network/http.js';
 import type { Credentials } from '../http/credentials.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
-import { retryAfterMs } from '../http/retry-delay.js';
 import { UpstreamError } from '../http/upstream-error.js';
 
 /** The document of a much-published npm package runs to tens of megabytes. */

@@ -8,7 +8,7 @@ interface Options {
   licensePolicy?: Schemas['LicensePolicyDto'] | null;
 }
 
-/** What `AuditOptions` holds. An option that is left empty is undefined. */
+/** Reads the fields of `AuditOptions`. An option that is left empty is undefined. */
 export function optionsOf(form: FormData): Pick<Schemas['AuditRequestDto'], keyof Options> {
   const mode = textOf(form, 'licenseMode');
   const licenses = textOf(form, 'licenses')

@@ -6,7 +6,7 @@ import { useAllProjects, type Project } from '../vulnerabilities/queries';
 import styles from './overview.module.css';
 
 const SHOWN = 12;
-/** What is unknown goes before what is merely poor. */
+/** Incomplete and unscanned projects sort before those that only have a poor grade. */
 const WORST_FIRST = ['F', 'I', undefined, 'D', 'C', 'B', 'A'];
 
 const gradeOf = ({ current }: Project): string | undefined => current?.grade;
@@ -15,11 +15,15 @@ const rankOf = (project: Project): number =>
   Math.min(WORST_FIRST.indexOf(gradeOf(project)), isComplete(project) ? Infinity : WORST_FIRST.indexOf(undefined));
 
 function standingOf({ current, lastScan, lastFailure }: Project): ReactNode {
-  if (lastFailure) return <span className={styles.doubt}>Last scan failed</span>;
-  if (!current) return <span className={styles.doubt}>Never scanned</span>;
+  if (lastFailure) return <span className={styles.uncertain}>Last scan failed</span>;
+  if (!current) return <span className={styles.uncertain}>Never scanned</span>;
   return (
     <>
-      {current.complete ? `${totalOf(current.vulnerabilities)} open` : <span className={styles.doubt}>Incomplete</span>}{' '}
+      {current.complete ? (
+        `${totalOf(current.vulnerabilities)} open`
+      ) : (
+        <span className={styles.uncertain}>Incomplete</span>
+      )}{' '}
       · <Time value={lastScan?.finishedAt} />
     </>
   );

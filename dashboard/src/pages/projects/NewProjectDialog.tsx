@@ -5,9 +5,8 @@ import { Checkbox, CheckboxGroup, Field, FormDialog, Grid, Input } from '../../u
 import { textOf } from '../../ui/form-data';
 import { FilePicker } from '../audit/files/FilePicker';
 import type { SourceFile } from '../audit/files/pick-files';
-import type { Project } from './project-api';
 import { manifestOf, RepositoryFields, repositoryOf, ScheduleField, scheduleOf } from './ProjectFields';
-import { scanSaved } from './scan-saved';
+import { scanSaved, type Project } from './project-api';
 
 export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNode {
   const navigate = useNavigate();

@@ -78,7 +78,7 @@ function NotScanned({ project }: { project: Project }): ReactNode {
 interface ViewProps {
   project: Project;
   scans: PagedList<Scan>;
-  /** Why what is shown could not be read again. */
+  /** The error from the last attempt to refetch the project. */
   readError: Error | null;
 }
 

@@ -4,9 +4,8 @@ import { api, unwrap } from '../../api';
 import { Button, ConfirmDialog, FormDialog, Row, useCan } from '../../ui';
 import { FilePicker } from '../audit/files/FilePicker';
 import type { SourceFile } from '../audit/files/pick-files';
-import { changeProject, type Project } from './project-api';
 import { manifestOf, RepositoryFields, repositoryOf } from './ProjectFields';
-import { scanSaved } from './scan-saved';
+import { changeProject, scanSaved, type Project } from './project-api';
 
 function UploadDialog({ project: { id, manifest }, onClose }: { project: Project; onClose: () => void }): ReactNode {
   const [files, setFiles] = useState<SourceFile[]>([]);

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { api, unwrap, usePagedList, type PagedList, type Schemas } from '../../api';
+import { toast } from '../../ui';
 
 export type Project = Schemas['ProjectDto'];
 export type Scan = Schemas['ScanDto'];
@@ -19,7 +20,7 @@ export function changeProject(id: string, body: Schemas['ChangeProjectDto']): Pr
   return unwrap(api.PATCH('/api/projects/{id}', { params: { path: { id } }, body }));
 }
 
-/** The newest first; of every ref unless one is given. */
+/** Lists a project's scans, newest first. It covers every ref unless one is given. */
 export function useScans(id: string, ref?: string): PagedList<Scan> {
   return usePagedList(
     ['project-scans', id, ref],
@@ -28,7 +29,7 @@ export function useScans(id: string, ref?: string): PagedList<Scan> {
   );
 }
 
-/** It is read again whenever one of `scans` ends, and now and then for new advisories. */
+/** Refetches the project whenever one of `scans` ends, and periodically to pick up new advisories. */
 export function useProject(id: string, scans: PagedList<Scan>): UseQueryResult<Project> {
   const lastEnd = scans.data
     ?.flatMap(({ finishedAt }) => finishedAt ?? [])
@@ -51,4 +52,12 @@ export function useScanDetails(id: string, scanId: string): UseQueryResult<Schem
     staleTime: ({ state }) => (state.data && !isUnderway(state.data.scan) ? 'static' : 0),
     refetchInterval: ({ state }) => (state.data && isUnderway(state.data.scan) ? POLL_MS.busy : false),
   });
+}
+
+/** Scans a project whose source was just saved. The save stands even if the scan cannot start. */
+export async function scanSaved(project: Project): Promise<Project> {
+  await startScan(project.id).catch((error: unknown) => {
+    toast(`Saved, but the scan did not start. ${error instanceof Error ? error.message : ''}`, 'danger');
+  });
+  return project;
 }

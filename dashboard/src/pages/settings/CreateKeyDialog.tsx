@@ -3,7 +3,7 @@ import { api, unwrap, useIdentity, type Schemas, type Scope } from '../../api';
 import { Checkbox, CheckboxGroup, Field, FormDialog, Grid, Input } from '../../ui';
 import { ExpiryField, expiryOf } from '../../ui/ExpiryField';
 import { choicesOf, textOf } from '../../ui/form-data';
-import { ReachField, reachOf } from './ReachField';
+import { NarrowingField, selectedIdsOf } from './NarrowingField';
 
 const SCOPE_HINTS: Record<Scope, string> = {
   'audit.run': 'Audits, SBOMs and package look-ups',
@@ -23,9 +23,11 @@ type CreatedKey = Schemas['CreatedApiKeyDto'];
 async function createKey(form: FormData): Promise<CreatedKey> {
   const scopes = choicesOf<Scope>(form, 'scopes');
   if (scopes.length === 0) throw new Error('Choose at least one scope.');
-  const reach = { projectIds: reachOf(form, 'projects'), targetIds: reachOf(form, 'targets') };
+  const narrowing = { projectIds: selectedIdsOf(form, 'projects'), targetIds: selectedIdsOf(form, 'targets') };
   return unwrap(
-    api.POST('/api/api-keys', { body: { name: textOf(form, 'name'), scopes, expiresAt: expiryOf(form), ...reach } }),
+    api.POST('/api/api-keys', {
+      body: { name: textOf(form, 'name'), scopes, expiresAt: expiryOf(form), ...narrowing },
+    }),
   );
 }
 
@@ -47,8 +49,8 @@ export function CreateKeyDialog(props: { onClose: () => void; onDone: (key: Crea
         </Grid>
       </CheckboxGroup>
       <Grid min={260}>
-        <ReachField kind="projects" />
-        <ReachField kind="targets" />
+        <NarrowingField kind="projects" />
+        <NarrowingField kind="targets" />
       </Grid>
     </FormDialog>
   );

@@ -21,7 +21,7 @@ import { SettingsPage } from './SettingsPage';
 
 type Key = Schemas['ApiKeyDto'];
 
-function reachOf({ projectIds, targetIds }: Key): string {
+function selectedIdsOf({ projectIds, targetIds }: Key): string {
   if (!projectIds && !targetIds) return 'Everything';
   const projects = projectIds ? plural(projectIds.length, 'project') : 'All projects';
   return `${projects}, ${targetIds ? plural(targetIds.length, 'target') : 'all targets'}`;
@@ -38,7 +38,7 @@ const COLUMNS: Column<Key>[] = [
     ),
   },
   { header: 'Scopes', width: '36%', cell: ({ scopes }) => <NameList names={scopes} /> },
-  { header: 'Reaches', cell: reachOf },
+  { header: 'Reaches', cell: selectedIdsOf },
   { header: 'Last used', cell: ({ lastUsedAt }) => <Time value={lastUsedAt} /> },
   {
     header: 'Expires',

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge, Row } from '../../ui';
 
-/** Scopes or events. */
+/** Shows a list of scope or event names. */
 export function NameList({ names }: { names: readonly string[] }): ReactNode {
   return (
     <Row gap={1}>

@@ -6,7 +6,7 @@ interface Props {
   label: string;
   secret: string;
   onClose: () => void;
-  /** How to use it. */
+  /** Instructions for using the secret. */
   children: ReactNode;
 }
 

@@ -3,7 +3,7 @@ import { Button, Notice } from '../../ui';
 import { Gaps } from './Gaps';
 import { useSummary } from './queries';
 
-/** The gaps, for a page that does not read the summary itself. */
+/** Shows the coverage gaps on a page that does not load the summary itself. */
 export function Coverage({ projectId }: { projectId?: string }): ReactNode {
   const { data, error, refetch } = useSummary(projectId);
   if (!error) return data && <Gaps summary={data} />;

@@ -10,7 +10,7 @@ interface Props {
   findings: readonly Finding[];
 }
 
-/** With a triage button on each open finding, for those who may triage. */
+/** A table of findings. Members who may triage get a button on each open finding. */
 export function FindingTable({ label, columns, findings }: Props): ReactNode {
   const mayTriage = useCan('projects.write');
   const [chosen, setChosen] = useState<Finding | null>(null);

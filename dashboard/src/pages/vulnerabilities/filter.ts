@@ -19,7 +19,7 @@ export const STATES = {
   all: 'Any state',
 };
 
-/** The address's parameters, which are the API's. A choice that does not exist is left out. */
+/** Reads the filter from the URL, whose parameters are the same as the API's. An unknown choice is ignored. */
 export function useFilter(): Filter {
   const [params] = useSearchParams();
   const text = (name: string): string | undefined => params.get(name)?.trim() || undefined;

@@ -6,7 +6,7 @@ import { describeValues, sumOf, type Series } from './series';
 interface BarChartProps {
   readonly label: string;
   readonly series: readonly Series[];
-  /** Each has one value for each series. */
+  /** Each row has one value for each series. */
   readonly rows: readonly { readonly label: string; readonly values: readonly number[] }[];
 }
 

@@ -4,16 +4,16 @@ import { Legend } from './Legend';
 import { axisTop, describeValues, sumOf, type Series } from './series';
 
 export interface ChartPoint {
-  /** Its place in time, as it should read. */
+  /** The point's time, formatted for display. */
   readonly label: string;
-  /** One for each series. Null is unknown, and breaks a line. */
+  /** One value for each series. Null means unknown, and breaks the line. */
   readonly values: readonly (number | null)[];
 }
 
 interface TimeChartProps {
   readonly label: string;
   readonly series: readonly Series[];
-  /** Oldest first; they are spaced evenly. */
+  /** The points, oldest first. They are spaced evenly. */
   readonly points: readonly ChartPoint[];
   /** Areas on top of each other, in place of lines. */
   readonly stacked?: boolean;

@@ -4,7 +4,7 @@ export interface Series {
   readonly name: string;
   /** A CSS colour, such as `var(--accent)`. */
   readonly color: string;
-  /** Stands for the swatch and the name in the legend. */
+  /** Replaces the swatch and the name in the legend. */
   readonly legend?: ReactNode;
 }
 
@@ -14,7 +14,7 @@ export const sumOf = (values: readonly (number | null)[]): number =>
 export const describeValues = (series: readonly Series[], values: readonly (number | null)[]): string =>
   series.map(({ name }, index) => `${name} ${values[index] ?? 'unknown'}`).join(', ');
 
-/** A round top for an axis, whose half is a whole number too. */
+/** Returns a round maximum for an axis, whose half is a whole number too. */
 export function axisTop(highest: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(1, highest / 4)));
   return Math.max(1, Math.ceil(highest / 2 / unit)) * 2 * unit;

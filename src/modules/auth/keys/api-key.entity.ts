@@ -11,14 +11,14 @@ export class ApiKey extends TenantEntity {
   @Property({ type: 'text', unique: true })
   hash!: string;
 
-  /** The start of a generated key, to tell keys apart. Null for a key that the operator chose. */
+  /** The first characters of a generated key, which tell keys apart. It is null for a key that the operator chose. */
   @Property({ type: 'text', nullable: true })
   prefix: string | null = null;
 
   @Property({ type: 'array' })
   scopes!: Scope[];
 
-  /** Null for all of the organization's. */
+  /** Null means that the key may access all of the organization's projects. The same holds for `targetIds`. */
   @Property({ type: 'array', nullable: true })
   projectIds: string[] | null = null;
 

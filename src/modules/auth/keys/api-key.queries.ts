@@ -9,12 +9,15 @@ export interface KeyRow {
   readonly scopes: Scope[];
   readonly projectIds: string[] | null;
   readonly targetIds: string[] | null;
-  /** In milliseconds. As text in the server's time zone, the last hours of 9999 would have an unreadable year. */
+  /**
+   * The expiry is read in epoch milliseconds. As text in the server's time zone, a time late in 9999 could get a
+   * five-digit year that cannot be parsed.
+   */
   readonly expiresAt: number | null;
   readonly lastUsedAt: string | null;
 }
 
-/** Plain SQL, since it runs for every request. */
+/** This query skips the ORM because it runs for every request. */
 export function findUnrevokedKeys(em: EntityManager, hashes: readonly string[]): Promise<KeyRow[]> {
   return em.execute<KeyRow[]>(
     `select id, hash, organization_id as "organizationId", name, scopes,

@@ -6,12 +6,12 @@ import { PageOf, PageQuery, type Page } from '../../../platform/http/paging.js';
 import { IdParam } from '../../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../../platform/idempotency/creation.js';
 import { ApiKeyDto, CreateApiKeyDto, CreatedApiKeyDto } from './api-key.dto.js';
-import { ApiKeys } from './api-keys.service.js';
+import { ApiKeysService } from './api-keys.service.js';
 
 @ApiTags('Access')
 @Controller('api/api-keys')
 export class ApiKeysController {
-  constructor(private readonly keys: ApiKeys) {}
+  constructor(private readonly keys: ApiKeysService) {}
 
   @Post()
   @Endpoint({ summary: 'Create a key', access: 'org.admin', status: 201, returns: CreatedApiKeyDto, idempotent: true })

@@ -13,7 +13,7 @@ import { ApiKey } from './api-key.entity.js';
 import { generateKey } from './key-secret.js';
 
 @Injectable()
-export class ApiKeys {
+export class ApiKeysService {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
@@ -67,7 +67,7 @@ export class ApiKeys {
   }
 }
 
-/** A narrowed key sees only the keys that reach no further than it does. */
+/** A narrowed key sees only the keys whose projects and targets are among its own. */
 function visibleTo({ projectIds, targetIds }: Principal): FilterQuery<ApiKey> {
   return {
     revokedAt: null,
@@ -76,7 +76,7 @@ function visibleTo({ projectIds, targetIds }: Principal): FilterQuery<ApiKey> {
   };
 }
 
-/** The rule of `visibleTo`, for one list of a key that is at hand. */
+/** Applies the rule of `visibleTo` to the project or target list of a key that is already loaded. */
 function isWithin(own: readonly string[] | null, ids: readonly string[] | null): boolean {
   return !own || (ids !== null && ids.every((id) => own.includes(id)));
 }

@@ -17,7 +17,7 @@ export function NewPasswordField(options: FieldOptions = {}): PropertyDecorator 
   return TextField({ ...options, min: MIN_PASSWORD_LENGTH, max: MAX_PASSWORD_LENGTH });
 }
 
-/** Any text: the rules for new passwords may have been others when this one was set. */
+/** Accepts any text, because the password may have been set under different rules. */
 export function GivenPasswordField(): PropertyDecorator {
   return applyDecorators(ApiProperty({ type: String, format: 'password' }), IsString({ message: 'must be text' }));
 }

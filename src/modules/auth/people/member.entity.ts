@@ -3,10 +3,10 @@ import { Entity, Property } from '@mikro-orm/decorators/legacy';
 import type { Role } from '../../../platform/access/scopes.js';
 import { TenantEntity } from '../../../platform/tenancy/tenant.entity.js';
 
-/** A person's account. It belongs to one organization, so no organization can reach into another's through it. */
+/** A person's account. It belongs to exactly one organization, so it cannot give access to another's data. */
 @Entity()
 export class Member extends TenantEntity {
-  /** In lower case, and unique in the instance, since signing in names no organization. */
+  /** The email is stored in lower case. It is unique across the instance, because sign-in names no organization. */
   @Property({ type: 'text', unique: true })
   email!: string;
 

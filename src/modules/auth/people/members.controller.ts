@@ -6,12 +6,12 @@ import { PageOf, PageQuery, type Page } from '../../../platform/http/paging.js';
 import { IdParam } from '../../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../../platform/idempotency/creation.js';
 import { ChangeMemberDto, CreateMemberDto, MemberDto } from './member.dto.js';
-import { Members } from './members.service.js';
+import { MembersService } from './members.service.js';
 
 @ApiTags('Access')
 @Controller('api/members')
 export class MembersController {
-  constructor(private readonly members: Members) {}
+  constructor(private readonly members: MembersService) {}
 
   @Post()
   @Endpoint({

@@ -17,7 +17,7 @@ import { Member } from './member.entity.js';
 import { hashPassword } from './password.js';
 
 @Injectable()
-export class Members {
+export class MembersService {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
@@ -47,7 +47,7 @@ export class Members {
       if (passwordHash && id === caller.id) {
         throw new Failure('forbidden', 'Change your own password with POST /api/auth/password.');
       }
-      // Whoever sets an account's email or password can become its holder.
+      // Setting an account's email or password lets the caller take the account over.
       const takesOver = Boolean(passwordHash) || after.email !== before.email;
       if (takesOver && member.instanceAdmin && id !== caller.id) {
         throw new Failure('forbidden', 'Only the instance administrator may change their email or password.');
@@ -74,7 +74,7 @@ export class Members {
     });
   }
 
-  /** An organization's members change one at a time, or two owners could each remove the other. */
+  /** Changes to an organization's members are serialized. Otherwise two owners could remove each other. */
   private withMember<Result>(
     caller: Principal,
     id: string,
@@ -111,17 +111,24 @@ async function flushEmail(em: EntityManager): Promise<void> {
   }
 }
 
-/** Before a member stops being an owner: the organization keeps an owner, and the instance an administrator. */
+/**
+ * Call this before a member stops being an owner. It makes sure that the organization keeps an owner, and the instance
+ * an administrator.
+ */
 async function stepDown(em: EntityManager, caller: Principal, member: Member): Promise<void> {
   if (member.role !== 'owner') return;
-  const heir = await em.findOne(Member, { role: 'owner', id: { $ne: member.id } }, { orderBy: { createdAt: 'asc' } });
-  if (!heir) throw new Failure('conflict', 'This is the last owner; make another member an owner first.');
+  const successor = await em.findOne(
+    Member,
+    { role: 'owner', id: { $ne: member.id } },
+    { orderBy: { createdAt: 'asc' } },
+  );
+  if (!successor) throw new Failure('conflict', 'This is the last owner; make another member an owner first.');
   if (!member.instanceAdmin) return;
   if (caller.kind === 'key')
     throw new Failure('forbidden', 'A key cannot remove or demote the instance administrator.');
   member.instanceAdmin = false;
-  heir.instanceAdmin = true;
-  recordActivity(em, caller, 'administrator.changed', subjectOf(heir), { previous: member.email });
+  successor.instanceAdmin = true;
+  recordActivity(em, caller, 'administrator.changed', subjectOf(successor), { previous: member.email });
 }
 
 function refuseWiderRole(caller: Principal, role: Role): void {

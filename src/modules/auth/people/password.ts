@@ -1,6 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 
-/** One of the equivalent settings in OWASP's Password Storage Cheat Sheet; it takes 32 MB. */
+/** These parameters are among those in OWASP's Password Storage Cheat Sheet. One hash takes 32 MB. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
 
 function derive(password: string, salt: Buffer, cost: typeof COST): Promise<Buffer> {
@@ -18,7 +18,7 @@ export async function hashPassword(password: string): Promise<string> {
   return ['scrypt', COST.N, COST.r, COST.p, salt.toString('base64url'), hash.toString('base64url')].join('$');
 }
 
-/** Without a stored hash it does the same work and says no, so that time does not tell which accounts exist. */
+/** Without a stored hash this does the same work and returns false, so timing does not reveal which accounts exist. */
 export async function verifyPassword(password: string, stored: string | undefined): Promise<boolean> {
   const [, N, r, p, salt, hash] = stored?.split('$') ?? [];
   if (!salt || !hash) {

@@ -8,8 +8,8 @@ import { hashPassword } from './password.js';
 const COMMAND = { kind: 'command', id: 'reset-password', name: 'Command line' } as const;
 
 /**
- * For an operator with access to the database. It also ends the account's sessions and lifts its sign-in throttle.
- * Without an email it is the instance administrator's. Gives the account's email.
+ * Resets a password for an operator who has access to the database, and returns the account's email. It also ends the
+ * account's sessions and lifts its sign-in throttle. Without an email, it resets the instance administrator's.
  */
 export async function resetPassword(database: Database, given: string | undefined, password: string): Promise<string> {
   const email = given?.trim().toLowerCase();

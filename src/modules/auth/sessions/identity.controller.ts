@@ -10,11 +10,10 @@ import { Endpoint } from '../../../platform/http/endpoint.js';
 import { Organization } from '../../../platform/tenancy/organization.entity.js';
 import { viewOfMember } from '../people/member.dto.js';
 import { Member } from '../people/member.entity.js';
-import { DeviceCookie } from './device-cookie.js';
+import { DeviceCookie, SessionCookie } from './cookies.js';
 import { ChangePasswordDto, IdentityDto, LoginDto, SessionDto } from './identity.dto.js';
-import { PasswordCheck } from './password-check.js';
-import { SessionCookie } from './session-cookie.js';
-import { Sessions, WRONG_LOGIN } from './sessions.service.js';
+import { PasswordCheckService } from './password-check.service.js';
+import { SessionsService, WRONG_LOGIN } from './sessions.service.js';
 
 const THROTTLED = { 429: 'Too many wrong passwords for this account, or from this address or browser.' };
 
@@ -23,8 +22,8 @@ const THROTTLED = { 429: 'Too many wrong passwords for this account, or from thi
 export class IdentityController {
   constructor(
     private readonly database: Database,
-    private readonly sessions: Sessions,
-    private readonly passwords: PasswordCheck,
+    private readonly sessions: SessionsService,
+    private readonly passwords: PasswordCheckService,
     private readonly cookie: SessionCookie,
     private readonly devices: DeviceCookie,
   ) {}

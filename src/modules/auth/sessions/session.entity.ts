@@ -8,7 +8,7 @@ export class Session extends RecordEntity {
   @ManyToOne(() => Member, { mapToPk: true, fieldName: 'member_id', deleteRule: 'cascade', index: true })
   memberId!: string;
 
-  /** Of the cookie's token. */
+  /** The hash of the token in the session cookie. */
   @Property({ type: 'text', unique: true })
   hash!: string;
 

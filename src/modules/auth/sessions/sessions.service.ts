@@ -3,6 +3,7 @@ import { LockMode, type EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Failure } from '../../../core/model/errors.js';
+import { DAY_MS, HOUR_MS } from '../../../core/model/units.js';
 import type { Principal } from '../../../platform/access/principal.js';
 import { recordActivity, type ActingParty } from '../../../platform/activity/activity.entity.js';
 import { Database } from '../../../platform/database/database.js';
@@ -12,26 +13,25 @@ import { Member } from '../people/member.entity.js';
 import { hashPassword } from '../people/password.js';
 import { Session } from './session.entity.js';
 
-const HOUR_MS = 3_600_000;
 const IDLE_MS = 12 * HOUR_MS;
-export const SESSION_LIFE_MS = 7 * 24 * HOUR_MS;
+export const SESSION_LIFE_MS = 7 * DAY_MS;
 const LAST_USE_PRECISION_MS = 60_000;
 
 export const WRONG_LOGIN = 'The email or the password is wrong.';
 
 @Injectable()
-export class Sessions {
+export class SessionsService {
   constructor(
     private readonly database: Database,
     private readonly background: BackgroundTasks,
   ) {}
 
-  /** Gives the token of a new session for a member whose password was just checked. */
+  /** Starts a session for a member whose password was just checked, and returns its token. */
   start(checked: Member): Promise<string> {
     return this.database.system().transactional(async (em) => addSession(em, await lockUnchanged(em, checked)));
   }
 
-  /** Ends all the member's sessions, and gives the token of a new one. */
+  /** Ends all the member's sessions, and returns the token of a new one. */
   async changePassword(caller: Principal, checked: Member, password: string): Promise<string> {
     const passwordHash = await hashPassword(password);
     return this.database.system().transactional(async (em) => {
@@ -41,7 +41,7 @@ export class Sessions {
     });
   }
 
-  /** The member as they are now, while the session lasts. */
+  /** Returns the session's member, or null if the session has ended. */
   async memberOf(token: string): Promise<Member | null> {
     const em = this.database.system();
     const session = await em.findOne(Session, { hash: hashKey(token), $not: expired() });
@@ -75,7 +75,7 @@ export async function replacePassword(
   recordActivity(em, caller, 'password.changed', { id: member.id, name: member.email });
 }
 
-/** Checking a password is slow, and it may have been changed meanwhile. */
+/** Locks the member's row, and fails if the password was changed while it was being checked. */
 async function lockUnchanged(em: EntityManager, { id, passwordHash }: Member): Promise<Member> {
   const member = await em.findOne(Member, { id, passwordHash }, { lockMode: LockMode.PESSIMISTIC_WRITE });
   if (!member) throw new Failure('unauthorized', WRONG_LOGIN);

@@ -1,5 +1,6 @@
 import { PGlite } from '@electric-sql/pglite';
 import { messageOf } from '../../../core/model/errors.js';
+import { MEGABYTE } from '../../../core/model/units.js';
 import { DurableFileSystem } from './durable-file-system.js';
 import { columnsOf, errorText, message, MessageReader, typeOf } from './wire.js';
 
@@ -16,14 +17,14 @@ const SETTINGS = [
   'max_wal_size=128MB',
   'wal_init_zero=off',
   'random_page_cost=1.1',
-  // A smaller sample, because ANALYZE holds the only backend.
+  // The sample is small because ANALYZE blocks the only backend.
   'default_statistics_target=25',
   // PostgreSQL sees only WebAssembly's own stack, and must give up before the thread's runs out.
   'max_stack_depth=500kB',
 ];
 
 const LOG_CHECK_INTERVAL_MS = 1000;
-const CHECKPOINT_AFTER_BYTES = 64 * 1024 * 1024;
+const CHECKPOINT_AFTER_BYTES = 64 * MEGABYTE;
 const FATAL_LOG_LINE = /^[^"]*?\[\d+\] (?:FATAL|PANIC): +(.*)/;
 /** The exit status by which PGlite unwinds from an ordinary SQL error. */
 const STATEMENT_FAILED = 100;
@@ -36,16 +37,16 @@ export class Backend {
 
   /** `crash` is called from inside PGlite, which swallows exceptions, so it must end the thread. */
   static async start(folder: string, crash: (reason: string) => never): Promise<Backend> {
-    let lastWords: string | undefined;
+    let fatalLogLine: string | undefined;
     // PGlite's own errors say only that it failed; PostgreSQL's log says why.
-    const explain = (error: unknown): string => lastWords ?? messageOf(error);
+    const explain = (error: unknown): string => fatalLogLine ?? messageOf(error);
     const pglite = await PGlite.create({
       fs: new DurableFileSystem(folder),
       startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
       // initdb starts several servers, whose memory is freed late. Small buffers lower that peak.
       initDbStartParams: ['-c', 'shared_buffers=8MB'],
       onStderr: (line) => {
-        lastWords ??= FATAL_LOG_LINE.exec(line)?.[1];
+        fatalLogLine ??= FATAL_LOG_LINE.exec(line)?.[1];
         return false;
       },
     }).catch((error: unknown) => crash(explain(error)));
@@ -78,7 +79,7 @@ export class Backend {
     return answer;
   }
 
-  /** Runs SQL of the pooler's own and returns the rows. */
+  /** Runs one of the pooler's own statements and returns the rows. */
   query(sql: string): string[][] {
     const answer = this.exchange([message('Q', sql)]);
     const error = answer.find((part) => typeOf(part) === 'E');
@@ -99,5 +100,5 @@ export class Backend {
   }
 }
 
-/** A statement failed, and the backend is still sound. */
+/** A statement failed, but the backend is still usable. */
 export class StatementError extends Error {}

@@ -10,7 +10,7 @@ import type { EmbeddedSocket } from './embedded-socket.js';
 const FOLDER = 'control';
 /** The name under which node-postgres and psql look for a server in a folder. */
 const NAME = '.s.PGSQL.5432';
-/** The least that any system allows for a socket's path. Node cuts a longer one without a word. */
+/** The lowest limit on a socket's path among the supported systems. Node silently truncates a longer path. */
 const MAX_PATH_BYTES = 103;
 
 /** Node has no sockets in the file system on Windows. */
@@ -25,7 +25,7 @@ export interface ControlConnection {
  * Offers the embedded database to this user's other processes, and returns the function that stops doing so. The
  * folder's mode is the only check. Call it while holding the data folder's lock.
  */
-export async function listenForCommands(dataDir: string, dial: () => EmbeddedSocket): Promise<() => void> {
+export async function listenForCommands(dataDir: string, openConnection: () => EmbeddedSocket): Promise<() => void> {
   const folder = join(dataDir, FOLDER);
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   remove();
@@ -33,14 +33,14 @@ export async function listenForCommands(dataDir: string, dial: () => EmbeddedSoc
 
   const clients = new Set<Socket>();
   const server = createServer((client) => {
-    const backend = dial().connect();
+    const backend = openConnection().connect();
     clients.add(client);
     client.on('error', () => undefined).on('close', () => (clients.delete(client), backend.destroy()));
     backend.on('error', () => client.destroy()).once('connect', () => client.pipe(backend).pipe(client));
   });
-  const way = shortWayTo(folder);
-  await once(server.listen(join(way.folder, NAME)), 'listening').finally(way.close);
-  // A connection that could not be accepted is its client's trouble.
+  const shortPath = shortPathTo(folder);
+  await once(server.listen(join(shortPath.folder, NAME)), 'listening').finally(shortPath.close);
+  // When a connection cannot be accepted, its client reports the error.
   server.on('error', () => undefined);
   return () => {
     server.close();
@@ -49,10 +49,10 @@ export async function listenForCommands(dataDir: string, dial: () => EmbeddedSoc
   };
 }
 
-/** Undefined when no server is listening in the data folder. */
+/** Returns undefined when no server is listening in the data folder. */
 export async function connectToServer(dataDir: string): Promise<ControlConnection | undefined> {
   if (!HAS_CONTROL_SOCKET) return undefined;
-  const { folder, close } = shortWayTo(join(dataDir, FOLDER));
+  const { folder, close } = shortPathTo(join(dataDir, FOLDER));
   const probe = new Socket();
   try {
     await once(probe.connect(join(folder, NAME)), 'connect');
@@ -68,8 +68,8 @@ export async function connectToServer(dataDir: string): Promise<ControlConnectio
   }
 }
 
-/** The folder itself or, where its path is too long for a socket, a temporary link to it. */
-function shortWayTo(folder: string): { folder: string; close: () => void } {
+/** Returns the folder, or a temporary link to it if its path is too long for a socket. */
+function shortPathTo(folder: string): { folder: string; close: () => void } {
   const fits = (path: string): boolean => Buffer.byteLength(join(path, NAME)) <= MAX_PATH_BYTES;
   if (fits(folder)) return { folder, close: () => undefined };
   const holder = mkdtempSync(join(fits(join(tmpdir(), 'lw-XXXXXX', 'c')) ? tmpdir() : '/tmp', 'lw-'));

@@ -4,12 +4,12 @@ import { Failure, messageOf } from '../../../core/model/errors.js';
 import { EmbeddedSocket, type Link } from './embedded-socket.js';
 import type { FromThread, ThreadOptions, ToThread } from './thread-messages.js';
 
-/** Time for a client to turn an answer that it has just been given into its next statement. */
+/** The time that a client gets to send its next statement after it has received an answer. */
 const ECHO_DELAY_MS = 100;
 
 /** The main thread's end of the worker that runs PGlite and the pooler. */
 export class DatabaseThread {
-  /** Resolves when the thread is gone: with the failure, unless it was stopped cleanly. */
+  /** Resolves when the thread has exited. The value is the failure, or undefined after a clean stop. */
   readonly ended: Promise<Failure | undefined>;
   private readonly sockets = new Map<number, EmbeddedSocket>();
   private lastConnection = 0;
@@ -55,7 +55,7 @@ export class DatabaseThread {
   }
 
   createSocket(): EmbeddedSocket {
-    return new EmbeddedSocket((socket) => this.dial(socket));
+    return new EmbeddedSocket((socket) => this.openConnection(socket));
   }
 
   /** Throws if the database could not be shut down cleanly. A thread that had already failed is left as it is. */
@@ -67,7 +67,7 @@ export class DatabaseThread {
     if (failure) throw failure;
   }
 
-  private dial(socket: EmbeddedSocket): Link {
+  private openConnection(socket: EmbeddedSocket): Link {
     if (this.refusal) throw this.refusal;
     const connection = ++this.lastConnection;
     this.sockets.set(connection, socket);

@@ -17,7 +17,7 @@ export interface EmbeddedOptions {
 
 /** PostgreSQL inside this process: PGlite on a worker thread, reached through ordinary node-postgres clients. */
 export class EmbeddedDatabase {
-  /** For node-postgres pools and clients, MikroORM's `driverOptions` and BullMQ's `connection`. */
+  /** The connection settings for node-postgres, MikroORM's `driverOptions` and BullMQ's `connection`. */
   readonly clientConfig: pg.PoolConfig;
   private maintaining?: Promise<void>;
   private closing?: Promise<void>;
@@ -42,7 +42,7 @@ export class EmbeddedDatabase {
       unlock = await lockDirectory(root);
       const options = { folder: join(root, 'postgres'), idleTransactionLimitMs };
       if (!existsSync(options.folder)) await initialise(options);
-      // On every start, since the last one may have been killed between a rename and its sync.
+      // This runs on every start, because the previous process may have been killed between a rename and its sync.
       syncFolder(root);
       // Without this file PGlite would build a new cluster on top of the old one.
       if (!existsSync(join(options.folder, 'PG_VERSION'))) {
@@ -82,7 +82,7 @@ export class EmbeddedDatabase {
   }
 }
 
-/** Builds the cluster aside, so that a first start that is killed leaves nothing half made under the real name. */
+/** Builds the cluster in a temporary folder, so that an interrupted first start leaves no half-made database. */
 async function initialise(options: ThreadOptions): Promise<void> {
   const aside = `${options.folder}.new`;
   await rm(aside, { recursive: true, force: true });

@@ -10,7 +10,7 @@ export interface Link {
 export class EmbeddedSocket extends Duplex {
   private link?: Link;
 
-  constructor(private readonly dial: (socket: EmbeddedSocket) => Link) {
+  constructor(private readonly openConnection: (socket: EmbeddedSocket) => Link) {
     super({ allowHalfOpen: false });
   }
 
@@ -18,7 +18,7 @@ export class EmbeddedSocket extends Duplex {
     process.nextTick(() => {
       try {
         if (this.destroyed) return;
-        this.link = this.dial(this);
+        this.link = this.openConnection(this);
       } catch (error) {
         return this.destroy(error as Error);
       }

@@ -13,7 +13,9 @@ const STATEMENTS_DUE = `
 
 const UNDEFINED_TABLE = '42P01';
 
-/** Does the work of autovacuum, which PGlite lacks. Each table is one statement, so others get their turn in between. */
+/**
+ * Does the work of autovacuum, which PGlite lacks. Each table is one statement, so other queries can run in between.
+ */
 export async function vacuumAndCheckpoint(config: pg.ClientConfig): Promise<void> {
   const client = new pg.Client(config);
   // A lost connection also fails the statement under way, which is how it is reported.

@@ -1,17 +1,25 @@
-import { type Backend, StatementError } from './backend.js';
+import { StatementError, type Backend } from './backend.js';
 import { Session } from './session.js';
 import { SharedBackend } from './shared-backend.js';
-import { asksForEncryption, greeting, startupSettings } from './startup.js';
-import { bodyOf, fatalError, MessageReader, stringAt, typeOf } from './wire.js';
+import {
+  asksForEncryption,
+  bodyOf,
+  fatalError,
+  greeting,
+  MessageReader,
+  startupSettings,
+  stringAt,
+  typeOf,
+} from './wire.js';
 
 export interface Clients {
   send(connection: number, messages: Buffer[]): void;
   end(connection: number): void;
-  /** Resolves once the clients' thread has had a turn to act on all that it was sent. */
+  /** Resolves once the clients' thread has had time to act on everything that it was sent. */
   caughtUp(): Promise<void>;
 }
 
-/** A transaction-mode pooler: connections take turns on the backend, first come first served, a transaction each. */
+/** A transaction-mode pooler. Connections get the backend in order of arrival, for one transaction each. */
 export class Pooler {
   private readonly readers = new Map<number, MessageReader>();
   private readonly sessions = new Map<number, Session>();
@@ -53,12 +61,12 @@ export class Pooler {
 
   /** Rolls back the open transaction, answers what was waiting behind it, and ends every connection. */
   close(): void {
-    const farewell = fatalError('57P01', 'terminating connection because the embedded database is closing');
+    const finalMessage = fatalError('57P01', 'terminating connection because the embedded database is closing');
     while (this.holder) {
-      this.remove(this.holder.id, farewell);
+      this.remove(this.holder.id, finalMessage);
       this.serve();
     }
-    for (const connection of this.readers.keys()) this.remove(connection, farewell);
+    for (const connection of this.readers.keys()) this.remove(connection, finalMessage);
   }
 
   private read(connection: number, reader: MessageReader): void {
@@ -77,7 +85,7 @@ export class Pooler {
 
   private enqueue(session: Session): void {
     const [batch] = session.batches;
-    // Leaving takes no turn, so a connection can close while another holds the backend.
+    // Closing does not need the backend, so a connection can close while another one holds it.
     if (batch?.some((part) => typeOf(part) === 'X')) this.remove(session.id);
     else if (batch) this.waiting.add(session);
   }
@@ -87,12 +95,12 @@ export class Pooler {
       if (!this.holder) for (const session of this.departed.splice(0)) this.shared.forget(session);
       const session = this.holder ?? this.waiting.values().next().value;
       if (!session || !this.waiting.delete(session)) break;
-      this.takeTurn(session);
+      this.runNextBatch(session);
     }
     if (this.holder && this.waiting.size > 0) this.watchForStall(this.holder);
   }
 
-  private takeTurn(session: Session): void {
+  private runNextBatch(session: Session): void {
     this.stopWatching();
     try {
       const { answer, notifications, idle } = this.shared.run(session, session.batches.shift() ?? []);
@@ -114,9 +122,9 @@ export class Pooler {
     }
   }
 
-  private remove(connection: number, farewell?: Buffer): void {
+  private remove(connection: number, finalMessage?: Buffer): void {
     if (!this.readers.delete(connection)) return;
-    if (farewell) this.clients.send(connection, [farewell]);
+    if (finalMessage) this.clients.send(connection, [finalMessage]);
     this.clients.end(connection);
     const session = this.sessions.get(connection);
     if (!session) return;
@@ -132,7 +140,7 @@ export class Pooler {
   private watchForStall(holder: Session): void {
     if (this.stallTimer) return;
     const timer = setTimeout(() => {
-      // A holder that was only kept from speaking by a busy event loop is not stalled.
+      // A connection is not stalled if only a busy event loop kept it from sending its next statement.
       void this.clients.caughtUp().then(() => {
         if (this.stallTimer === timer) this.endStall(holder);
       });

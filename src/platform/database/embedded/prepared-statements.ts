@@ -9,18 +9,18 @@ export class PreparedStatements {
 
   constructor(private readonly connection: number) {}
 
-  /** The Parse to repeat first, when a batch uses the unnamed statement of an earlier batch. */
+  /** Returns the Parse message to replay when a batch uses the unnamed statement of an earlier batch. */
   neededBy(request: Buffer[]): Buffer | undefined {
     const first = request.find((part) => statementIn(part)?.name === '');
     return first && typeOf(first) !== 'P' ? this.unnamed : undefined;
   }
 
-  /** The message as the backend should see it. */
+  /** Rewrites a message so that its statement name is unique on the shared backend. */
   translate(part: Buffer): Buffer {
     const statement = statementIn(part);
     if (!statement) return part;
     if (statement.name === '') {
-      // A copy, so that the parameters that came in the same chunk can be freed.
+      // The message is copied so that the parameters that came in the same chunk can be freed.
       if (typeOf(part) === 'P') this.unnamed = Buffer.from(part);
       return part;
     }

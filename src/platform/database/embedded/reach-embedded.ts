@@ -3,12 +3,12 @@ import { Failure } from '../../../core/model/errors.js';
 import { connectToServer, HAS_CONTROL_SOCKET, type ControlConnection } from './control-socket.js';
 import { EmbeddedDatabase } from './embedded-database.js';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const RETRY_MS = 200;
 
-/** Goes through the server that runs on the data folder, or else takes the folder's lock. */
+/** Connects through the server that is running on the data folder. If there is none, it opens the database itself. */
 export async function reachEmbedded(dataDir: string): Promise<ControlConnection | EmbeddedDatabase> {
-  const deadline = Date.now() + (HAS_CONTROL_SOCKET ? PATIENCE_MS : 0);
+  const deadline = Date.now() + (HAS_CONTROL_SOCKET ? TIMEOUT_MS : 0);
   for (;;) {
     try {
       return (await connectToServer(dataDir)) ?? (await EmbeddedDatabase.open(dataDir));

@@ -16,7 +16,7 @@ const ABORT = [message('P', '', 'abort this', Buffer.alloc(2)), SYNC, message('Q
 /** PGlite cannot wait for input inside a statement. PostgreSQL ignores this message unless a COPY is waiting. */
 const REFUSE_COPY = message('f', 'the embedded database does not support it');
 
-/** Makes the one backend look, to each connection in turn, like a session of its own. */
+/** Makes the single backend behave like a separate session for each connection. */
 export class SharedBackend {
   private appliedSettings?: string;
   private busy = false;

@@ -11,7 +11,7 @@ export class Subscriptions {
   private pending: { listen: boolean; channel: Channel }[] = [];
   private changed = false;
 
-  /** The command tags say which statements ran, so SQL is read only when it did hold a LISTEN or UNLISTEN. */
+  /** The command tags say which statements ran, so the SQL is parsed only when it held a LISTEN or UNLISTEN. */
   observe(request: Buffer[], tags: string[]): void {
     let named: Channel[] | undefined;
     for (const tag of tags) {
@@ -44,7 +44,7 @@ export class Subscriptions {
   }
 }
 
-/** Makes the backend listen to exactly what its connections do. */
+/** Builds the SQL that subscribes the backend to exactly the channels that its connections listen to. */
 export function listeningSql(all: Subscriptions[]): string {
   const channels = new Set(all.flatMap((subscriptions) => [...subscriptions.channels]));
   return ['UNLISTEN *', ...[...channels].map((channel) => `LISTEN "${channel.replaceAll('"', '""')}"`)].join('; ');

@@ -1,4 +1,4 @@
-/** The first sign that fits wins. */
+/** The first pattern that matches decides the name. */
 const SIGNS: readonly (readonly [RegExp, string])[] = [
   [/"bomFormat"\s*:|"spdxVersion"\s*:/, 'sbom.json'],
   [/<Project[\s>]/, 'project.csproj'],

@@ -3,7 +3,7 @@ import type { Schemas } from '../../../api';
 import { Notice, plural, sentenceCase, Stack } from '../../../ui';
 import styles from './Report.module.css';
 
-/** A large tree has dozens, which would push the findings off the screen. */
+/** A large tree has dozens of warnings, which would push the findings off the screen. */
 const WARNINGS_SHOWN = 5;
 
 export function Messages({ items }: { items: readonly { message: string }[] }): ReactNode {

@@ -20,7 +20,7 @@ interface Props {
   projectId?: string;
   /** The project's state today, when this result is that of its last scan. */
   current?: Schemas['CurrentStateDto'];
-  /** Goes beside the summary. */
+  /** Content that is shown beside the summary. */
   aside?: ReactNode;
 }
 

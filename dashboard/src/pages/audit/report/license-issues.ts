@@ -8,7 +8,7 @@ export function licenseViolations(policy?: Policy): Policy['violations'] {
   return policy?.violations.filter(({ rule }) => rule === 'blockedLicenses' || rule === 'allowedLicenses') ?? [];
 }
 
-/** Never "0 issues": without a rule, no licence was judged. */
+/** This never says "0 issues" without a licence rule, because no licence was checked then. */
 export function describeLicenses({ reports, licenseIssues }: Schemas['AuditResultDto'], policy?: Policy): string {
   const unknown = reports.filter(({ license }) => license === 'unknown').length;
   const violations = licenseViolations(policy).length;

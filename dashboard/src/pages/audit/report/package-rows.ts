@@ -9,7 +9,7 @@ export const SEVERITIES: readonly Severity[] = ['Critical', 'High', 'Moderate', 
 export interface PackageRow {
   readonly key: string;
   readonly report: Package;
-  /** The worst first. */
+  /** The package's vulnerabilities, worst first. */
   readonly vulnerabilities: readonly Vulnerability[];
   readonly malicious: boolean;
   readonly exploited: boolean;
@@ -23,7 +23,7 @@ export interface PackageFilter {
   readonly license: string;
 }
 
-/** A package of which the file cannot tell stays in view, since hiding it could hide a finding. */
+/** A package whose kind the manifest does not state stays in view, because hiding it could hide a finding. */
 export const KINDS: readonly { value: string; label: string; keeps: (report: Package) => boolean }[] = [
   { value: 'direct', label: 'Direct', keeps: ({ direct }) => direct !== false },
   { value: 'transitive', label: 'Transitive', keeps: ({ direct }) => direct !== true },
@@ -48,7 +48,7 @@ function rowOf(report: Package): PackageRow {
   };
 }
 
-/** The most urgent first. */
+/** Returns one row per package, with the most urgent first. */
 export function rowsOf(reports: readonly Package[]): PackageRow[] {
   return reports
     .map(rowOf)
@@ -81,5 +81,5 @@ export function countLicenses(rows: readonly PackageRow[]): [license: string, co
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
-/** Where a `PackageFilter` lives in the address. */
+/** The query parameters that hold a `PackageFilter`. */
 export const FILTER_PARAMS = ['q', 'severity', 'kind', 'license'];
