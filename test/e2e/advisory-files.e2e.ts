@@ -1,0 +1,95 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { osvRecord, writeOsvExport } from '../support/osv-export.js';
+import { eventually, TestService } from '../support/service.js';
+import { onServer, scratchFolder } from '../support/storage.js';
+
+const NAMES = ['left-pad', 'is-odd', 'is-even', 'pad-left'];
+const RECORDS = NAMES.map((name) => osvRecord({ id: `GHSA-${name}`, name }));
+let service, temporary, osv;
+
+const filesIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => name.startsWith('lockwarden-feed-'))
+    .map((name) => join(folder, name));
+
+/** Gives the ids found, or the status of a refusal. */
+async function audit(name) {
+  const lockfile = { lockfileVersion: 3, packages: { '': {}, [`node_modules/${name}`]: { version: '1.0.0' } } };
+  const request = { filename: 'package-lock.json', content: JSON.stringify(lockfile) };
+  const { status, body } = await service.admin.post('/api/audit', request);
+  return status === 200 ? body.reports[0].enrichedVulnerabilities.map(({ id }) => id) : status;
+}
+
+/** The audit may be refused for a while, but it must never come out clean. */
+async function expectFoundAgain(name) {
+  const answers = [];
+  await eventually(async () => {
+    answers.push(await audit(name));
+    expect(answers.at(-1)).toEqual([`GHSA-${name}`]);
+  });
+  expect(answers.slice(0, -1).filter((answer) => answer !== 503)).toEqual([]);
+}
+
+const npmFeed = async () =>
+  (await service.anonymous.get('/api/health')).body.advisories.feeds.find(({ name }) => name === 'osv-npm');
+
+beforeAll(async () => {
+  temporary = scratchFolder();
+  osv = await writeOsvExport(scratchFolder(), RECORDS);
+  service = await TestService.start({ TMPDIR: temporary, OSV_URL: osv, ADVISORY_SYNC_SECONDS: '1' });
+  await eventually(async () => expect(await audit('left-pad')).toEqual(['GHSA-left-pad']));
+});
+afterAll(() => service.dispose());
+
+// Each test goes on from where the last one left the service.
+it('writes a damaged file again, and never calls the package clean', async () => {
+  for (const path of filesIn(temporary)) {
+    writeFileSync(path, readFileSync(path, 'latin1').replace('is-odd\n', 'is-odD\n'), 'latin1');
+  }
+  await expectFoundAgain('is-odd');
+});
+
+it('writes deleted files again without being asked for them', async () => {
+  for (const path of filesIn(temporary)) rmSync(path);
+  await eventually(() => expect(filesIn(temporary).filter((path) => path.endsWith('.table'))).toHaveLength(2));
+  await expectFoundAgain('is-even');
+});
+
+it('keeps the unchanged advisories, and the replaced file, when a sync changes one', async () => {
+  const before = filesIn(temporary);
+  const moved = osvRecord({ id: 'GHSA-left-pad', name: 'right-pad', modified: new Date().toISOString() });
+  await writeOsvExport(osv, [moved, ...RECORDS.slice(1)]);
+  await eventually(async () => expect(await audit('right-pad')).toEqual(['GHSA-left-pad']));
+  expect([await audit('left-pad'), await audit('is-odd')]).toEqual([[], ['GHSA-is-odd']]);
+  expect(filesIn(temporary)).toEqual(expect.arrayContaining(before));
+});
+
+it("deletes a killed process's files once they have expired, and its own when it stops", async () => {
+  await service.kill();
+  const [expired, ...recent] = filesIn(temporary);
+  utimesSync(expired, 0, 0);
+  await service.restart();
+  expect(await audit('is-odd')).toEqual(['GHSA-is-odd']);
+  await service.process.stop();
+  expect(filesIn(temporary)).toEqual(recent);
+});
+
+it('uses the data folder when the temporary one cannot be written', async () => {
+  mkdirSync(service.env.DATA_DIR, { recursive: true });
+  await service.restart({ TMPDIR: join(temporary, 'absent') });
+  expect(await audit('is-odd')).toEqual(['GHSA-is-odd']);
+  expect(filesIn(service.env.DATA_DIR)).toHaveLength(2);
+});
+
+onServer('with no folder that can be written', () => {
+  it('says so, and recovers when there is one again', async () => {
+    await service.restart({ TMPDIR: temporary, DATA_DIR: join(temporary, 'absent') });
+    rmSync(temporary, { recursive: true });
+    await eventually(async () => expect((await npmFeed()).error).toContain('TMPDIR'));
+    expect([['GHSA-pad-left'], 503]).toContainEqual(await audit('pad-left'));
+    mkdirSync(temporary);
+    await expectFoundAgain('pad-left');
+    await eventually(async () => expect((await npmFeed()).error).toBeNull());
+  });
+});
