@@ -1,9 +1,6 @@
 import { MIGRATIONS } from '../migrations/index.js';
-import { AdvisoryClaim } from './modules/advisories/advisory-claim.entity.js';
-import { AdvisoryFeed } from './modules/advisories/advisory-feed.entity.js';
-import { AdvisoryReservation } from './modules/advisories/advisory-reservation.entity.js';
 import { AdvisoryRevision } from './modules/advisories/advisory-revision.entity.js';
-import { ExploitationFeed } from './modules/advisories/exploitation-feed.entity.js';
+import { AdvisoryFeed, ExploitationFeed, LatestGeneration, ManualSyncLock } from './modules/advisories/feed.entity.js';
 import { ApiKey } from './modules/auth/keys/api-key.entity.js';
 import { Member } from './modules/auth/people/member.entity.js';
 import { PasswordAttempt } from './modules/auth/sessions/password-attempt.entity.js';
@@ -41,9 +38,9 @@ export const SCHEMA: Schema = {
     OutboxTask,
     RateLimitWindow,
     Activity,
-    AdvisoryClaim,
+    LatestGeneration,
     AdvisoryFeed,
-    AdvisoryReservation,
+    ManualSyncLock,
     AdvisoryRevision,
     ExploitationFeed,
     RegistryPackage,

@@ -76,13 +76,13 @@ it("deletes a killed process's files once they have expired, and its own when it
 });
 
 it('uses the data folder when the temporary one cannot be written', async () => {
-  mkdirSync(service.env.DATA_DIR, { recursive: true });
   await service.restart({ TMPDIR: join(temporary, 'absent') });
   expect(await audit('is-odd')).toEqual(['GHSA-is-odd']);
   expect(filesIn(service.env.DATA_DIR)).toHaveLength(2);
 });
 
-onServer('with no folder that can be written', () => {
+// The embedded database cannot run without a data folder.
+(onServer ? describe : describe.skip)('with no folder that can be written', () => {
   it('says so, and recovers when there is one again', async () => {
     await service.restart({ TMPDIR: temporary, DATA_DIR: join(temporary, 'absent') });
     rmSync(temporary, { recursive: true });

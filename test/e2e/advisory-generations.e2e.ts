@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { DEFINITIONS } from '../../src/core/ecosystems/index.js';
 import { readOsvRecord } from '../../dist/src/core/advisories/osv-record.js';
+import { beginAttempt } from '../../dist/src/modules/advisories/feed.queries.js';
 import { GenerationWriter } from '../../dist/src/modules/advisories/generation-writer.js';
 import { Database } from '../../dist/src/platform/database/database.js';
 import { Log } from '../../dist/src/platform/logging/log.js';
@@ -22,7 +23,11 @@ afterAll(async () => {
   await storage.remove();
 });
 
-const begin = () => GenerationWriter.begin(database.system(), 'npm', new AbortController().signal);
+async function begin() {
+  const { number } = await beginAttempt(database.system(), 'npm');
+  return GenerationWriter.begin(database.system(), 'npm', number, new AbortController().signal);
+}
+
 const reading = (id, name = 'left-pad') =>
   readOsvRecord(osvRecord({ id, name, modified: '2025-01-01T00:00:00.123Z' }), DEFINITIONS.npm);
 const rows = () => database.system().execute('select advisory_id, packages, former_packages from advisory_revision');
@@ -44,7 +49,7 @@ it('shuts out a stalled sync once another has begun', async () => {
 
 it('writes nothing for an unchanged record, and keeps its time to the millisecond', async () => {
   await sync(reading('A'));
-  expect(await sync(reading('A'))).toEqual({ written: 0, liveCount: 1 });
+  expect(await sync(reading('A'))).toEqual({ written: 0, count: 1 });
   expect([...(await (await begin()).modifiedTimes(['A', 'B']))]).toEqual([['A', reading('A').modified]]);
 });
 

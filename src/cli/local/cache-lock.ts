@@ -16,7 +16,7 @@ const ABANDONED_AFTER_MS = 60 * 60_000;
  * the holder hangs, the work goes ahead without one.
  */
 export async function withCacheLock<T>(folder: string, work: () => Promise<T> | T): Promise<T> {
-  // Of its own, in case the cache's folder is also a service's DATA_DIR.
+  // The lock has a folder of its own, in case the cache's folder is also a service's DATA_DIR.
   const lockFolder = join(folder, 'writer');
   mkdirSync(lockFolder, { recursive: true, mode: 0o700 });
   const release = await acquire(lockFolder);
@@ -42,7 +42,7 @@ async function acquire(folder: string): Promise<(() => void) | undefined> {
   return undefined;
 }
 
-/** What a killed writer left. */
+/** Deletes what a killed writer left. */
 function removeAbandoned(folder: string): void {
   for (const name of readdirSync(folder)) {
     if (!name.includes('.table.') || !name.endsWith(PARTIAL_SUFFIX)) continue;

@@ -2,20 +2,11 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
-import { type FeedName, isExploitation } from '../../upstream/feeds/advisory-files.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
+import { dueAt, type FeedName, isExploitation, locationOf } from '../../upstream/feeds/feeds.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
-import { dueAt } from '../../upstream/feeds/sync-due.js';
-import type { LocalSettings } from './local-settings.js';
 import { TableFile } from '../../upstream/feeds/table-file.js';
-
-export { FEED_NAMES, type FeedName, isExploitation } from '../../upstream/feeds/advisory-files.js';
-
-export function feedLabel(name: FeedName): string {
-  return isExploitation(name)
-    ? { kev: 'KEV catalog', epss: 'EPSS scores' }[name]
-    : `${DEFINITIONS[name].osvName} advisories`;
-}
+import type { LocalSettings } from './local-settings.js';
 
 /** Times are milliseconds since 1970. */
 export interface FeedHeader {
@@ -45,11 +36,7 @@ export function openFeed(settings: LocalSettings, name: FeedName): CachedFeed | 
   return TableFile.open(feedPath(settings, name));
 }
 
-export function locationOf(settings: LocalSettings, name: FeedName): string | undefined {
-  return isExploitation(name) ? settings.exploitationUrls[name] : settings.osvUrl;
-}
-
-/** Changes with the feed's address and, as that costs nothing to see, with a local feed's files. */
+/** Returns a digest that changes with the feed's address and, for a local feed, with its files. */
 export function originOf(name: FeedName, location = ''): string {
   const files = isExploitation(name)
     ? ['']
@@ -65,9 +52,9 @@ export function isDue(settings: LocalSettings, name: FeedName, header: FeedHeade
   if (!location) return false;
   // Without advisories a scan says little, so that is always worth another try.
   if (!header || (!header.loaded && !isExploitation(name))) return true;
-  const { origin, endedAt, failures } = header.attempt;
+  const { origin, endedAt } = header.attempt;
   if (origin !== originOf(name, location) || endedAt > now) return true;
-  return dueAt({ endedAt: new Date(endedAt), failures }, settings.advisorySyncSeconds * 1000) <= now;
+  return dueAt(header.attempt, settings.advisorySyncSeconds * 1000) <= now;
 }
 
 function stampOf(path: string): string {

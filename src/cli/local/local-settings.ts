@@ -23,7 +23,7 @@ export interface LocalSettings extends Settings {
   readonly cacheDir: string;
 }
 
-/** `.env` is not read: it is part of the tree being judged. */
+/** `.env` is not read: it is part of the tree being scanned. */
 export function localSettings(env: Variables): LocalSettings {
   const variables = Object.fromEntries(SHARED_WITH_SERVICE.map((name) => [name, env[name]?.trim()]));
   variables.REGISTRY_DEADLINE_MS ||= REGISTRY_DEADLINE_MS;

@@ -2,11 +2,12 @@ import { rmSync } from 'node:fs';
 import type { AdvisorySnapshot } from '../../core/model/vulnerability.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
-import { AdvisoryReader, FEED_NAMES, type FeedFile, type FeedName } from '../../upstream/feeds/advisory-files.js';
+import { AdvisoryReader, type FeedFile } from '../../upstream/feeds/advisory-files.js';
+import { FEED_NAMES, type FeedName, locationOf } from '../../upstream/feeds/feeds.js';
 import { DamagedTable } from '../../upstream/feeds/table-file.js';
 import { say } from '../terminal.js';
 import { withCacheLock } from './cache-lock.js';
-import { type CachedFeed, isDue, locationOf, openFeed } from './cached-feed.js';
+import { type CachedFeed, isDue, openFeed } from './cached-feed.js';
 import type { LocalSettings } from './local-settings.js';
 
 type CachedFeeds = Partial<Record<FeedName, CachedFeed>>;

@@ -2,18 +2,19 @@ import { Readable } from 'node:stream';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
-import { type FeedName, isExploitation, WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
+import { WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
 import { type ExploitationCursor, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
-import { type Downloader, type FeedSource, openFeedFile, openFeedSource } from '../../upstream/feeds/feed-source.js';
+import { type Downloader, type FeedSource, openSourceOf } from '../../upstream/feeds/feed-source.js';
+import { type FeedName, isExploitation, labelOf, locationOf } from '../../upstream/feeds/feeds.js';
 import { type OsvCursor, syncOsv } from '../../upstream/feeds/osv-sync.js';
 import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
+import { DamagedTable, type Row, writeTable } from '../../upstream/feeds/table-file.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { Progress } from '../progress.js';
 import { say } from '../terminal.js';
-import { feedLabel, type FeedHeader, feedPath, locationOf, openFeed, originOf } from './cached-feed.js';
-import { HeldAdvisories } from './held-advisories.js';
+import { CachedAdvisories } from './cached-advisories.js';
+import { type FeedHeader, feedPath, openFeed, originOf } from './cached-feed.js';
 import type { LocalSettings } from './local-settings.js';
-import { DamagedTable, type Row, writeTable } from '../../upstream/feeds/table-file.js';
 
 const MAX_SHOWN_RECORDS = 5;
 
@@ -29,7 +30,7 @@ interface Synced {
 }
 
 /**
- * Syncs one feed, from its setting unless a source is given. A failure of the feed keeps what was held, and is in the
+ * Syncs one feed, from its setting unless a source is given. A failure of the feed keeps what was cached, and is in the
  * header; one of the disk is thrown. Call it under the cache's lock.
  */
 export async function syncFeed(
@@ -41,17 +42,17 @@ export async function syncFeed(
   const location = given ? '' : (locationOf(settings, name) ?? '');
   const origin = originOf(name, location);
   const acceptance = acceptanceBy(given ? 'import' : 'sync', 'cache', force);
-  const held = contentsOf(settings, name);
-  const progress = new Progress(`Syncing the ${feedLabel(name)}`);
+  const cached = contentsOf(settings, name);
+  const progress = new Progress(`Syncing the ${labelOf(name)}`);
   const http = new OperatorHttpClient();
-  let { rows }: { rows: Iterable<Row> } = held;
-  let loaded = held.header?.loaded;
+  let { rows }: { rows: Iterable<Row> } = cached;
+  let loaded = cached.header?.loaded;
   let error: string | null = null;
   try {
-    const source = given ?? (isExploitation(name) ? openFeedFile : openFeedSource)(location, watched(http, progress));
+    const source = given ?? openSourceOf(name, location, withProgress(http, progress));
     const synced = await (isExploitation(name)
-      ? syncTable(name, source, held, acceptance)
-      : syncRecords(name, source, held, acceptance, progress));
+      ? syncTable(name, source, cached, acceptance)
+      : syncRecords(name, source, cached, acceptance, progress));
     rows = synced.rows;
     loaded = { cursor: synced.cursor, count: synced.count, syncedAt: Date.now() };
   } catch (cause) {
@@ -60,16 +61,16 @@ export async function syncFeed(
     await http.close();
     progress.finish();
   }
-  const failures = error === null ? 0 : (held.header?.attempt.failures ?? 0) + 1;
+  const failures = error === null ? 0 : (cached.header?.attempt.failures ?? 0) + 1;
   const header = { loaded, attempt: { origin, endedAt: Date.now(), failures, error } };
-  // A refused import says nothing about the data that is held.
+  // A refused import says nothing about the data that is cached.
   if (!given || error === null) writeTable(feedPath(settings, name), header, rows);
   return header;
 }
 
 /** One line on how a sync ended. */
 export function describeSync(name: FeedName, { loaded, attempt }: FeedHeader): string {
-  const label = feedLabel(name);
+  const label = labelOf(name);
   if (attempt.error === null) return `${label}: ${loaded?.count.toLocaleString('en')} records`;
   const kept = loaded ? `The copy of ${new Date(loaded.syncedAt).toISOString().slice(0, 10)} stays in use.` : '';
   return `${label}: not synced. ${attempt.error} ${kept}`.trimEnd();
@@ -91,13 +92,13 @@ function contentsOf(settings: LocalSettings, name: FeedName): Contents {
 async function syncRecords(
   ecosystem: Ecosystem,
   source: FeedSource,
-  held: Contents,
+  cached: Contents,
   acceptance: Acceptance,
   bar: Progress,
 ): Promise<Synced> {
-  const last = held.header?.loaded;
+  const last = cached.header?.loaded;
   const lastCursor = last?.cursor as OsvCursor | undefined;
-  const sink = new HeldAdvisories(held.rows, lastCursor?.counts);
+  const sink = new CachedAdvisories(cached.rows, lastCursor?.counts);
   let unreadable = 0;
   const cursor = await syncOsv({
     source,
@@ -111,22 +112,22 @@ async function syncRecords(
       if (++unreadable <= MAX_SHOWN_RECORDS) say(`Skipped the unreadable advisory ${id}: ${reason}`);
     },
   });
-  return { cursor, ...(sink.changed() ?? { rows: held.rows, count: last?.count ?? 0 }) };
+  return { cursor, ...(sink.changed() ?? { rows: cached.rows, count: last?.count ?? 0 }) };
 }
 
 async function syncTable(
   name: ExploitationFeedName,
   source: FeedSource,
-  held: Contents,
+  cached: Contents,
   acceptance: Acceptance,
 ): Promise<Synced> {
-  const last = held.header?.loaded?.cursor as ExploitationCursor | undefined;
+  const last = cached.header?.loaded?.cursor as ExploitationCursor | undefined;
   const { cursor, table } = await syncExploitation(name, source, last, acceptance);
-  return { cursor, count: cursor.count, rows: table ? [[WHOLE_FEED_ROW, Buffer.from(table.bytes)]] : held.rows };
+  return { cursor, count: cursor.count, rows: table ? [[WHOLE_FEED_ROW, Buffer.from(table.bytes)]] : cached.rows };
 }
 
 /** Shows downloads on the bar. */
-function watched(http: Downloader, bar: Progress): Downloader {
+function withProgress(http: Downloader, bar: Progress): Downloader {
   return {
     async stream(address, options) {
       const response = await http.stream(address, options);

@@ -1,10 +1,9 @@
 import { Failure } from '../../core/model/errors.js';
-import { FEED_NAMES, type FeedName } from '../../upstream/feeds/advisory-files.js';
 import type { FeedSource } from '../../upstream/feeds/feed-source.js';
+import { FEED_NAMES, type FeedName, locationOf } from '../../upstream/feeds/feeds.js';
 import { EXIT } from '../command.js';
 import { plain, print } from '../terminal.js';
 import { withCacheLock } from './cache-lock.js';
-import { locationOf } from './cached-feed.js';
 import { localSettings } from './local-settings.js';
 import { cacheFailure } from './open-advisories.js';
 import { describeSync, syncFeed } from './sync-cache.js';

@@ -1,9 +1,10 @@
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
+import { labelOf } from '../../upstream/feeds/feeds.js';
 import { type ImportSources, previewImport, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { EXIT } from '../command.js';
-import { feedLabel, openFeed } from '../local/cached-feed.js';
+import { openFeed } from '../local/cached-feed.js';
 import { localSettings } from '../local/local-settings.js';
 import { updateCache } from '../local/update-cache.js';
 import { plain, print } from '../terminal.js';
@@ -16,14 +17,14 @@ export async function importIntoCache(sources: ImportSources, force: boolean): P
     const source = sources[ecosystem];
     if (!source) continue;
     const feed = force ? undefined : openFeed(settings, ecosystem);
-    const held = feed?.header.loaded?.cursor as OsvCursor | undefined;
+    const stored = feed?.header.loaded?.cursor as OsvCursor | undefined;
     feed?.close();
     try {
-      if (held) refuseWorseImport(await previewImport(source, ecosystem), held);
+      if (stored) refuseWorseImport(await previewImport(source, ecosystem), stored);
       accepted[ecosystem] = source;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      print(plain(`${feedLabel(ecosystem)}: not updated in the local cache. ${error.message}`));
+      print(plain(`${labelOf(ecosystem)}: not updated in the local cache. ${error.message}`));
       refused = true;
     }
   }

@@ -1,16 +1,13 @@
-import { EXPLOITATION_FEEDS } from '../../core/advisories/exploitation.js';
-import type { Ecosystem } from '../../core/model/ecosystem.js';
-import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
-import { ManualSync } from '../../modules/advisories/manual-sync.js';
-import type { StoreOsvOptions } from '../../modules/advisories/store-feeds.js';
+import { storeFeed, type StoreOptions, withManualSyncLock } from '../../modules/advisories/store-feed.js';
 import type { Settings } from '../../platform/config/settings.js';
-import { type FeedSource, openFeedFile, openFeedSource } from '../../upstream/feeds/feed-source.js';
+import type { Database } from '../../platform/database/database.js';
+import { type FeedSource, openSourceOf } from '../../upstream/feeds/feed-source.js';
+import { FEED_NAMES, type FeedName, isExploitation, labelOf, locationOf } from '../../upstream/feeds/feeds.js';
 import { type ImportSources, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
 import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { EXIT } from '../command.js';
-import { feedLabel, FEED_NAMES, type FeedName, isExploitation } from '../local/cached-feed.js';
 import { Progress } from '../progress.js';
 import { plain, print, say } from '../terminal.js';
 import { serviceSettings, withServiceDatabase } from './service-database.js';
@@ -22,10 +19,9 @@ export async function syncService(force: boolean): Promise<number> {
   const http = new OperatorHttpClient();
   try {
     const sources: Sources = {};
-    for (const ecosystem of ECOSYSTEMS) if (settings.osvUrl) sources[ecosystem] = openFeedSource(settings.osvUrl, http);
-    for (const feed of EXPLOITATION_FEEDS) {
-      const location = settings.exploitationUrls[feed];
-      if (location) sources[feed] = openFeedFile(location, http);
+    for (const feed of FEED_NAMES) {
+      const location = locationOf(settings, feed);
+      if (location) sources[feed] = openSourceOf(feed, location, http);
     }
     if (Object.keys(sources).length === 0) {
       throw new Failure('invalid', 'There is nothing to sync from: unset OFFLINE, or set OSV_URL.');
@@ -50,44 +46,41 @@ function update(
   settings: Settings,
   sources: Sources,
   acceptance: Acceptance,
-  vet?: StoreOsvOptions['vet'],
+  validate?: StoreOptions['validate'],
 ): Promise<number> {
   return withServiceDatabase(settings, { create: true }, ({ database, name, signal }) => {
     print(plain(`Updating ${name}`));
-    return ManualSync.run(database, signal, async (sync) => {
+    return withManualSyncLock(database.system(), signal, async () => {
       let status: number = EXIT.passed;
       for (const feed of FEED_NAMES) {
         const source = sources[feed];
         if (!source) continue;
-        const outcome = isExploitation(feed)
-          ? sync.exploitation(source, feed, acceptance).then(records)
-          : updateAdvisories(sync, source, feed, { acceptance, vet });
+        const outcome = updateFeed(database, feed, source, { acceptance, validate, signal });
         const line = await outcome.catch((error: unknown) => {
           if (!(error instanceof Failure)) throw error;
           status = EXIT.unable;
           return `not updated. ${error.message}`;
         });
-        print(plain(`${feedLabel(feed)}: ${line}`));
+        print(plain(`${labelOf(feed)}: ${line}`));
       }
       return status;
     });
   });
 }
 
-async function updateAdvisories(
-  sync: ManualSync,
+async function updateFeed(
+  database: Database,
+  feed: FeedName,
   source: FeedSource,
-  ecosystem: Ecosystem,
-  guards: Pick<StoreOsvOptions, 'acceptance' | 'vet'>,
+  options: StoreOptions,
 ): Promise<string> {
-  const bar = new Progress(`Reading the ${feedLabel(ecosystem)}`);
+  if (isExploitation(feed)) return records((await storeFeed(database.system(), feed, source, options)).count);
+  const bar = new Progress(`Reading the ${labelOf(feed)}`);
   bar.update(undefined);
   const onProgress = (done: number, total: number): void => bar.update(done / total, `${done} of ${total} records`);
-  const { liveCount, written, cursor } = await sync
-    .osv(source, ecosystem, { ...guards, onProgress })
-    .finally(() => bar.finish());
-  const skipped = cursor.skipped > 0 ? `, ${cursor.skipped} unreadable` : '';
-  return `${records(liveCount)}, ${written.toLocaleString('en')} changed${skipped}`;
+  const outcome = storeFeed(database.system(), feed, source, { ...options, onProgress });
+  const { count, written, skipped } = await outcome.finally(() => bar.finish());
+  return `${records(count)}, ${written.toLocaleString('en')} changed${skipped > 0 ? `, ${skipped} unreadable` : ''}`;
 }
 
 function records(count: number): string {

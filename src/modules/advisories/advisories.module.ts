@@ -1,14 +1,12 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
+import { AdvisoriesService } from './advisories.service.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
-import { AdvisoryLibrary } from './advisory-library.js';
-import { SyncAdvisories } from './sync-advisories.js';
-import { SyncExploitation } from './sync-exploitation.js';
-import { SYNC_QUEUE, SyncSchedule } from './sync-schedule.js';
+import { FeedSyncService, SYNC_QUEUE } from './feed-sync.service.js';
 
 @Module({
   imports: [BullModule.registerQueue({ name: SYNC_QUEUE })],
-  providers: [AdvisoryCatalog, AdvisoryLibrary, SyncAdvisories, SyncExploitation, SyncSchedule],
-  exports: [AdvisoryCatalog, AdvisoryLibrary],
+  providers: [AdvisoriesService, AdvisoryCatalog, FeedSyncService],
+  exports: [AdvisoriesService, AdvisoryCatalog],
 })
 export class AdvisoriesModule {}

@@ -41,7 +41,7 @@ export class AdvisoryRevision {
   @Property({ type: 'array', columnType: 'text[]' })
   aliases!: string[];
 
-  /** Name keys. */
+  /** The name keys of the packages that it affects. */
   @Property({ type: 'array', columnType: 'text[]' })
   packages!: string[];
 

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
-import { STILL_CLAIMED } from './advisory-feed.queries.js';
+import { IS_LATEST_GENERATION } from './feed.queries.js';
 
 /** The embedded database runs one statement at a time, so each is kept to milliseconds. */
 const PAGE_SIZE = 2000;
@@ -23,9 +23,9 @@ export interface NewRevision extends Revision {
   readonly aliases: readonly string[];
 }
 
-export interface HeldRevision extends Omit<Revision, 'packed'> {
+export interface StoredRevision extends Omit<Revision, 'packed'> {
   readonly generation: number;
-  /** 0 when unknown. */
+  /** Milliseconds since 1970, or 0 when that is unknown. */
   readonly modified: number;
   readonly digest: string;
   readonly live: boolean;
@@ -36,14 +36,14 @@ export interface PublishedChange extends Omit<Revision, 'formerPackages'> {
   readonly generation: number;
 }
 
-/** The latest revision of each, published or not. */
+/** Returns the latest revision of each advisory, whether or not it is published. */
 export async function latestRevisions(
   em: EntityManager,
   ecosystem: Ecosystem,
   ids: readonly string[],
-): Promise<Map<string, HeldRevision>> {
+): Promise<Map<string, StoredRevision>> {
   // The lateral join probes the index whatever the statistics say, and during a first import there are none.
-  const rows = await em.execute<HeldRevision[]>(
+  const rows = await em.execute<StoredRevision[]>(
     `select id, latest.* from json_array_elements_text(?) as id
      cross join lateral (
        select generation, coalesce(extract(epoch from modified_at) * 1000, 0)::float8 as modified, digest,
@@ -55,7 +55,7 @@ export async function latestRevisions(
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-/** False when the claim was lost; nothing is written then. */
+/** Returns false, and writes nothing, when a later generation has begun. */
 export async function writeRevisions(
   em: EntityManager,
   ecosystem: Ecosystem,
@@ -69,7 +69,7 @@ export async function writeRevisions(
      from jsonb_to_recordset(?) as revision (
        id text, modified float8, digest text, packed text, details text,
        aliases text[], packages text[], "formerPackages" text[])
-     where ${STILL_CLAIMED}
+     where ${IS_LATEST_GENERATION}
      on conflict (advisory_id, ecosystem, generation) do update
      set modified_at = excluded.modified_at, digest = excluded.digest, packed = excluded.packed,
          details = excluded.details, aliases = excluded.aliases, packages = excluded.packages,
@@ -83,14 +83,14 @@ export async function writeRevisions(
 /** The ids of an ecosystem's advisories whose latest revision is live. */
 export async function liveIds(em: EntityManager, ecosystem: Ecosystem): Promise<Set<string>> {
   const live = new Set<string>();
-  for await (const ids of heldIds(em, ecosystem)) {
-    for (const held of (await latestRevisions(em, ecosystem, ids)).values()) if (held.live) live.add(held.id);
+  for await (const ids of storedIds(em, ecosystem)) {
+    for (const stored of (await latestRevisions(em, ecosystem, ids)).values()) if (stored.live) live.add(stored.id);
   }
   return live;
 }
 
-/** Pages of the ids that an ecosystem holds; an id can come more than once. */
-export async function* heldIds(em: EntityManager, ecosystem: Ecosystem): AsyncGenerator<string[]> {
+/** Yields pages of an ecosystem's advisory ids. An id can come more than once. */
+export async function* storedIds(em: EntityManager, ecosystem: Ecosystem): AsyncGenerator<string[]> {
   for (let after = ['', '', 0]; ;) {
     const rows = await em.execute<Pick<PublishedChange, 'id' | 'ecosystem' | 'generation'>[]>(
       `select advisory_id as id, ecosystem, generation from advisory_revision
@@ -120,12 +120,12 @@ export async function* changesBetween(em: EntityManager, from: number, to: numbe
   }
 }
 
-/** Deletes a page of what unfinished syncs left between the two generations. False when nothing was left. */
-export async function deleteAbandoned(em: EntityManager, published: number, claimed: number): Promise<boolean> {
+/** Deletes a page of what unfinished syncs left between the two generations. Returns false when nothing was left. */
+export async function deleteAbandoned(em: EntityManager, published: number, current: number): Promise<boolean> {
   const { affectedRows } = await em.execute<{ affectedRows: number }>(
     `delete from advisory_revision where ctid = any (array(
        select ctid from advisory_revision where generation > ? and generation < ? order by generation limit ?))`,
-    [published, claimed, PAGE_SIZE],
+    [published, current, PAGE_SIZE],
     'run',
   );
   return affectedRows > 0;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, readdir, unlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FeedName } from '../../upstream/feeds/advisory-files.js';
+import type { FeedName } from '../../upstream/feeds/feeds.js';
 import { TableWriter } from '../../upstream/feeds/table-file.js';
 
 const PREFIX = 'lockwarden-feed-';

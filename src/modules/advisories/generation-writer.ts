@@ -3,12 +3,10 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { packAdvisory } from '../../core/advisories/advisory.js';
 import type { OsvReading } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
-import { Failure } from '../../core/model/errors.js';
 import type { AdvisorySink, OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { advisorySourceOf, countBySource, type SourceCounts, totalOf } from '../../upstream/feeds/source-counts.js';
-import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
-import { claimGeneration, publishGeneration, recordFailure } from './advisory-feed.queries.js';
 import * as revisions from './advisory-revision.queries.js';
+import { publishedGeneration, publishGeneration, readFeeds, takenOver } from './feed.queries.js';
 
 type Content = Omit<revisions.NewRevision, 'formerPackages'>;
 
@@ -21,50 +19,55 @@ export class GenerationWriter implements AdvisorySink {
 
   private constructor(
     private readonly em: EntityManager,
-    private readonly feed: AdvisoryFeed,
+    private readonly ecosystem: Ecosystem,
     private readonly generation: number,
+    /** Where the last good sync ended. */
+    readonly cursor: OsvCursor | undefined,
     private readonly counts: SourceCounts,
   ) {}
 
-  static async begin(em: EntityManager, ecosystem: Ecosystem, signal: AbortSignal): Promise<GenerationWriter> {
-    const generation = await claimGeneration(em, ecosystem);
-    const published = publishedGeneration(await em.findAll(AdvisoryFeed));
-    while (await revisions.deleteAbandoned(em, published, generation)) signal.throwIfAborted();
-    const feed = await em.findOneOrFail(AdvisoryFeed, { ecosystem });
-    const stored = feed.cursor?.counts;
+  /** Takes the generation from `beginAttempt`, and first deletes what failed syncs wrote. */
+  static async begin(
+    em: EntityManager,
+    ecosystem: Ecosystem,
+    generation: number,
+    signal: AbortSignal,
+  ): Promise<GenerationWriter> {
+    const feeds = await readFeeds(em);
+    while (await revisions.deleteAbandoned(em, publishedGeneration(feeds), generation)) signal.throwIfAborted();
+    const feed = feeds.find(({ name }) => name === ecosystem);
+    const cursor = (feed?.cursor ?? undefined) as OsvCursor | undefined;
     // Counting takes a pass over the table, so it is done only for data that has no counts yet.
     const counts =
-      stored && totalOf(stored) === feed.liveCount ? stored : countBySource(await revisions.liveIds(em, ecosystem));
-    return new GenerationWriter(em, feed, generation, { ...counts });
-  }
-
-  get cursor(): OsvCursor | undefined {
-    return this.feed.cursor ?? undefined;
+      cursor?.counts && totalOf(cursor.counts) === feed?.count
+        ? cursor.counts
+        : countBySource(await revisions.liveIds(em, ecosystem));
+    return new GenerationWriter(em, ecosystem, generation, cursor, { ...counts });
   }
 
   async modifiedTimes(ids: readonly string[]): Promise<Map<string, number>> {
-    return new Map([...(await this.held(ids)).values()].map(({ id, modified }) => [id, modified]));
+    return new Map([...(await this.stored(ids)).values()].map(({ id, modified }) => [id, modified]));
   }
 
   async packagesOf(id: string): Promise<readonly string[]> {
-    return (await this.held([id])).get(id)?.packages ?? [];
+    return (await this.stored([id])).get(id)?.packages ?? [];
   }
 
   async write(records: readonly OsvReading[]): Promise<void> {
-    const held = await this.held(records.map(({ id }) => id));
+    const stored = await this.stored(records.map(({ id }) => id));
     await this.replace(
-      held,
-      records.map(contentOf).filter(({ id, digest }) => digest !== held.get(id)?.digest),
+      stored,
+      records.map(contentOf).filter(({ id, digest }) => digest !== stored.get(id)?.digest),
     );
   }
 
   async keepOnly(kept: ReadonlySet<string>): Promise<void> {
     if (!this.cursor) return;
-    for await (const ids of revisions.heldIds(this.em, this.feed.ecosystem)) {
-      const held = await this.held(ids.filter((id) => !kept.has(id)));
-      const vanished = [...held.values()].filter(({ live }) => live);
+    for await (const ids of revisions.storedIds(this.em, this.ecosystem)) {
+      const stored = await this.stored(ids.filter((id) => !kept.has(id)));
+      const vanished = [...stored.values()].filter(({ live }) => live);
       await this.replace(
-        held,
+        stored,
         vanished.map(({ id }) => ({ ...REMOVED, id, modified: null, digest: '' })),
       );
     }
@@ -74,37 +77,31 @@ export class GenerationWriter implements AdvisorySink {
     return { ...this.counts };
   }
 
-  async publish(cursor: OsvCursor): Promise<{ written: number; liveCount: number }> {
-    const { em, feed, generation, written } = this;
-    const liveCount = totalOf(this.counts);
-    const publication = { changed: written > 0, liveCount, cursor };
-    if (!(await publishGeneration(em, feed.ecosystem, generation, publication))) throw claimLost();
-    await revisions.deleteSuperseded(em, feed.ecosystem, generation, this.superseded);
-    return { written, liveCount };
+  async publish(cursor: OsvCursor): Promise<{ written: number; count: number }> {
+    const { em, ecosystem, generation, written } = this;
+    const totals = { written, count: totalOf(this.counts) };
+    await publishGeneration(em, { feed: ecosystem, number: generation }, cursor, totals);
+    await revisions.deleteSuperseded(em, ecosystem, generation, this.superseded);
+    return totals;
   }
 
-  /** What was written stays unseen, and the next sync deletes it. */
-  fail(publicMessage: string): Promise<void> {
-    return recordFailure(this.em, this.feed.ecosystem, this.generation, publicMessage);
-  }
-
-  private async held(ids: readonly string[]): Promise<Map<string, revisions.HeldRevision>> {
-    return ids.length > 0 ? revisions.latestRevisions(this.em, this.feed.ecosystem, ids) : new Map();
+  private async stored(ids: readonly string[]): Promise<Map<string, revisions.StoredRevision>> {
+    return ids.length > 0 ? revisions.latestRevisions(this.em, this.ecosystem, ids) : new Map();
   }
 
   private async replace(
-    held: ReadonlyMap<string, revisions.HeldRevision>,
+    stored: ReadonlyMap<string, revisions.StoredRevision>,
     contents: readonly Content[],
   ): Promise<void> {
     if (contents.length === 0) return;
     const rows = contents.map((content) => {
-      const old = held.get(content.id);
+      const old = stored.get(content.id);
       this.counts[advisorySourceOf(content.id)] += Number(content.packed !== null) - Number(old?.live ?? false);
       if (old && old.generation < this.generation) this.superseded.push(content.id);
       const named = old ? [...old.packages, ...old.formerPackages] : [];
       return { ...content, formerPackages: named.filter((name) => !content.packages.includes(name)) };
     });
-    if (!(await revisions.writeRevisions(this.em, this.feed.ecosystem, this.generation, rows))) throw claimLost();
+    if (!(await revisions.writeRevisions(this.em, this.ecosystem, this.generation, rows))) throw takenOver();
     this.written += rows.length;
   }
 }
@@ -117,8 +114,4 @@ function contentOf(record: OsvReading): Content {
   const details = JSON.stringify(record.details);
   const digest = hash('sha256', `${modified}${packed}${details}`, 'base64url').slice(0, 22);
   return { id, modified, digest, packed, details, aliases, packages: affected.map(([name]) => name) };
-}
-
-export function claimLost(): Failure {
-  return new Failure('conflict', 'Another process took over the sync.');
 }

@@ -3,11 +3,13 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { idOfPacked } from '../../core/advisories/advisory.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
-import { type FeedFile, type FeedName, WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
+import { type FeedFile, WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
+import { type FeedName, isExploitation } from '../../upstream/feeds/feeds.js';
+import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import { DamagedTable, TableFile, type TableWriter } from '../../upstream/feeds/table-file.js';
-import { AdvisoryFeed, publishedGeneration } from './advisory-feed.entity.js';
 import { changesBetween } from './advisory-revision.queries.js';
-import { ExploitationFeed } from './exploitation-feed.entity.js';
+import { ExploitationFeed } from './feed.entity.js';
+import { publishedGeneration, readFeeds } from './feed.queries.js';
 import type { FeedFolder } from './feed-folder.js';
 
 /** So many rows take a few milliseconds to copy. */
@@ -32,8 +34,7 @@ export async function publishFeeds(
   last: PublishedFeeds,
   signal: AbortSignal,
 ): Promise<PublishedFeeds> {
-  const readFeeds = (): Promise<AdvisoryFeed[]> => em.findAll(AdvisoryFeed, { disableIdentityMap: true });
-  let stored = await readFeeds();
+  let stored = await readFeeds(em);
   // Generations go back only when an older backup is restored.
   const base = publishedGeneration(stored) < last.generation ? NOTHING_PUBLISHED : last;
   let { generation } = base;
@@ -41,37 +42,35 @@ export async function publishFeeds(
 
   // A sync that ends meanwhile prunes rows not yet read, so the files are whole only once the generation stands still.
   for (;;) {
-    const changed = stored.filter((feed) => feed.generation > generation || (feed.cursor && !paths[feed.ecosystem]));
+    const changed = ECOSYSTEMS.filter((name) =>
+      stored.some((feed) => feed.name === name && (feed.generation > generation || (feed.cursor && !paths[name]))),
+    );
     if (changed.length === 0) break;
     const target = publishedGeneration(stored);
     const writers = new Map<Ecosystem, TableWriter>();
     try {
-      for (const { ecosystem } of changed) writers.set(ecosystem, folder.create(ecosystem));
+      for (const ecosystem of changed) writers.set(ecosystem, folder.create(ecosystem));
       await writeAdvisories(changesBetween(em, generation, target), paths, writers, signal);
     } finally {
       for (const writer of writers.values()) writer.close();
     }
     for (const [ecosystem, { path }] of writers) paths[ecosystem] = path;
     generation = target;
-    stored = await readFeeds();
+    stored = await readFeeds(em);
   }
 
   const published: PublishedFeeds = { generation, digests: {}, feeds: {} };
-  for (const { ecosystem, cursor, syncedAt, liveCount: count, error } of stored) {
-    const path = paths[ecosystem];
-    const { newestAt, skipped, unreadable } = cursor ?? {};
-    published.feeds[ecosystem] =
-      path && syncedAt
-        ? { error, loaded: { path, syncedAt: syncedAt.getTime(), count, newestAt, skipped, unreadable } }
-        : { error };
-  }
-  for (const { name, digest, cursor, syncedAt, error } of await em.findAll(ExploitationFeed)) {
-    published.feeds[name] = { error };
-    if (!digest || !cursor || !syncedAt) continue;
-    const kept = digest === last.digests[name] && last.feeds[name]?.loaded?.path;
-    const file = kept ? { path: kept, digest } : await writeExploitation(em, folder, name);
-    published.digests[name] = file.digest;
-    published.feeds[name] = { error, loaded: { path: file.path, syncedAt: syncedAt.getTime(), count: cursor.count } };
+  for (const { name, digest, cursor, syncedAt, count, error } of stored) {
+    let path = isExploitation(name) ? undefined : paths[name];
+    if (isExploitation(name) && digest) {
+      const kept = digest === last.digests[name] && last.feeds[name]?.loaded?.path;
+      const file = kept ? { path: kept, digest } : await writeExploitation(em, folder, name);
+      published.digests[name] = file.digest;
+      path = file.path;
+    }
+    const { newestAt, skipped, unreadable } = (cursor ?? {}) as Partial<OsvCursor>;
+    published.feeds[name] =
+      path && syncedAt ? { error, loaded: { path, syncedAt, count, newestAt, skipped, unreadable } } : { error };
   }
   return published;
 }

@@ -9,7 +9,7 @@ import type { Principal } from '../../platform/access/principal.js';
 import { recordActivity } from '../../platform/activity/activity.entity.js';
 import { Database } from '../../platform/database/database.js';
 import { notFound } from '../../platform/http/validation.js';
-import { AdvisoryLibrary, spellingsOf } from '../advisories/advisory-library.js';
+import { AdvisoriesService, spellingsOf } from '../advisories/advisories.service.js';
 import { isStorable } from './bulk-rows.js';
 import type { DecidedTriageDto } from './finding.dto.js';
 import { Findings } from './findings.service.js';
@@ -24,7 +24,7 @@ export class DecideTriage {
   constructor(
     private readonly database: Database,
     private readonly findings: Findings,
-    private readonly library: AdvisoryLibrary,
+    private readonly advisories: AdvisoriesService,
   ) {}
 
   async decide(caller: Principal, named: string, request: TriageRequestDto): Promise<DecidedTriageDto> {
@@ -34,7 +34,7 @@ export class DecideTriage {
     const { id, aliases, affected, resolved } = await this.findings.describe(caller, named, request);
     const ids = idsOf({ id, aliases });
     const found = [...affected, ...resolved].map(({ ecosystem, package: name }) => ({ ecosystem, name }));
-    const packages = scope.package ? [...found, ...((await this.library.find(id))?.packages ?? [])] : [];
+    const packages = scope.package ? [...found, ...((await this.advisories.find(id))?.packages ?? [])] : [];
     if (scope.package && !packages.some((pkg) => covers(scope, pkg))) {
       const names = listSome([...new Set(packages.map(({ ecosystem, name }) => `${name} (${ecosystem})`))]);
       throw new Failure('invalid', `${id} does not affect that package; it affects ${names}.`);

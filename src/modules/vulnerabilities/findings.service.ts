@@ -6,7 +6,7 @@ import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
 import { decodeCursor, DEFAULT_PAGE_SIZE, encodeCursor, type Page } from '../../platform/http/paging.js';
 import { notFound } from '../../platform/http/validation.js';
-import { AdvisoryLibrary, spellingsOf } from '../advisories/advisory-library.js';
+import { AdvisoriesService, spellingsOf } from '../advisories/advisories.service.js';
 import { isStorable } from './bulk-rows.js';
 import { listFindings, type Position } from './finding-list.queries.js';
 import { viewOfFinding, type ProjectFindingDto, type VulnerabilityDetailsDto } from './finding.dto.js';
@@ -23,7 +23,7 @@ export class Findings {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-    private readonly library: AdvisoryLibrary,
+    private readonly advisories: AdvisoriesService,
   ) {}
 
   async list(caller: Principal, query: Readonly<FindingQuery>): Promise<Page<ProjectFindingDto>> {
@@ -57,7 +57,7 @@ export class Findings {
   async find(caller: Principal, id: string, { projectId }: ProjectQuery): Promise<VulnerabilityDetailsDto | undefined> {
     const em = this.database.forOrganization(caller.organizationId);
     const reach = await reachOf(em, caller, projectId);
-    const advisory = await this.library.find(id);
+    const advisory = await this.advisories.find(id);
     const ids = advisory ? idsOf(advisory) : spellingsOf(id);
     const found = await listFindings(em, reach, { state: 'all', ids }, 'urgency', null);
     const described = advisory ?? found[0]?.vulnerability;

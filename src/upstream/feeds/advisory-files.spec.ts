@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { osvRecord } from '../../../test/support/osv-export.js';
 import { packAdvisory } from '../../core/advisories/advisory.js';
 import { readOsvRecord } from '../../core/advisories/osv-record.js';
+import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { AdvisoryReader } from './advisory-files.js';
 import { DamagedTable, writeTable } from './table-file.js';
 
@@ -12,7 +13,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 function publish(...ids) {
   const path = join(folder, ids.join('-'));
-  const rowOf = (id) => ['pkg', packAdvisory(readOsvRecord(osvRecord({ id, name: 'pkg' }), 'npm').advisory)];
+  const rowOf = (id) => ['pkg', packAdvisory(readOsvRecord(osvRecord({ id, name: 'pkg' }), DEFINITIONS.npm).advisory)];
   writeTable(path, null, ids.map(rowOf));
   return { feeds: { npm: { error: null, loaded: { path, syncedAt: 0, count: ids.length } } }, maxAgeDays: 0 };
 }

@@ -1,29 +1,21 @@
 import { unpackAdvisory } from '../../core/advisories/advisory.js';
 import { AdvisoryIndex } from '../../core/advisories/advisory-index.js';
 import { CveTable } from '../../core/advisories/cve-table.js';
-import { EXPLOITATION_FEEDS, type ExploitationFeedName } from '../../core/advisories/exploitation.js';
+import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import { createSnapshot, type FeedState, type Freshness, type Snapshot } from '../../core/advisories/snapshot.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
-import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
+import { FEED_NAMES, type FeedName, isExploitation } from './feeds.js';
 import type { OsvCursor } from './osv-sync.js';
 import { DamagedTable, TableFile } from './table-file.js';
 import { unreadableByPackage } from './unreadable-records.js';
 
 /**
  * Each feed is one table. An ecosystem's table has a row for each advisory and package that it affects, with the
- * package's name key and the packed advisory. KEV and EPSS each have one row, which holds a `CveTable`.
+ * package's name key and the packed advisory. KEV and EPSS each have one row, which holds a `CveTable`, under this key.
+ * No package has an empty name.
  */
-export type FeedName = Ecosystem | ExploitationFeedName;
-/** Feeds are synced in this order. The first ecosystem has by far the largest export, and the others do not wait for it. */
-export const FEED_NAMES: readonly FeedName[] = [...ECOSYSTEMS.toReversed(), ...EXPLOITATION_FEEDS];
-
-/** The key of a row that is about the whole feed. No package has an empty name. */
 export const WHOLE_FEED_ROW = '';
-
-export function isExploitation(name: string): name is ExploitationFeedName {
-  return EXPLOITATION_FEEDS.some((each) => each === name);
-}
 
 export interface FeedFile {
   /** Why the last sync failed. */

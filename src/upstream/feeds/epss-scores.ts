@@ -16,7 +16,7 @@ interface Layout {
   readonly epss: number;
 }
 
-/** Reads the CSV in short turns, so that requests are served meanwhile. One bad row refuses the file. */
+/** Reads the CSV in short slices, so that requests are served meanwhile. One bad row refuses the file. */
 export async function readEpssScores(text: string): Promise<CveTable> {
   const scores = new Map<number, number>();
   let layout: Layout | undefined;

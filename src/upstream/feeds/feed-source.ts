@@ -8,6 +8,7 @@ import { Failure } from '../../core/model/errors.js';
 import { splitCredentials } from '../http/credentials.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
 import { UpstreamError } from '../http/upstream-error.js';
+import { type FeedName, isExploitation } from './feeds.js';
 
 const DOWNLOAD = { maxBytes: 4 * 1024 ** 3, deadlineMs: 60 * 60_000 };
 // A bucket that may not be listed answers 403 for a file that it lacks.
@@ -27,9 +28,9 @@ export interface FeedSource {
   /** Tells one source from another without revealing either. */
   readonly key: string;
   readonly isLocal: boolean;
-  /** Undefined when there is no such file. Read the stream to its end, or destroy it. */
+  /** Gives undefined when there is no such file. Read the stream to its end, or destroy it. */
   stream(path: string, signal?: AbortSignal): Promise<Readable | undefined>;
-  /** For random access. Undefined when the file still has the given stamp. */
+  /** Gives a copy for random access, or undefined when the file still has the given stamp. */
   copyIfChanged(path: string, stamp: string | null, signal?: AbortSignal): Promise<LocalCopy | undefined>;
 }
 
@@ -47,7 +48,12 @@ function sourceAt(location: string, http: Downloader, isFile: boolean): FeedSour
   return new LocalSource(/^file:\/\//i.test(location) ? fileURLToPath(location) : resolve(location), isFile);
 }
 
-/** What may be shown in public of a failure. A system error's own message holds a path, so only its code is given. */
+/** KEV and EPSS are single files, and an OSV export is a tree. */
+export function openSourceOf(feed: FeedName, location: string, http: Downloader): FeedSource {
+  return (isExploitation(feed) ? openFeedFile : openFeedSource)(location, http);
+}
+
+/** Returns what may be shown in public of a failure. A system error's own message holds a path, so only its code is given. */
 export function describeFeedFailure(error: unknown): string {
   if (error instanceof Failure) return error.message;
   const code = codeOf(error);

@@ -24,23 +24,24 @@ export async function openImport(path: string): Promise<ImportSources> {
     throw new Failure('invalid', code === 'ENOENT' ? `There is nothing at ${path}.` : `${messageOf(error)}.`);
   });
   if (zips.size === 0) {
-    throw new Failure('invalid', `${path} holds no npm or NuGet advisories. Give OSV's all.zip files, still zipped.`);
+    const names = ECOSYSTEMS.map((ecosystem) => DEFINITIONS[ecosystem].osvName).join(' or ');
+    throw new Failure('invalid', `${path} holds no ${names} advisories. Give OSV's all.zip files, still zipped.`);
   }
   return Object.fromEntries([...zips].map(([ecosystem, zip]) => [ecosystem, sourceOf(zip)]));
 }
 
 /** An import replaces an ecosystem's advisories, so a partial or an old one would hide whatever it lacks. */
-export function refuseWorseImport(read: OsvCursor, held: OsvCursor | undefined): void {
+export function refuseWorseImport(read: OsvCursor, stored: OsvCursor | undefined): void {
   const refusal = (fault: string): Failure => new Failure('conflict', `${fault} Add --force to take it all the same.`);
-  const [count, heldCount] = [read.zipCount ?? 0, held?.zipCount ?? 0];
-  if (count < heldCount / 2) throw refusal(`The zip has ${count} records, under half of the ${heldCount} held.`);
-  if (held && read.newestAt < held.newestAt) {
-    const [newest, heldNewest] = [read, held].map(({ newestAt }) => new Date(newestAt).toISOString());
-    throw refusal(`The zip's newest record (${newest}) is older than the newest held (${heldNewest}).`);
+  const [count, storedCount] = [read.zipCount ?? 0, stored?.zipCount ?? 0];
+  if (count < storedCount / 2) throw refusal(`The zip has ${count} records, under half of the ${storedCount} held.`);
+  if (stored && read.newestAt < stored.newestAt) {
+    const [newest, storedNewest] = [read, stored].map(({ newestAt }) => new Date(newestAt).toISOString());
+    throw refusal(`The zip's newest record (${newest}) is older than the newest held (${storedNewest}).`);
   }
 }
 
-/** What an import would hold, without storing it. */
+/** Reads an import without storing it, to see what it would hold. */
 export function previewImport(source: FeedSource, ecosystem: Ecosystem): Promise<OsvCursor> {
   const sink: AdvisorySink = {
     modifiedTimes: () => Promise.resolve(new Map()),

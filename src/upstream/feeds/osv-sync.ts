@@ -20,15 +20,15 @@ const BATCH_SIZE = 250;
 
 /** Where one ecosystem's records go. Nothing written may be served until the sync has returned. */
 export interface AdvisorySink {
-  /** When each of these records was modified, by what is held or has been written; unknown ids are left out. */
+  /** Gives the time at which each record was modified, counting this sync's writes. Unknown ids are left out. */
   modifiedTimes(ids: readonly string[]): Promise<ReadonlyMap<string, number>>;
-  /** The name keys that the held revision of a record affects. */
+  /** The name keys that the stored revision of a record affects. */
   packagesOf(id: string): Promise<readonly string[]>;
   /** No id comes twice in one call. Most records of a full pass are unchanged. */
   write(records: readonly OsvReading[]): Promise<void>;
   /** Removes every advisory but these. */
   keepOnly(ids: ReadonlySet<string>): Promise<void>;
-  /** By what is held or has been written. */
+  /** The counts include this sync's writes. */
   liveCounts(): SourceCounts;
 }
 
@@ -129,7 +129,7 @@ class OsvSync {
     } finally {
       await handle.close();
     }
-    // Withdrawals alone can update data that is held, but cannot stand in for a first load.
+    // Withdrawals alone can update data that is stored, but cannot stand in for a first load.
     if (counts.live === 0 && (counts.withdrawn === 0 || !this.options.cursor)) {
       throw new Failure('bad-upstream', `${this.export.zipPath} holds no usable advisory.`);
     }
@@ -143,10 +143,10 @@ class OsvSync {
   }
 
   /** The zip can be older than records already fetched singly, and must not undo them. */
-  private async catchUp(heldUntil: number): Promise<void> {
-    const isBehind = this.newestAt < heldUntil;
+  private async catchUp(storedUntil: number): Promise<void> {
+    const isBehind = this.newestAt < storedUntil;
     const outcome = await this.applyChanges(this.newestAt).catch((error: unknown) => {
-      // A broken change list must not hold back a zip that is ahead of everything held.
+      // A broken change list must not hold back a zip that is ahead of everything stored.
       if (isBehind || !(error instanceof UpstreamError)) throw error;
     });
     if (isBehind && outcome === 'too-many') {
@@ -163,8 +163,8 @@ class OsvSync {
     for (const id of listed.keys()) this.seen.add(id);
     const emptied = (await this.export.modifiedSince(NO_ECOSYSTEM, since)) ?? new Map<string, number>();
     const changes = [
-      ...(await this.newerThanHeld(listed, -Infinity)).map((id) => ({ folder, id })),
-      ...(await this.newerThanHeld(emptied, Infinity)).map((id) => ({ folder: NO_ECOSYSTEM, id })),
+      ...(await this.newerThanStored(listed, -Infinity)).map((id) => ({ folder, id })),
+      ...(await this.newerThanStored(emptied, Infinity)).map((id) => ({ folder: NO_ECOSYSTEM, id })),
     ];
     if (changes.length > MAX_SINGLE_RECORDS) return 'too-many';
 
@@ -175,7 +175,7 @@ class OsvSync {
       if (!fetched.every((record) => record !== undefined)) return 'unavailable';
       records.push(...fetched);
     }
-    // A record can be in both folders; the later revision has the last word.
+    // A record can be in both folders; the later revision wins.
     const timeOf = (record: ExportedRecord): number => (record.status === 'unreadable' ? 0 : record.modified);
     for (const record of records.sort((a, b) => timeOf(a) - timeOf(b))) {
       this.fetchedSingly.add(record.id);
@@ -185,13 +185,13 @@ class OsvSync {
     return 'applied';
   }
 
-  private async newerThanHeld(times: ReadonlyMap<string, number>, whenNotHeld: number): Promise<string[]> {
+  private async newerThanStored(times: ReadonlyMap<string, number>, whenNotStored: number): Promise<string[]> {
     const rows = [...times];
     const newer: string[] = [];
     for (let start = 0; start < rows.length && newer.length <= MAX_SINGLE_RECORDS; start += BATCH_SIZE) {
       const page = rows.slice(start, start + BATCH_SIZE);
-      const held = await this.sink.modifiedTimes(page.map(([id]) => id));
-      newer.push(...page.filter(([id, time]) => time > (held.get(id) ?? whenNotHeld)).map(([id]) => id));
+      const stored = await this.sink.modifiedTimes(page.map(([id]) => id));
+      newer.push(...page.filter(([id, time]) => time > (stored.get(id) ?? whenNotStored)).map(([id]) => id));
     }
     return newer;
   }
@@ -201,7 +201,7 @@ class OsvSync {
     this.seen.add(record.id);
     if (record.status === 'unreadable') {
       this.skipped++;
-      this.unreadable.set(record.id, [...new Set([...record.packages, ...(await this.heldPackages(record.id))])]);
+      this.unreadable.set(record.id, [...new Set([...record.packages, ...(await this.storedPackages(record.id))])]);
       return this.options.onUnreadable?.(record);
     }
     this.unreadable.delete(record.id);
@@ -211,7 +211,7 @@ class OsvSync {
     if (this.batch.size >= BATCH_SIZE) await this.flush();
   }
 
-  private async heldPackages(id: string): Promise<readonly string[]> {
+  private async storedPackages(id: string): Promise<readonly string[]> {
     return this.options.cursor && isAdvisoryId(id) ? this.sink.packagesOf(id) : [];
   }
 

@@ -18,7 +18,7 @@ export interface FeedSize {
   /** What is counted, in the plural. */
   readonly unit: string;
   readonly count: number;
-  /** The most that it has had, from any address. */
+  /** The highest count that the feed has had, from any address. */
   readonly mark: number;
 }
 
@@ -28,7 +28,7 @@ export function acceptanceBy(verb: 'sync' | 'import', store: 'service' | 'cache'
 
 /**
  * Gives the next high-water mark, or throws. A well-formed feed can still be a partial one, which would hide whatever it
- * lacks. It is held against the mark and not against the last one, or a run of small losses would add up unnoticed.
+ * lacks. It is compared with the mark and not with the last sync, or a run of small losses would add up unnoticed.
  */
 export function nextMark({ feed, unit, count, mark }: FeedSize, { force, command }: Acceptance): number {
   if (force) return count;

@@ -1,4 +1,4 @@
-/** Counted apart: malware is nearly all of the npm export, and would hide the loss of every other advisory. */
+/** These are counted apart, because malware is nearly all of the npm export, and would hide the loss of every other advisory. */
 export const ADVISORY_SOURCES = ['GHSA', 'MAL', 'other'] as const;
 export type AdvisorySource = (typeof ADVISORY_SOURCES)[number];
 

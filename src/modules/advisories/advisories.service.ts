@@ -14,7 +14,7 @@ import { revisionsNamed } from './advisory-lookup.queries.js';
 
 export type DescribedAdvisory = Vulnerability & AdvisoryDetails & { readonly packages: readonly PackageName[] };
 
-interface LibraryRecord extends FlawRecord {
+interface DetailedRecord extends FlawRecord {
   readonly ecosystem: Ecosystem;
   readonly details: string | null;
 }
@@ -26,9 +26,9 @@ export function spellingsOf(id: string): string[] {
   return [...new Set([id, id.toUpperCase(), id.toLowerCase().replace(/^ghsa-/, 'GHSA-')])];
 }
 
-/** Reads single advisories, with the write-ups that are kept out of memory. */
+/** Reads single advisories from the database, with the write-ups that the advisory files leave out. */
 @Injectable()
-export class AdvisoryLibrary {
+export class AdvisoriesService {
   constructor(
     private readonly database: Database,
     private readonly catalog: AdvisoryCatalog,
@@ -52,10 +52,10 @@ export class AdvisoryLibrary {
   }
 
   /** Every record that aliases lead to from these ids: it takes them all to tell which flaw an id names. */
-  private async recordsAround(spellings: readonly string[]): Promise<LibraryRecord[]> {
+  private async recordsAround(spellings: readonly string[]): Promise<DetailedRecord[]> {
     const { generation, snapshot } = this.catalog.versionedSnapshot();
     const ids = new Set(spellings);
-    let records: LibraryRecord[] = [];
+    let records: DetailedRecord[] = [];
     for (let asked = 0; asked < ids.size;) {
       asked = ids.size;
       const stored = await revisionsNamed(this.database.system(), [...ids], generation);

@@ -5,9 +5,9 @@ import { countBySource, type SourceCounts } from '../../upstream/feeds/source-co
 import { WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
 import type { Row } from '../../upstream/feeds/table-file.js';
 
-/** One ecosystem's records during a sync. */
-export class HeldAdvisories implements AdvisorySink {
-  /** Of withdrawn records too, or they would be fetched again at every sync. */
+/** Holds one ecosystem's records in memory during a sync. */
+export class CachedAdvisories implements AdvisorySink {
+  /** When each record was modified. Withdrawn ones are included, or they would be fetched again at every sync. */
   private readonly times: Map<string, number>;
   private parsed?: Map<string, string>;
 
@@ -46,7 +46,7 @@ export class HeldAdvisories implements AdvisorySink {
     return (!this.parsed && this.storedCounts) || countBySource(this.live().keys());
   }
 
-  /** Undefined when the sync did not touch the records. */
+  /** Returns undefined when the sync did not touch the records. */
   changed(): { rows: Iterable<Row>; count: number } | undefined {
     if (!this.parsed) return undefined;
     const rows = [...this.parsed.values()].flatMap((packed) => packagesIn(packed).map((name): Row => [name, packed]));

@@ -1,4 +1,4 @@
-import { dueAt } from './sync-due.js';
+import { dueAt } from './feeds.js';
 
 const HOUR = 3_600_000;
 
@@ -9,7 +9,7 @@ it.each([
   [5000, HOUR, HOUR / 4],
   [3, 2000, 2000],
 ])('after %i failures, with a period of %i ms, waits %i ms', (failures, periodMs, waitMs) => {
-  expect(dueAt({ endedAt: new Date(500), failures }, periodMs)).toBe(500 + waitMs);
+  expect(dueAt({ endedAt: 500, failures }, periodMs)).toBe(500 + waitMs);
 });
 
 it('is due at once when a sync never ran or never ended', () => {

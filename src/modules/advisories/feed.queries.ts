@@ -1,0 +1,130 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { Failure } from '../../core/model/errors.js';
+import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
+import { type FeedName, isExploitation, type LastAttempt } from '../../upstream/feeds/feeds.js';
+import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
+
+/** This holds only while no later generation has begun, and makes one that begins wait for the statement. */
+export const IS_LATEST_GENERATION = 'exists (select from advisory_claim where generation = ? for share)';
+
+/** A row of either feed table. Times are milliseconds since 1970. */
+export interface StoredFeed extends LastAttempt {
+  readonly name: FeedName;
+  /** It is 0 for KEV and EPSS. */
+  readonly generation: number;
+  /** It is null for an ecosystem. */
+  readonly digest: string | null;
+  readonly count: number;
+  readonly cursor: OsvCursor | ExploitationCursor | null;
+  readonly syncedAt: number | null;
+  readonly error: string | null;
+}
+
+/** One sync of one feed. It may write only until a later one begins. */
+export interface SyncAttempt {
+  readonly feed: FeedName;
+  /** For an ecosystem, this is the generation that the sync writes. */
+  readonly number: number;
+}
+
+export function readFeeds(em: EntityManager): Promise<StoredFeed[]> {
+  const shared = `cursor, failures, error, (extract(epoch from synced_at) * 1000)::float8 as "syncedAt",
+                  (extract(epoch from ended_at) * 1000)::float8 as "endedAt"`;
+  return em.execute(
+    `select ecosystem as name, generation, null as digest, live_count as count, ${shared} from advisory_feed
+     union all select name, 0, digest, coalesce((cursor ->> 'count')::int, 0), ${shared} from exploitation_feed`,
+  );
+}
+
+export function publishedGeneration(feeds: readonly StoredFeed[]): number {
+  return Math.max(0, ...feeds.map(({ generation }) => generation));
+}
+
+export async function beginAttempt(em: EntityManager, feed: FeedName): Promise<SyncAttempt> {
+  const restart = `ended_at = null,
+    error = case when feed.ended_at is null then 'The last sync was interrupted.' else feed.error end`;
+  const [{ number }] = await em.execute<[{ number: number }]>(
+    isExploitation(feed)
+      ? `insert into exploitation_feed as feed (name) values (?)
+         on conflict (name) do update set attempt = feed.attempt + 1, ${restart} returning attempt as number`
+      : `with latest as (
+           insert into advisory_claim as latest (id, generation) values (1, 1)
+           on conflict (id) do update set generation = latest.generation + 1 returning generation)
+         insert into advisory_feed as feed (ecosystem) select ? from latest
+         on conflict (ecosystem) do update set ${restart} returning (select generation from latest) as number`,
+    [feed],
+  );
+  return { feed, number };
+}
+
+/** Makes a generation's revisions take effect, all at once. */
+export function publishGeneration(
+  em: EntityManager,
+  attempt: SyncAttempt,
+  cursor: OsvCursor,
+  { written, count }: { readonly written: number; readonly count: number },
+): Promise<void> {
+  const values = [written > 0 ? attempt.number : 0, count];
+  return recordSuccess(em, attempt, cursor, 'generation = greatest(generation, ?), live_count = ?', values);
+}
+
+/** Without `changed`, the stored content stays. */
+export function publishExploitation(
+  em: EntityManager,
+  attempt: SyncAttempt,
+  cursor: ExploitationCursor,
+  changed?: { readonly bytes: Uint8Array; readonly digest: string },
+): Promise<void> {
+  const values = changed ? [Buffer.from(changed.bytes).toString('base64'), changed.digest] : [null, null];
+  const columns = "content = coalesce(decode(?, 'base64'), content), digest = coalesce(?, digest)";
+  return recordSuccess(em, attempt, cursor, columns, values);
+}
+
+export async function recordFailure(em: EntityManager, attempt: SyncAttempt, publicMessage: string): Promise<void> {
+  await endAttempt(em, attempt, 'ended_at = ?, failures = failures + 1, error = ?', [new Date(), publicMessage]);
+}
+
+export function takenOver(): Failure {
+  return new Failure('conflict', 'Another process took over the sync.');
+}
+
+/** Takes or renews the lock, by the database's clock. Returns false while another command has it. */
+export async function takeManualSyncLock(em: EntityManager, holder: string, seconds: number): Promise<boolean> {
+  const rows = await em.execute<unknown[]>(
+    `insert into advisory_reservation as existing (id, holder, expires_at) values (1, ?, now() + make_interval(secs => ?))
+     on conflict (id) do update set holder = excluded.holder, expires_at = excluded.expires_at
+     where existing.holder = excluded.holder or existing.expires_at <= now()
+     returning id`,
+    [holder, seconds],
+  );
+  return rows.length > 0;
+}
+
+export async function isManualSyncRunning(em: EntityManager): Promise<boolean> {
+  return (await em.execute<unknown[]>('select id from advisory_reservation where expires_at > now()')).length > 0;
+}
+
+async function recordSuccess(
+  em: EntityManager,
+  attempt: SyncAttempt,
+  cursor: unknown,
+  columns: string,
+  values: readonly unknown[],
+): Promise<void> {
+  const now = new Date();
+  const all = `${columns}, cursor = ?, synced_at = ?, ended_at = ?, failures = 0, error = null`;
+  if (!(await endAttempt(em, attempt, all, [...values, JSON.stringify(cursor), now, now]))) throw takenOver();
+}
+
+/** Returns false, and changes nothing, when a later attempt has begun. */
+async function endAttempt(
+  em: EntityManager,
+  { feed, number }: SyncAttempt,
+  columns: string,
+  values: readonly unknown[],
+): Promise<boolean> {
+  const sql = isExploitation(feed)
+    ? `update exploitation_feed set ${columns} where name = ? and attempt = ?`
+    : `update advisory_feed set ${columns} where ecosystem = ? and ${IS_LATEST_GENERATION}`;
+  return (await em.execute<unknown[]>(`${sql} returning 1`, [...values, feed, number])).length > 0;
+}
