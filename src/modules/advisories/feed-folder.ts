@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { lstat, readdir, unlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FeedName } from '../../upstream/feeds/feeds.js';
-import { TableWriter } from '../../upstream/feeds/table-file.js';
+import { PARTIAL_SUFFIX, TableWriter } from '../../upstream/feeds/table-file.js';
 
 const PREFIX = 'lockwarden-feed-';
 export const RENEW_MS = 10_000;
 /** A replaced file was last renewed up to `RENEW_MS` before, so it lasts well over a minute. */
 export const EXPIRY_MS = 90_000;
+/** A file is not renewed while it is being written, which a slow database can drag out. */
+const PARTIAL_EXPIRY_MS = 600_000;
 
 /**
  * A folder for published feeds, which other processes may share. A file lasts while its process renews its modification
@@ -28,8 +30,9 @@ export class FeedFolder {
     const now = new Date();
     await Promise.allSettled(
       (await this.list(PREFIX)).map(async (path) => {
+        const expiryMs = path.endsWith(PARTIAL_SUFFIX) ? PARTIAL_EXPIRY_MS : EXPIRY_MS;
         if (inUse.includes(path)) await utimes(path, now, now);
-        else if (now.getTime() - (await lstat(path)).mtimeMs > EXPIRY_MS) await unlink(path);
+        else if (now.getTime() - (await lstat(path)).mtimeMs > expiryMs) await unlink(path);
       }),
     );
   }
