@@ -1,5 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
+import { auditWorkersOf } from '../../test/support/audit-workers.js';
+import { ADMIN, Client } from '../../test/support/service.js';
+import { MANIFEST } from './workload.js';
 
 const signalling =
   (role, signal) =>
@@ -14,7 +17,26 @@ const restarting =
   (stage, { downMs }) =>
     stage[server].restart(signal, () => setTimeout(downMs));
 
+/** The workers are stopped first, so that the audit is certainly under way when they are killed. */
+async function killAuditWorkers({ fleet, problems }, { choice }) {
+  await fleet.started();
+  const api = fleet.serving('api')[choice];
+  const audit = () => new Client(api, { authorization: `Bearer ${ADMIN.key}` }).post('/api/audit', MANIFEST);
+  let before = await audit();
+  // An earlier fault may have left the database unavailable.
+  for (; before.status === 503; before = await audit()) await setTimeout(150);
+
+  const workers = auditWorkersOf(api.service);
+  for (const id of workers) process.kill(id, 'SIGSTOP');
+  const interrupted = audit();
+  await setTimeout(500);
+  for (const id of workers) process.kill(id, 'SIGKILL');
+  const { status, text } = await interrupted;
+  if (status !== 200 || text !== before.text) problems.add(`An audit whose worker was killed got ${status}: ${text}`);
+}
+
 const OF_PROCESSES = {
+  'kill audit workers in mid-audit': killAuditWorkers,
   'kill an api': signalling('api', 'SIGKILL'),
   'kill a worker': signalling('worker', 'SIGKILL'),
   'stop an api': signalling('api', 'SIGTERM'),
@@ -49,7 +71,7 @@ function shuffled(kinds) {
  * under four running processes: a restart would hide a process that never recovers.
  */
 export function planRounds({ seed, short }) {
-  const kills = ['kill an api', 'kill a worker'];
+  const kills = ['kill an api', 'kill a worker', 'kill audit workers in mid-audit'];
   const mixed = short ? kills : [...Object.keys(FAULTS), ...kills, 'kill a worker', 'empty Redis', 'crash PostgreSQL'];
   const round = fc.record({ mixed: shuffled(mixed), closing: shuffled(Object.keys(OF_SERVERS)) });
   return fc.sample(fc.noBias(round), { seed, numRuns: short ? 1 : 3 });

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { verifyTarget } from './targets.js';
 
 const TARGETS = 4;
-const MANIFEST = { filename: 'package.json', content: JSON.stringify({ dependencies: { lodash: '4.17.15' } }) };
+export const MANIFEST = { filename: 'package.json', content: JSON.stringify({ dependencies: { lodash: '4.17.15' } }) };
 
 /** The traffic, and the record of every write that was acknowledged. */
 export class Workload {

@@ -1,9 +1,6 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { items, project, reference } from '../support/msbuild.js';
 import { ADMIN, eventually, TestService } from '../support/service.js';
 
 const MEGABYTE = 1024 * 1024;
@@ -37,10 +34,10 @@ test.each([
   ['/api/audit', { ...BODY, content: '{' }, 400],
   ['/api/sbom', { ...BODY, format: 'other' }, 400],
 ])('a heavy request to %s gets the answer of a light one (%#)', async (path, body, status) => {
-  const [light, offloaded] = [await service.admin.post(path, body), await service.admin.post(path, heavy(body))];
-  expect([light.status, offloaded.status]).toEqual([status, status]);
-  expect(offloaded.body).toEqual(light.body);
-  expect(offloaded.headers.get('content-type')).toBe(light.headers.get('content-type'));
+  const [light, padded] = [await service.admin.post(path, body), await service.admin.post(path, heavy(body))];
+  expect([light.status, padded.status]).toEqual([status, status]);
+  expect(padded.body).toEqual(light.body);
+  expect(padded.headers.get('content-type')).toBe(light.headers.get('content-type'));
 });
 
 test('a heavy lockfile of thousands of packages gets the answer of a light one', async () => {
@@ -97,63 +94,4 @@ test.each([
 ])('a body of too many %s is refused before it is parsed', async (_, unfinished, status, cause) => {
   const answer = await service.admin.post('/api/projects', unfinished);
   expect([answer.status, answer.body.error]).toEqual([status, expect.stringContaining(cause)]);
-});
-
-(process.platform === 'linux' ? describe : describe.skip)('the helper', () => {
-  const helperId = () => {
-    const { pid } = service.process.child;
-    return Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
-  };
-  const isRunning = (id) => existsSync(`/proc/${id}`) && !/\) Z /.test(readFileSync(`/proc/${id}/stat`, 'utf8'));
-  async function killHelper() {
-    process.kill(helperId(), 'SIGKILL');
-    await eventually(() => expect(helperId()).toBeNaN());
-  }
-
-  test('is replaced when it dies, and the scans that it held are tried again', async () => {
-    const manifest = { filename: 'package.json', content: content + PADDING };
-    const { id } = (await service.admin.post('/api/projects', { name: 'held', manifest })).body;
-    process.kill(helperId(), 'SIGSTOP');
-    const { headers } = await service.admin.post(`/api/projects/${id}/scan`, {}, { prefer: 'respond-async' });
-    const status = async () => (await service.admin.get(headers.get('location'))).body.scan.status;
-    await eventually(async () => expect(await status()).toBe('running'));
-    await setTimeout(500);
-    await killHelper();
-    await eventually(async () => expect(await status()).toMatch(/completed|failed/));
-    expect(await status()).toBe('completed');
-    expect(service.process.stderr).toContain('The audit helper died');
-  });
-
-  test('takes small project files that are costly to evaluate', async () => {
-    await killHelper();
-    const projects = (length) => ({
-      manifests: Array.from({ length }, (_, at) => ({
-        path: `${at}/App.csproj`,
-        content: project(items(reference(`P${at}`, '1.0.0'))),
-      })),
-    });
-    expect((await service.admin.post('/api/audit', projects(5))).body.packageCount).toBe(5);
-    expect(helperId()).toBeNaN();
-    expect((await service.admin.post('/api/audit', projects(100))).body.packageCount).toBe(100);
-    expect(helperId()).not.toBeNaN();
-  });
-
-  test('ends when the service is killed', async () => {
-    const id = helperId();
-    expect(id).not.toBeNaN();
-    await service.kill();
-    await eventually(() => expect(isRunning(id)).toBe(false));
-    await service.restart();
-  });
-
-  test('when it is stuck, scans of a stored upload are shed, and not recorded', async () => {
-    const manifest = { filename: 'package.json', content: content + PADDING.repeat(8) };
-    const path = `/api/projects/${(await service.admin.post('/api/projects', { name: 'full', manifest })).body.id}`;
-    process.kill(helperId(), 'SIGSTOP');
-    const scans = Array.from({ length: 67 }, () => service.admin.post(`${path}/scan`));
-    expect((await Promise.race(scans)).body.error).toMatch('too many scans of large uploads');
-    expect((await service.admin.get(`${path}/scans`)).body.items).toEqual([]);
-    for (const scan of scans) scan.catch(() => undefined);
-    process.kill(helperId(), 'SIGCONT');
-  });
 });

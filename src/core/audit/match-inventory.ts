@@ -1,4 +1,6 @@
 import type { AuditAdvisories, Vulnerability } from '../model/vulnerability.js';
+import { Failure } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
 import { listSome } from '../model/excerpt.js';
 import type { Notice } from '../model/manifest.js';
 import { UNRESOLVED_REASONS, type AuditResult, type UnresolvedReason } from '../model/audit-result.js';
@@ -13,8 +15,11 @@ export interface Matches {
 }
 
 export function matchInventory(inventory: Inventory, advisories: AuditAdvisories): Matches {
+  let findings = 0;
   const vulnerabilities = inventory.packages.map((pkg) => {
     const found = advisories.match(pkg);
+    findings += found.length;
+    if (findings > LIMITS.findings) throw tooManyFindings();
     // A malware record describes what was published under a name, not a tarball that shares it.
     return pkg.origin === 'tarball' ? found.filter(({ malicious }) => !malicious) : found;
   });
@@ -24,6 +29,11 @@ export function matchInventory(inventory: Inventory, advisories: AuditAdvisories
   const notices = [...distinctGaps.values(), ...inventory.notices, ...unresolvedNotices(inventory)];
   if (inventory.packages.length === 0 && inventory.unresolved.length === 0) notices.push(NO_PACKAGES);
   return { vulnerabilities, notices };
+}
+
+function tooManyFindings(): Failure {
+  const message = `The packages have more than ${LIMITS.findings} vulnerabilities between them. Audit fewer files at once.`;
+  return new Failure('too-large', message);
 }
 
 /** Whether the result would be complete with better advisories, which a watched project gets without another scan. */

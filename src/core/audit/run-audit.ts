@@ -13,7 +13,7 @@ import { findPaths, PATHS_PER_PACKAGE } from './dependency-paths.js';
 import { enrichPackages, type Enrichment } from './enrich-packages.js';
 import type { Inventory, InventoryPackage, LocatePackages } from '../model/inventory.js';
 import { matchInventory, type Matches } from './match-inventory.js';
-import { mergeManifests, type MergedManifests, type OnPackages } from './merge-manifests.js';
+import { mergeManifests, type MergedManifests } from './merge-manifests.js';
 import { purlOf } from './purl.js';
 import { readTree } from './read-tree.js';
 import { withSkippedFiles, type SkippedFile } from './skipped-files.js';
@@ -25,8 +25,6 @@ export interface AuditSources {
   readonly registry: PackageRegistry;
   /** Stands in for `findTyposquat`, where its answers are kept between processes. */
   readonly typosquats?: typeof findTyposquat;
-  /** Past this much work on project files, the audit rejects with `OverAllowance`. */
-  readonly workLimit?: number;
   /** Told as each phase ends, for a caller that times them. */
   readonly onPhaseEnd?: (phase: AuditPhase) => void;
 }
@@ -52,7 +50,7 @@ export async function runAuditWithInventory(
   sources: AuditSources,
   skipped: readonly SkippedFile[] = [],
 ): Promise<Audited> {
-  const { inventory: read, locate } = await takeInventory(request, sources.registry, sources.workLimit);
+  const { inventory: read, locate } = await takeInventory(request, sources.registry);
   const inventory = withSkippedFiles(read, skipped);
   sources.onPhaseEnd?.('read');
   const result = await auditInventory(inventory, sources, { licensePolicy: request.licensePolicy, locate });
@@ -63,22 +61,20 @@ export async function runAuditWithInventory(
 export async function takeInventory(
   request: AuditRequest,
   registry: PackageRegistry,
-  workLimit?: number,
-  onPackages?: OnPackages,
 ): Promise<MergedManifests> {
   const { filename, content, manifests, files, targetFramework } = request;
-  const context = { registry, targetFramework, allowance: new Allowance(workLimit) };
+  const context = { registry, targetFramework, allowance: new Allowance() };
   if (manifests) {
     if (filename !== undefined || content !== undefined) {
       throw new Failure('invalid', 'Send either manifests, or filename and content, but not both.');
     }
-    return readTree({ ...context, tree: new FileTree(manifests, files) }, onPackages);
+    return readTree({ ...context, tree: new FileTree(manifests, files) });
   }
   if (filename === undefined) throw new Failure('invalid', 'filename is required.');
   if (content === undefined) throw new Failure('invalid', 'content is required.');
   const tree = new FileTree({ path: filename, content }, files);
   const { manifest } = tree;
-  return mergeManifests(new Map([[manifest.path, await parseManifest(manifest, { ...context, tree })]]), onPackages);
+  return mergeManifests(new Map([[manifest.path, await parseManifest(manifest, { ...context, tree })]]));
 }
 
 export async function auditInventory(

@@ -9,5 +9,7 @@ export const LIMITS = {
   loginBodyBytes: 16 * 1024,
   files: 2_000,
   packages: 50_000,
+  /** Vulnerabilities in one audit, counted for each version of a package. */
+  findings: 25_000,
   nesting: 200,
 } as const;

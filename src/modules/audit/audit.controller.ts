@@ -1,44 +1,38 @@
-import { Body, Controller, Post } from '@nestjs/common';
+import { Body, Controller, Post, type StreamableFile } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { LIMITS } from '../../core/model/limits.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { AuditRequestDto, ScanRequestDto } from './audit-request.dto.js';
-import { Auditor } from './auditor.js';
-import { Offloaded } from './helper/offload.js';
-import type { JudgedAudit } from './judged-audit.js';
-import { JudgedAuditDto } from './policy.dto.js';
+import { AuditService } from './audit.service.js';
+import { AuditOutcomeDto } from './policy.dto.js';
 
 @ApiTags('Audit')
 @Controller('api')
 export class AuditController {
-  constructor(private readonly auditor: Auditor) {}
+  constructor(private readonly audits: AuditService) {}
 
   @Post('audit')
-  @Offloaded('audit')
   @Endpoint({
     summary: 'Audit a manifest or a whole tree',
     access: 'audit.run',
-    returns: JudgedAuditDto,
+    returns: AuditOutcomeDto,
     bodyLimit: LIMITS.manifestBodyBytes,
-    rawBody: true,
     rateLimit: 'audit',
   })
-  audit(@Caller() { organizationId }: Principal, @Body() body: AuditRequestDto): Promise<JudgedAudit> {
-    return this.auditor.audit(body, { organizationId }, body.skipped);
+  audit(@Caller() { organizationId }: Principal, @Body() body: AuditRequestDto): Promise<StreamableFile> {
+    return this.audits.report(body, organizationId);
   }
 
   @Post('scan')
-  @Offloaded('scan')
   @Endpoint({
     summary: 'Audit a manifest without a key, using no private registry',
     access: 'public',
-    returns: JudgedAuditDto,
+    returns: AuditOutcomeDto,
     bodyLimit: LIMITS.publicBodyBytes,
-    rawBody: true,
     rateLimit: 'scan',
   })
-  scan(@Body() body: ScanRequestDto): Promise<JudgedAudit> {
-    return this.auditor.audit(body, { organizationId: null });
+  scan(@Body() body: ScanRequestDto): Promise<StreamableFile> {
+    return this.audits.report(body, null);
   }
 }

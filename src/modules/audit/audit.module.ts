@@ -2,15 +2,15 @@ import { Module } from '@nestjs/common';
 import { AdvisoriesModule } from '../advisories/advisories.module.js';
 import { RegistriesModule } from '../registries/registries.module.js';
 import { AuditController } from './audit.controller.js';
-import { Auditor } from './auditor.js';
-import { AuditHelper } from './helper/audit-helper.js';
+import { AuditService } from './audit.service.js';
 import { PackageLookupController } from './package-lookup.controller.js';
 import { PackageLookup } from './package-lookup.service.js';
+import { AuditPool } from './workers/audit-pool.js';
 
 @Module({
   imports: [AdvisoriesModule, RegistriesModule],
   controllers: [AuditController, PackageLookupController],
-  providers: [Auditor, AuditHelper, PackageLookup],
-  exports: [Auditor],
+  providers: [AuditService, AuditPool, PackageLookup],
+  exports: [AuditService, AuditPool],
 })
 export class AuditModule {}

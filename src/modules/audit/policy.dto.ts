@@ -50,7 +50,7 @@ export class SuppressionDto implements Suppression {
   @ApiProperty({ type: String, nullable: true, format: 'date-time' }) expiresAt!: string | null;
 }
 
-export class JudgedAuditDto extends AuditResultDto {
+export class AuditOutcomeDto extends AuditResultDto {
   @ApiPropertyOptional({ type: PolicyResultDto, description: 'Only when the request holds a `.service.yml`.' })
   policy?: PolicyResult;
 

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Failure } from '../../core/model/errors.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
-import { Auditor } from '../audit/auditor.js';
+import { AuditPool } from '../audit/workers/audit-pool.js';
 import { pack, unpackedBytes } from './packing.js';
 import type { ChangeProjectDto, LinkRepositoryDto } from './project-request.dto.js';
 import { ProjectUpload, tokenOwner, type Project, type UploadSummary } from './project.entity.js';
@@ -18,7 +18,7 @@ export interface Edit extends Omit<ChangeProjectDto, 'manifest'> {
 @Injectable()
 export class EditProject {
   constructor(
-    private readonly auditor: Auditor,
+    private readonly pool: AuditPool,
     private readonly client: GuardedClient,
     private readonly secret: InstanceSecret,
   ) {}
@@ -27,7 +27,7 @@ export class EditProject {
   async prepare(organizationId: string, { manifest, ...fields }: ChangeProjectDto): Promise<Edit> {
     if (fields.repository) await this.checkUrl(fields.repository.url);
     if (!manifest) return { ...fields, upload: manifest };
-    await this.auditor.checkReadable(manifest, { organizationId });
+    await this.pool.run('validation', { files: manifest, now: Date.now() }, organizationId);
     const summary = {
       filename: manifest.filename ?? null,
       fileCount: (manifest.manifests?.length ?? 1) + (manifest.files?.length ?? 0),

@@ -1,32 +1,27 @@
-import { Body, Controller, Post } from '@nestjs/common';
+import { Body, Controller, Post, type StreamableFile } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { LIMITS } from '../../core/model/limits.js';
-import type { JsonObject } from '../../core/model/read-json.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { ReturnsSbom } from '../../platform/http/standard-documents.js';
-import { Auditor } from '../audit/auditor.js';
-import { Offloaded } from '../audit/helper/offload.js';
-import { requestedSbom } from './requested-sbom.js';
+import { AuditService } from '../audit/audit.service.js';
 import { SbomRequestDto } from './sbom.dto.js';
 
 @ApiTags('SBOM')
 @Controller('api/sbom')
 export class SbomController {
-  constructor(private readonly auditor: Auditor) {}
+  constructor(private readonly audits: AuditService) {}
 
   @Post()
-  @Offloaded('sbom')
   @Endpoint({
     summary: 'Write a CycloneDX or SPDX document for a manifest',
     access: 'audit.run',
     bodyLimit: LIMITS.manifestBodyBytes,
-    rawBody: true,
     rateLimit: 'sbom',
   })
   @ReturnsSbom()
-  async write(@Caller() { organizationId }: Principal, @Body() body: SbomRequestDto): Promise<JsonObject> {
-    const audited = await this.auditor.auditWithInventory(body, { organizationId }, body.skipped);
-    return requestedSbom(body, audited);
+  createSbom(@Caller() { organizationId }: Principal, @Body() body: SbomRequestDto): Promise<StreamableFile> {
+    const { format = 'cyclonedx', name = body.filename ?? 'project', ...request } = body;
+    return this.audits.sbom(request, { format, name }, organizationId);
   }
 }

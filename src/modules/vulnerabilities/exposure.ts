@@ -23,7 +23,7 @@ import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
 import { readFindings } from './finding.queries.js';
-import { readDecisions } from './read-decisions.js';
+import { readDecisions } from './decision.queries.js';
 import { readPackages, replacePackages } from './watched-package.queries.js';
 import { WatchedProject } from './watched-project.entity.js';
 import { lockTriage, lockWatched, saveWatched, type ProjectIdentity } from './watched-project.queries.js';

@@ -10,7 +10,7 @@ import { Links } from '../../platform/http/links.js';
 import { raise } from '../../platform/outbox/events.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { deleteFindings, writeFindings } from './finding.queries.js';
-import { readDecisions } from './read-decisions.js';
+import { readDecisions } from './decision.queries.js';
 import { lockTriage, type Watched } from './watched-project.queries.js';
 
 export interface ProjectChanges {

@@ -21,7 +21,7 @@ import { listFindings } from './finding-list.queries.js';
 import { viewOfFinding } from './finding.dto.js';
 import type { AgingDto, FindingCountsDto, TrendDto, VulnerabilitySummaryDto } from './overview.dto.js';
 import { reachOf } from './reach.js';
-import { findDecisions } from './read-decisions.js';
+import { readDecisionHistory } from './decision.queries.js';
 import type { AgingQuery, ProjectQuery, TrendQuery } from './vulnerability-request.dto.js';
 
 const OLDEST_SHOWN = 10;
@@ -59,7 +59,7 @@ export class Overview {
   async trend(caller: Principal, { projectId, days = DEFAULT_TREND_DAYS }: TrendQuery): Promise<TrendDto> {
     const em = this.database.forOrganization(caller.organizationId);
     const counted = await countSpans(em, await reachOf(em, caller, projectId));
-    const decisions = await findDecisions(em, { organizationId: caller.organizationId });
+    const decisions = await readDecisionHistory(em, caller.organizationId);
     const now = Date.now();
     const spans = counted.flatMap(({ subject, ...span }) =>
       subject ? unsuppressedSpans({ ...span, ...subject }, decisions, now) : span,

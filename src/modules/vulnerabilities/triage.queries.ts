@@ -2,7 +2,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import type { TriageSubject } from '../../core/triage/decisions.js';
 import { inBulk } from './bulk-rows.js';
 import { within, type Reach } from './reach.js';
-import { readDecisions } from './read-decisions.js';
+import { readDecisions } from './decision.queries.js';
 
 /** Points the findings that go by any of the ids at the decisions that cover them now. */
 export async function applyDecisions(em: EntityManager, reach: Reach, ids: readonly string[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import registryUrl from 'registry-url';
 import { DEFAULT_DEADLINES, parseDeadlines, type Deadlines } from '../../core/exposure/aging.js';
@@ -44,6 +45,7 @@ export class Settings {
   readonly nugetIndexUrl: string | undefined;
   readonly privateRegistries: readonly PrivateRegistry[];
   readonly registryDeadlineMs: number;
+  readonly auditWorkers: { readonly count: number; readonly timeoutMs: number; readonly memoryMb: number };
 
   readonly webhookBackoffMs: number;
   readonly webhookTimeoutMs: number;
@@ -98,6 +100,11 @@ export class Settings {
     this.nugetIndexUrl = env.read('NUGET_INDEX_URL', read.httpUrl) ?? (online ? NUGET_INDEX : undefined);
     this.privateRegistries = env.read('PRIVATE_REGISTRIES', privateRegistries) ?? [];
     this.registryDeadlineMs = env.read('REGISTRY_DEADLINE_MS', read.integer(1, 600_000)) ?? 8000;
+    this.auditWorkers = {
+      count: env.read('AUDIT_WORKERS', read.integer(2, 64)) ?? Math.min(availableParallelism() + 1, 4),
+      timeoutMs: env.read('AUDIT_TIMEOUT_MS', read.integer(100, 3_600_000)) ?? 20_000,
+      memoryMb: env.read('AUDIT_MEMORY_MB', read.integer(32, 65_536)) ?? 512,
+    };
 
     this.webhookBackoffMs = env.read('WEBHOOK_BACKOFF_MS', read.integer(1, 3_600_000)) ?? 10_000;
     this.webhookTimeoutMs = env.read('WEBHOOK_TIMEOUT_MS', read.integer(1, 120_000)) ?? 15_000;

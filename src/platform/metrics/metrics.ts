@@ -44,13 +44,7 @@ export class Metrics {
     return (value, amount) => counter.inc({ [label]: value }, amount);
   }
 
-  /** For one audit: each call records the time since the call before. */
-  auditStopwatch(): (ended: AuditPhase) => void {
-    let last = performance.now();
-    return (phase) => {
-      const now = performance.now();
-      this.auditPhases.observe({ phase }, (now - last) / 1000);
-      last = now;
-    };
+  observeAuditPhases(seconds: Partial<Record<AuditPhase, number>>): void {
+    for (const [phase, duration] of Object.entries(seconds)) this.auditPhases.observe({ phase }, duration);
   }
 }

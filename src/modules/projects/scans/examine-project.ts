@@ -1,16 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditRequest, LicensePolicy, SourceFile } from '../../../core/model/audit-request.js';
+import type { Audit } from '../../../core/audit/audit-job.js';
 import type { AuditResult } from '../../../core/model/audit-result.js';
+import type { Inventory } from '../../../core/model/inventory.js';
 import { isCompleteApartFromAdvisories } from '../../../core/audit/match-inventory.js';
 import { withPathPrefix, type ScannedFiles } from '../../../core/exposure/left-out-files.js';
-import { gradeOf } from '../../../core/policy/grade.js';
 import { normalizePath } from '../../../core/model/paths.js';
-import { appliedPolicy, applyPolicy, withPolicyGaps } from '../../../core/policy/apply-policy.js';
-import type { PolicyResult } from '../../../core/policy/policy-result.js';
 import type { Policy } from '../../../core/policy/read-policy.js';
-import type { TriageLookup } from '../../../core/triage/triage.js';
-import { Auditor } from '../../audit/auditor.js';
-import { pack } from '../packing.js';
+import { Database } from '../../../platform/database/database.js';
+import { AuditPool } from '../../audit/workers/audit-pool.js';
+import { currentDecisions } from '../../vulnerabilities/decision.queries.js';
+import { unpack } from '../packing.js';
 import type { Project } from '../project.entity.js';
 import { repositoryAt } from '../refs.js';
 import { policyFileIn, ReadSource, type Source } from './read-source.js';
@@ -26,8 +26,7 @@ export interface Examination extends Pick<Source, 'ref' | 'commit' | 'repository
   readonly licensePolicy: LicensePolicy | null;
   readonly result: AuditResult;
   readonly packed: { readonly inventory: Buffer; readonly result: Buffer };
-  /** Undefined without a policy file. Triage is read when the scan is recorded. */
-  readonly judge: (triage: TriageLookup) => PolicyResult | undefined;
+  readonly verdict: Audit['verdict'];
 }
 
 /** The part of a scan that needs the network. It writes nothing. */
@@ -35,7 +34,8 @@ export interface Examination extends Pick<Source, 'ref' | 'commit' | 'repository
 export class ExamineProject {
   constructor(
     private readonly sources: ReadSource,
-    private readonly auditor: Auditor,
+    private readonly pool: AuditPool,
+    private readonly database: Database,
   ) {}
 
   async examine(project: Project, request: StartScanDto, signal?: AbortSignal): Promise<Examination> {
@@ -44,15 +44,13 @@ export class ExamineProject {
       targetFramework: project.targetFramework ?? undefined,
       licensePolicy: project.licensePolicy ?? undefined,
     };
-    const audited = await this.auditor.auditWithInventory(
-      { ...source.files, ...options },
-      { organizationId: project.organizationId },
-      source.skipped,
-    );
-    const { inventory, exploitationLoaded } = audited;
-    const result = withPolicyGaps(source, withWarningsOf(source, audited.result));
-    const { repositoryUrl } = source;
-    const policy = appliedPolicy(source);
+    const { id: projectId, organizationId } = project;
+    const { skipped, storedPolicy, gaps, warnings, repositoryUrl } = source;
+    const triage = { decisions: await currentDecisions(this.database.system(), organizationId, [projectId]), projectId };
+    const job = { files: { ...source.files, ...options }, skipped, storedPolicy, gaps, warnings, triage, now: Date.now() };
+    const { rules: policy, ...packed } = await this.pool.run('storedScan', job, organizationId);
+    const inventory = await unpack<Inventory>(packed.inventory);
+    const result = await unpack<AuditResult>(packed.result);
     const prefix = repositoryUrl === undefined ? (request.pathPrefix ?? '') : '';
     const sentFolder = repositoryUrl === undefined ? request.scannedFolder : undefined;
     const files: ScannedFiles = {
@@ -78,8 +76,8 @@ export class ExamineProject {
       policyFile: policyFileIn(source.files),
       licensePolicy: project.licensePolicy,
       result,
-      packed: { inventory: await pack(inventory), result: await pack(result) },
-      judge: (triage) => applyPolicy(source, result, { now: Date.now(), exploitationLoaded, triage }),
+      packed,
+      verdict: await unpack(packed.verdict),
     };
   }
 }
@@ -88,10 +86,4 @@ function pathsIn({ filename, manifests = [], files = [] }: AuditRequest): string
   return [...(filename === undefined ? [] : [filename]), ...[...manifests, ...files].map(({ path }) => path)].map(
     normalizePath,
   );
-}
-
-function withWarningsOf({ gaps, warnings }: Source, result: AuditResult): AuditResult {
-  const complete = result.complete && gaps.length === 0;
-  const grade = gradeOf(result.score, complete);
-  return { ...result, complete, grade, warnings: [...gaps, ...result.warnings, ...warnings] };
 }

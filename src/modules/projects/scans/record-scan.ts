@@ -6,7 +6,7 @@ import { Failure } from '../../../core/model/errors.js';
 import { verdictBasisOf } from '../../../core/exposure/current-state.js';
 import { listSome } from '../../../core/model/excerpt.js';
 import { licensePolicyViolations } from '../../../core/policy/package-rules.js';
-import { suppressionsIn } from '../../../core/triage/triage.js';
+import { lookupOf } from '../../../core/triage/triage.js';
 import { Links } from '../../../platform/http/links.js';
 import { raise } from '../../../platform/outbox/events.js';
 import { Exposure } from '../../vulnerabilities/exposure.js';
@@ -26,7 +26,7 @@ export interface Attempt {
   readonly startedAt: Date;
 }
 
-/** A service that is busy, or has lost its helper, has learnt nothing of the files: the scan is to be tried again. */
+/** A service that is busy has learnt nothing about the files, so the scan is to be tried again. */
 export function failsScan(error: unknown): error is Failure {
   return error instanceof Failure && error.kind !== 'unavailable';
 }
@@ -57,8 +57,7 @@ export class RecordScan {
       !bypassesRepository(project, examined.request) &&
       !readsOutdatedUpload(project, examined.request);
 
-    const triage = await this.exposure.triageOf(em, projectId);
-    const policy = examined.judge(triage);
+    const { policy, suppressed } = examined.verdict;
     const violations = policy?.violations ?? licensePolicyViolations(examined.result);
     const basis = verdictBasisOf(examined.result, examined.policy, violations);
     const hasSameRules = isSameLicensePolicy(examined.licensePolicy, project.licensePolicy);
@@ -80,8 +79,7 @@ export class RecordScan {
     const passed = policy?.passed ?? (examined.licensePolicy && passesLicensePolicy(result));
     em.assign(scan, { status: 'completed', ref, commit, summary: summaryOf(result, passed), finishedAt: new Date() });
     await dropRequest(em, scan);
-    const suppressed = suppressionsIn(result, triage);
-    const verdict = { policy, applied, changes, ...(suppressed.length > 0 && { suppressed }) };
+    const verdict = { policy, applied, changes, ...(suppressed && { suppressed }) };
     em.create(ScanContent, {
       organizationId,
       scanId: scan.id,
@@ -91,7 +89,7 @@ export class RecordScan {
     });
 
     const names = this.namesOf(project, scan, defaultRef);
-    for (const event of eventsOf(names, result, violations, triage)) raise(em, organizationId, event);
+    for (const event of eventsOf(names, result, violations, lookupOf(suppressed ?? []))) raise(em, organizationId, event);
     return { result, ...verdict };
   }
 

@@ -1,0 +1,62 @@
+import type { AuditResult, Warning } from '../model/audit-result.js';
+import type { Inventory } from '../model/inventory.js';
+import { appliedPolicy, applyPolicy, withPolicyGaps, type PolicyInput } from '../policy/apply-policy.js';
+import { gradeOf } from '../policy/grade.js';
+import type { PolicyResult } from '../policy/policy-result.js';
+import type { Policy } from '../policy/read-policy.js';
+import { Decisions, type Decision } from '../triage/decisions.js';
+import { lookupOf, suppressionsIn, type Suppression } from '../triage/triage.js';
+import { auditInventory, takeInventory, type AuditSources } from './run-audit.js';
+import { withSkippedFiles } from './skipped-files.js';
+
+/** Everything that one audit is asked. It is plain data, so that it can be sent to a worker. */
+export interface AuditJob extends PolicyInput {
+  /** The time against which ignores and triage expire. */
+  readonly now: number;
+  /** The organization's triage. Without a project, only the decisions for the whole organization hold. */
+  readonly triage?: { readonly decisions: readonly Decision[]; readonly projectId: string | null };
+  /** How the files differ from those that were asked for. Any of these makes the result incomplete. */
+  readonly gaps?: readonly Warning[];
+  /** Other warnings about where the files came from. */
+  readonly warnings?: readonly Warning[];
+}
+
+export interface Audit {
+  readonly inventory: Inventory;
+  readonly result: AuditResult;
+  readonly verdict: {
+    /** Only when a `.service.yml` applies. */
+    readonly policy?: PolicyResult;
+    /** Only when triage suppresses something. */
+    readonly suppressed?: readonly Suppression[];
+  };
+  /** The rules of that policy file, if it is valid. */
+  readonly rules: Policy | undefined;
+}
+
+/**
+ * The one way to audit, for routes, stored scans and the command line. Rejects with a `Failure` when the files are
+ * unsupported, malformed or past a limit.
+ */
+export async function auditJob(job: AuditJob, sources: AuditSources): Promise<Audit> {
+  const { files, skipped = [], now, triage } = job;
+  const { inventory: read, locate } = await takeInventory(files, sources.registry);
+  const inventory = withSkippedFiles(read, skipped);
+  sources.onPhaseEnd?.('read');
+
+  const audited = await auditInventory(inventory, sources, { licensePolicy: files.licensePolicy, locate });
+  const result = withPolicyGaps(job, withWarningsOf(job, audited));
+  const suppressed = triage
+    ? suppressionsIn(result, new Decisions(triage.decisions).lookupFor(triage.projectId, now))
+    : [];
+  const { exploitationLoaded } = sources.advisories;
+  const policy = applyPolicy(job, result, { now, exploitationLoaded, triage: lookupOf(suppressed) });
+  const verdict = { ...(policy && { policy }), ...(suppressed.length > 0 && { suppressed }) };
+  return { inventory, result, verdict, rules: appliedPolicy(job) };
+}
+
+function withWarningsOf({ gaps = [], warnings = [] }: AuditJob, result: AuditResult): AuditResult {
+  const complete = result.complete && gaps.length === 0;
+  const grade = gradeOf(result.score, complete);
+  return { ...result, complete, grade, warnings: [...gaps, ...result.warnings, ...warnings] };
+}

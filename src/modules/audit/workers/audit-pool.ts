@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Tinypool } from 'tinypool';
+import type { AuditRequest } from '../../../core/model/audit-request.js';
+import { Failure, messageOf } from '../../../core/model/errors.js';
+import { LIMITS } from '../../../core/model/limits.js';
+import { Settings } from '../../../platform/config/settings.js';
+import { ByteBudget } from '../../../platform/load/byte-budget.js';
+import { Log } from '../../../platform/logging/log.js';
+import { Metrics } from '../../../platform/metrics/metrics.js';
+import { AdvisoryCatalog } from '../../advisories/advisory-catalog.js';
+import { Registries } from '../../registries/registries.js';
+import { RegistryChannel } from './registry-channel.js';
+import type { JobOf, OutputKind, OutputOf, WorkerReply, WorkerTask } from './worker.js';
+
+const IDLE_WORKER_MS = 60_000;
+const QUEUE = { waiters: 512, waitMs: 30_000 };
+/** Jobs with more input than this share one budget, so that their memory does not add up across the workers. */
+const LARGE_JOB_BYTES = 3 * 1024 * 1024;
+/** Workers are often killed together, and the pool must have noticed all of them before a job is tried again. */
+const RETRY_DELAY_MS = 200;
+const ADVICE = 'Audit fewer files at once, or ask the operator to raise';
+
+type Task = Omit<WorkerTask, 'advisories'>;
+type Reply = WorkerReply | { readonly status: 'worker-died' };
+
+/**
+ * Runs every audit in a worker, with a deadline and a memory limit. The workers are processes, because a thread that
+ * runs out of memory can take the service with it.
+ */
+@Injectable()
+export class AuditPool implements OnApplicationShutdown {
+  private pool?: Tinypool;
+  private readonly workers: ByteBudget;
+  private readonly keylessWorkers: ByteBudget;
+  private readonly largeJobs = new ByteBudget({ bytes: LIMITS.manifestBodyBytes, ...QUEUE }, 'large audits');
+  private waiting = 0;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly catalog: AdvisoryCatalog,
+    private readonly registries: Registries,
+    private readonly metrics: Metrics,
+    private readonly log: Log,
+  ) {
+    const { count } = settings.auditWorkers;
+    this.workers = new ByteBudget({ bytes: count, ...QUEUE }, 'audits');
+    this.keylessWorkers = new ByteBudget({ bytes: Math.floor(count / 2), ...QUEUE }, 'audits without a key');
+  }
+
+  /** `organizationId` is null for a caller without a key, who gets no private registry and half of the workers. */
+  async run<Kind extends OutputKind>(
+    kind: Kind,
+    job: JobOf<Kind>,
+    organizationId: string | null,
+  ): Promise<OutputOf<Kind>> {
+    const registry = this.registries.forAudit({ organizationId });
+    const setbacks = new Set<Reply['status']>();
+    for (;;) {
+      const channel = new RegistryChannel(registry, () => this.waiting > 0);
+      const reply = await this.withWorker(job.files, organizationId === null, () => this.send({ kind, job }, channel));
+      if (reply.status === 'refused') throw new Failure(reply.kind, reply.message, reply.code);
+      if (reply.status === 'done') {
+        this.metrics.observeAuditPhases(reply.phases);
+        return reply.output as OutputOf<Kind>;
+      }
+      if (reply.status === 'postponed') await channel.settled();
+      else await this.recover(reply.status, setbacks.has(reply.status));
+      setbacks.add(reply.status);
+    }
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    // It rejects when a signal to the process group has already ended a worker.
+    await this.pool?.destroy().catch(() => undefined);
+  }
+
+  private async withWorker(files: AuditRequest, isKeyless: boolean, work: () => Promise<Reply>): Promise<Reply> {
+    const bytes = sizeOf(files);
+    const claims: [ByteBudget, number][] = [[this.workers, 1]];
+    if (isKeyless) claims.unshift([this.keylessWorkers, 1]);
+    else if (bytes > LARGE_JOB_BYTES) claims.unshift([this.largeJobs, bytes]);
+
+    const shares = [];
+    try {
+      this.waiting += 1;
+      try {
+        for (const [budget, amount] of claims) shares.push(await budget.take(amount));
+      } finally {
+        this.waiting -= 1;
+      }
+      return await work();
+    } finally {
+      for (const share of shares) share.keep(0);
+    }
+  }
+
+  /** Aborting a task makes the pool replace its worker. */
+  private async send(task: Task, channel: RegistryChannel): Promise<Reply> {
+    const { timeoutMs } = this.settings.auditWorkers;
+    const { failure } = channel;
+    const timer = setTimeout(() => {
+      const tooSlow = `The audit took longer than the limit of ${timeoutMs / 1000} s. ${ADVICE} AUDIT_TIMEOUT_MS.`;
+      failure.abort(
+        channel.hasStarted
+          ? new Failure('too-large', tooSlow)
+          : new Failure('unavailable', "No audit worker could be started; see the service's log."),
+      );
+    }, timeoutMs + this.settings.registryDeadlineMs);
+
+    try {
+      const message: WorkerTask = { ...task, advisories: this.catalog.files() };
+      return (await (this.pool ??= this.createPool()).run(message, { channel, signal: failure.signal })) as WorkerReply;
+    } catch (error) {
+      if (failure.signal.aborted) throw failure.signal.reason;
+      // What a job throws arrives as plain data, so a real Error is the pool's own.
+      if (!(error instanceof Error)) throw Object.assign(new Error(), error);
+      this.logDeath(error);
+      return { status: 'worker-died' };
+    } finally {
+      clearTimeout(timer);
+      channel.onClose();
+    }
+  }
+
+  /** A worker can be killed for reasons of its own, but a job that ends two of them is the cause itself. */
+  private async recover(setback: 'worker-died' | 'advisories-damaged', isRepeat: boolean): Promise<void> {
+    if (setback === 'advisories-damaged') {
+      if (isRepeat) throw new Failure('unavailable', "The advisory files cannot be read; see the service's log.");
+      await this.catalog.republish();
+    } else if (isRepeat) {
+      const limit = `${this.settings.auditWorkers.memoryMb} MB`;
+      throw new Failure('too-large', `The audit ran out of memory, whose limit is ${limit}. ${ADVICE} AUDIT_MEMORY_MB.`);
+    } else await sleep(RETRY_DELAY_MS);
+  }
+
+  private createPool(): Tinypool {
+    const { count, memoryMb } = this.settings.auditWorkers;
+    const { SystemRoot, NODE_COMPILE_CACHE } = process.env;
+    const pool = new Tinypool({
+      filename: new URL('./worker.js', import.meta.url).href,
+      runtime: 'child_process',
+      serialization: 'advanced',
+      execArgv: [`--max-old-space-size=${memoryMb}`],
+      env: { ...(SystemRoot && { SystemRoot }), ...(NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE }) },
+      minThreads: 1,
+      maxThreads: count,
+      idleTimeout: IDLE_WORKER_MS,
+    });
+    return pool.on('error', (error) => this.logDeath(error));
+  }
+
+  private logDeath(error: unknown): void {
+    this.log.warn({ cause: messageOf(error) }, 'An audit worker died, and is replaced');
+  }
+}
+
+function sizeOf({ content = '', manifests = [], files = [] }: AuditRequest): number {
+  return [...manifests, ...files].reduce((sum, file) => sum + file.content.length, content.length);
+}

@@ -1,0 +1,121 @@
+// A worker holds no registry cache and no credentials, so it asks the service. Both ends of that call are here.
+import type { TinypoolChannel } from 'tinypool';
+import type { PackageRef } from '../../../core/model/ecosystem.js';
+import type { Lookup, PackageRegistry, ReleaseLookup } from '../../../core/model/package-registry.js';
+
+interface LookupRequest {
+  readonly requestId: number;
+  readonly method: 'lookUp' | 'releases';
+  readonly packages: readonly PackageRef[];
+}
+
+interface LookupResponse {
+  readonly requestId: number;
+  /** By `keyOf`. Null tells the worker to give up the job, which the service runs again when the answers are in. */
+  readonly answers: ReadonlyMap<string, Lookup | ReleaseLookup> | null;
+}
+
+/** How often a job that waits for a registry checks whether another job needs its worker. */
+const POSTPONE_CHECK_MS = 100;
+
+const keyOf = ({ ecosystem, name, version }: PackageRef): string => `${ecosystem} ${version} ${name}`;
+
+/** It counts across jobs, so that a late response to one job cannot be taken for a response to the next. */
+let lastRequestId = 0;
+
+/** The worker's end, for one job. */
+export class RegistryProxy implements PackageRegistry {
+  private readonly pending = new Map<number, (answers: NonNullable<LookupResponse['answers']>) => void>();
+  private postpone = (): void => undefined;
+  /** Resolves if the service takes the worker back. The job's look-ups then never settle. */
+  readonly postponed = new Promise<void>((resolve) => (this.postpone = resolve));
+  private isClosed = false;
+
+  constructor() {
+    process.on('message', this.receive);
+  }
+
+  lookUp(packages: readonly PackageRef[]): Promise<Lookup[]> {
+    return this.request('lookUp', packages) as Promise<Lookup[]>;
+  }
+
+  releases(packages: readonly PackageRef[]): Promise<ReleaseLookup[]> {
+    return this.request('releases', packages) as Promise<ReleaseLookup[]>;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    process.off('message', this.receive);
+  }
+
+  private readonly receive = ({ requestId, answers }: LookupResponse): void => {
+    const resolve = this.pending.get(requestId);
+    if (!resolve) return;
+    this.pending.delete(requestId);
+    if (answers) resolve(answers);
+    else this.postpone();
+  };
+
+  private async request(method: LookupRequest['method'], asked: readonly PackageRef[]): Promise<unknown[]> {
+    const packages = asked.map(({ ecosystem, name, version }) => ({ ecosystem, name, version }));
+    const answers = await new Promise<NonNullable<LookupResponse['answers']>>((resolve) => {
+      if (this.isClosed) return;
+      this.pending.set(++lastRequestId, resolve);
+      process.send?.({ requestId: lastRequestId, method, packages } satisfies LookupRequest);
+    });
+    return packages.map((pkg) => {
+      const answer = answers.get(keyOf(pkg));
+      if (!answer) throw new RangeError(`The service gave no answer for ${keyOf(pkg)}.`);
+      return answer;
+    });
+  }
+}
+
+/** The service's end, for one run of a job. A slow registry keeps a worker only while no other job waits for one. */
+export class RegistryChannel implements TinypoolChannel {
+  /** Whether the pool has handed the job to a worker. */
+  hasStarted = false;
+  /** Aborts when a look-up throws, as it does when the database cannot say which registries the caller may use. */
+  readonly failure = new AbortController();
+  private readonly pending = new Set<Promise<void>>();
+  private send?: (response: LookupResponse) => void;
+
+  constructor(
+    private readonly registry: PackageRegistry,
+    private readonly isWorkerWanted: () => boolean,
+  ) {}
+
+  onMessage(send: (response: LookupResponse) => void): void {
+    this.hasStarted = true;
+    this.send = send;
+  }
+
+  postMessage(request: LookupRequest): void {
+    const { requestId } = request;
+    const timer = setInterval(() => {
+      if (this.isWorkerWanted()) this.send?.({ requestId, answers: null });
+    }, POSTPONE_CHECK_MS);
+    const answering = this.answer(request)
+      .then((answers) => this.send?.({ requestId, answers }))
+      .catch((error: unknown) => this.failure.abort(error))
+      .finally(() => {
+        clearInterval(timer);
+        this.pending.delete(answering);
+      });
+    this.pending.add(answering);
+  }
+
+  onClose(): void {
+    this.send = undefined;
+  }
+
+  /** Resolves when the registries have answered all that was asked, or their deadline has passed. */
+  async settled(): Promise<void> {
+    await Promise.all(this.pending);
+  }
+
+  private async answer({ method, packages }: LookupRequest): Promise<LookupResponse['answers']> {
+    const answers = await this.registry[method]?.(packages);
+    return new Map(packages.map((pkg, index) => [keyOf(pkg), answers?.[index] ?? { status: 'no-registry' }]));
+  }
+}
