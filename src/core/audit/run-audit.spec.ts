@@ -132,3 +132,15 @@ it('takes 50,000 distinct packages and refuses one more', async () => {
   expect((await take(50_000)).inventory.packages.length).toBe(50_000);
   await expect(take(50_001)).rejects.toMatchObject(failure('too-large', /more than 50000 packages/));
 });
+
+it('reports 25,000 findings and refuses more, before it asks a registry', async () => {
+  const sources = tableSources();
+  sources.advisories.match = ({ name }) => (name === 'extra' ? [vulnerability('GHSA-x')] : many);
+  const many = Array.from({ length: 250 }, (_, index) => vulnerability(`GHSA-${index}`));
+  const installed = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`p${index}`, ONE]));
+  const run = (packages) =>
+    runAudit({ filename: 'package-lock.json', content: JSON.stringify(lockfile(packages)) }, sources);
+  expect((await run(installed)).vulnerabilityCount).toBe(25_000);
+  sources.registry.lookUp = () => Promise.reject(new Error('The registry was asked.'));
+  await expect(run({ ...installed, extra: ONE })).rejects.toMatchObject(failure('too-large', /more than 25000 vuln/));
+});
