@@ -88,7 +88,9 @@ onLinux('a worker process', () => {
   test('is always left for callers with a key', async () => {
     const id = await freezeWorker();
     let answered = 0;
-    const scans = Array.from({ length: 4 }, () => service.anonymous.post('/api/scan', LODASH).finally(() => answered++));
+    const scans = Array.from({ length: 4 }, () =>
+      service.anonymous.post('/api/scan', LODASH).finally(() => answered++),
+    );
     await setTimeout(500);
     await expectAuditsToWork();
     expect(answered).toBe(0);

@@ -1,5 +1,8 @@
 // Runs the audit pipeline alone, on advisories and registry answers given as tables keyed by `name@version`.
-import { runAudit } from '../../src/core/audit/run-audit.js';
+import { auditJob } from '../../src/core/audit/audit-job.js';
+
+export const runAuditWithInventory = (files, sources) => auditJob({ files, now: Date.now() }, sources);
+export const runAudit = async (files, sources) => (await runAuditWithInventory(files, sources)).result;
 
 export function vulnerability(id, severity = 'High', more = {}) {
   return { id, severity, summary: id, fixedVersion: '', aliases: [], malicious: false, ...more };

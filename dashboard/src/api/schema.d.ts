@@ -664,7 +664,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Write a CycloneDX or SPDX document for a manifest */
-        post: operations["write"];
+        post: operations["createSbom"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1393,7 +1393,7 @@ export interface components {
             /** Format: date-time */
             expiresAt: string | null;
         };
-        JudgedAuditDto: {
+        AuditOutcomeDto: {
             reports: components["schemas"]["PackageReportDto"][];
             packageCount: number;
             vulnerabilityCount: number;
@@ -3959,7 +3959,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["JudgedAuditDto"];
+                    "application/json": components["schemas"]["AuditOutcomeDto"];
                 };
             };
             /** @description The request is not valid. */
@@ -4046,7 +4046,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["JudgedAuditDto"];
+                    "application/json": components["schemas"]["AuditOutcomeDto"];
                 };
             };
             /** @description The request is not valid. */
@@ -5860,7 +5860,7 @@ export interface operations {
             };
         };
     };
-    write: {
+    createSbom: {
         parameters: {
             query?: never;
             header?: never;

@@ -1,10 +1,10 @@
+import { runAudit } from '../../../test/support/core-audit.js';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import { startFakeNpmRegistry } from '../../../test/support/fake-npm-registry.js';
 import { osvRecord, startOsvFake, writeOsvExport } from '../../../test/support/osv-export.js';
-import { runAudit } from '../../core/audit/run-audit.js';
 import { cacheDirOf } from './local-settings.js';
 import { withLocalSources } from './local-sources.js';
 

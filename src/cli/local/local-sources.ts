@@ -1,6 +1,4 @@
-import type { AuditRequest } from '../../core/model/audit-request.js';
-import { type Audited, type AuditSources, runAuditWithInventory } from '../../core/audit/run-audit.js';
-import type { SkippedFile } from '../../core/audit/skipped-files.js';
+import type { AuditSources } from '../../core/audit/run-audit.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Variables } from '../../platform/config/environment.js';
 import type { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
@@ -9,19 +7,6 @@ import { say } from '../terminal.js';
 import { localSettings } from './local-settings.js';
 import { withAdvisories } from './open-advisories.js';
 import { RegistryStore } from './registry-store.js';
-
-export interface LocalAudit extends Audited {
-  /** For `evaluatePolicy`. */
-  readonly exploitationLoaded: AuditSources['advisories']['exploitationLoaded'];
-}
-
-/** The service's audit, on this machine's cache. */
-export function auditLocally(request: AuditRequest, skipped?: readonly SkippedFile[]): Promise<LocalAudit> {
-  return withLocalSources(async (sources) => ({
-    ...(await runAuditWithInventory(request, sources, skipped)),
-    exploitationLoaded: sources.advisories.exploitationLoaded,
-  }));
-}
 
 /** The sources last until `work` ends. It is run again when the cache turns out damaged, so it must print nothing. */
 export async function withLocalSources<T>(

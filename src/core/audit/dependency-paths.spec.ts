@@ -1,6 +1,14 @@
-import { audit, fieldOf, jsonText, lockfile, tableSources, vulnerability } from '../../../test/support/core-audit.js';
+import {
+  audit,
+  fieldOf,
+  jsonText,
+  lockfile,
+  tableSources,
+  vulnerability,
+  runAudit,
+} from '../../../test/support/core-audit.js';
 import { requirementsOf } from '../model/inventory.js';
-import { auditInventory, runAudit, takeInventory } from './run-audit.js';
+import { auditInventory, takeInventory } from './run-audit.js';
 
 const any = (names) => Object.fromEntries(names.map((name) => [name, '*']));
 const needs = (...names) => ({ version: '1.0.0', dependencies: any(names) });

@@ -19,7 +19,7 @@ export type OnPackages = (packages: readonly PackageRef[], ecosystems: readonly 
 type Writable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
 type Copies = [Dependency, ...Dependency[]];
 
-export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>, onPackages?: OnPackages): MergedManifests {
+export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>): MergedManifests {
   const manifests = [...byPath.values()];
   const ecosystems = ECOSYSTEMS.filter((each) => manifests.some((manifest) => manifest.ecosystems.includes(each)));
   const distinct: Copies[] = [];
@@ -34,10 +34,6 @@ export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>, onPa
   checkPackageCount(distinct.length);
 
   const unresolved = distinctUnresolved(manifests, distinct.length);
-  onPackages?.(
-    distinct.map((copies) => copies[0]),
-    ecosystems,
-  );
   const notices = manifests.flatMap((manifest) => manifest.notices);
   return {
     inventory: {

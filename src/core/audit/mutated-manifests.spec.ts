@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { load } from 'js-yaml';
 import { parse } from 'jsonc-parser';
-import { jsonText, lockfile, tableSources, vulnerability } from '../../../test/support/core-audit.js';
+import { jsonText, lockfile, tableSources, vulnerability, runAudit } from '../../../test/support/core-audit.js';
 import {
   BUN,
   NUGET_ASSETS,
@@ -13,7 +13,6 @@ import {
 import { Failure } from '../model/errors.js';
 import { npmVersions } from '../ecosystems/npm/version.js';
 import { nugetVersions } from '../ecosystems/nuget/version.js';
-import { runAudit } from './run-audit.js';
 
 const entry = { version: '1.0.0', resolved: 'https://registry.example/a/-/a-1.0.0.tgz', license: 'MIT', dev: true };
 const declared = { dependencies: { a: '1.0.0', b: 'npm:@s/c@^2' }, devDependencies: { w: 'file:w' } };

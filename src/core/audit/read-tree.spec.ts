@@ -6,8 +6,9 @@ import {
   packagesOf,
   tableSources,
   warningsOf,
+  runAudit,
 } from '../../../test/support/core-audit.js';
-import { runAudit, takeInventory } from './run-audit.js';
+import { takeInventory } from './run-audit.js';
 
 const ONE = { version: '1.0.0' };
 const USES_A = { dependencies: { a: '1.0.0' } };

@@ -7,7 +7,7 @@ import { FRAMEWORK_NOT_TARGETED, type Notice, type ParseContext, type ParsedMani
 import { FILE_RULES, parseManifest } from './parse-manifest.js';
 import { DEFINITIONS } from '../ecosystems/index.js';
 import { selectManifests } from './discover-manifests.js';
-import { type MergedManifests, mergeManifests, type OnPackages } from './merge-manifests.js';
+import { type MergedManifests, mergeManifests } from './merge-manifests.js';
 
 /** Projects wait for the registry, so several are read at once. */
 const READERS = 8;
@@ -16,7 +16,7 @@ const NOTICES_PER_CODE = 20;
 const MAX_COPIES = 20 * LIMITS.packages;
 
 /** One broken manifest makes the result incomplete. Rejects only when none can be read, or a limit is passed. */
-export async function readTree(context: ParseContext, onPackages?: OnPackages): Promise<MergedManifests> {
+export async function readTree(context: ParseContext): Promise<MergedManifests> {
   const reading = new TreeReading(context);
   const { parsed, failures } = reading;
   let selection = selectManifests(context.tree);
@@ -40,7 +40,7 @@ export async function readTree(context: ParseContext, onPackages?: OnPackages): 
   ]);
   if (selection.installed.length > 0) notices.push(installedNotice(selection.installed));
 
-  const { inventory, locate } = mergeManifests(new Map(read), onPackages);
+  const { inventory, locate } = mergeManifests(new Map(read));
   const records = new Map(inventory.manifests.map((record) => [record.path, record]));
   for (const [path] of failed) records.set(path, { path, complete: false });
   for (const [path, coveredBy] of covered) {

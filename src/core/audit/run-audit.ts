@@ -16,15 +16,12 @@ import { matchInventory, type Matches } from './match-inventory.js';
 import { mergeManifests, type MergedManifests } from './merge-manifests.js';
 import { purlOf } from './purl.js';
 import { readTree } from './read-tree.js';
-import { withSkippedFiles, type SkippedFile } from './skipped-files.js';
 
 export type AuditPhase = 'read' | 'match' | 'enrich' | 'report';
 
 export interface AuditSources {
   readonly advisories: AuditAdvisories;
   readonly registry: PackageRegistry;
-  /** Stands in for `findTyposquat`, where its answers are kept between processes. */
-  readonly typosquats?: typeof findTyposquat;
   /** Told as each phase ends, for a caller that times them. */
   readonly onPhaseEnd?: (phase: AuditPhase) => void;
 }
@@ -35,33 +32,7 @@ export interface AuditOptions {
   readonly locate?: LocatePackages;
 }
 
-export interface Audited {
-  readonly inventory: Inventory;
-  readonly result: AuditResult;
-}
-
-/** Rejects with a Failure when the manifest is unsupported, malformed or past a limit. */
-export async function runAudit(request: AuditRequest, sources: AuditSources): Promise<AuditResult> {
-  return (await runAuditWithInventory(request, sources)).result;
-}
-
-export async function runAuditWithInventory(
-  request: AuditRequest,
-  sources: AuditSources,
-  skipped: readonly SkippedFile[] = [],
-): Promise<Audited> {
-  const { inventory: read, locate } = await takeInventory(request, sources.registry);
-  const inventory = withSkippedFiles(read, skipped);
-  sources.onPhaseEnd?.('read');
-  const result = await auditInventory(inventory, sources, { licensePolicy: request.licensePolicy, locate });
-  sources.onPhaseEnd?.('report');
-  return { inventory, result };
-}
-
-export async function takeInventory(
-  request: AuditRequest,
-  registry: PackageRegistry,
-): Promise<MergedManifests> {
+export async function takeInventory(request: AuditRequest, registry: PackageRegistry): Promise<MergedManifests> {
   const { filename, content, manifests, files, targetFramework } = request;
   const context = { registry, targetFramework, allowance: new Allowance() };
   if (manifests) {
@@ -79,7 +50,7 @@ export async function takeInventory(
 
 export async function auditInventory(
   inventory: Inventory,
-  { advisories, registry, typosquats = findTyposquat, onPhaseEnd }: AuditSources,
+  { advisories, registry, onPhaseEnd }: AuditSources,
   { licensePolicy, locate }: AuditOptions = {},
 ): Promise<AuditResult> {
   const matches = matchInventory(inventory, advisories);
@@ -88,7 +59,7 @@ export async function auditInventory(
   onPhaseEnd?.('enrich');
   const reports = reportsOf(inventory.packages, matches, enrichment, adviceFor(inventory, matches, advisories, locate));
   const licenses = checkLicenses(reports, licensePolicy);
-  const typosquatWarnings = typosquatsAmong(inventory.packages, typosquats);
+  const typosquatWarnings = typosquatsAmong(inventory.packages);
 
   const { vulnerabilities, malware } = tally(matches);
   const complete = licenses.complete && !matches.notices.some(({ incomplete }) => incomplete);
@@ -176,11 +147,11 @@ function reportsOf(
   });
 }
 
-function typosquatsAmong(packages: readonly InventoryPackage[], find: typeof findTyposquat): TyposquatWarning[] {
+function typosquatsAmong(packages: readonly InventoryPackage[]): TyposquatWarning[] {
   const warnings: TyposquatWarning[] = [];
   for (const { ecosystem, name, version, origin } of packages) {
     // A tarball is not fetched by its name, so no slip in the name can have chosen it.
-    const found = origin === 'registry' ? find(ecosystem, name) : undefined;
+    const found = origin === 'registry' ? findTyposquat(ecosystem, name) : undefined;
     if (found) warnings.push({ id: name, installedVersion: version, similarTo: found.similarTo, reason: found.reason });
   }
   return warnings;

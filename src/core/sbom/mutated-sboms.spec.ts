@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import { jsonText, tableSources } from '../../../test/support/core-audit.js';
+import { jsonText, tableSources, runAuditWithInventory } from '../../../test/support/core-audit.js';
 import { cycloneDxFaults } from '../../../test/support/cyclonedx-schema.js';
 import { cycloneDx, library, spdx, spdxPackage } from '../../../test/support/sbom-samples.js';
-import { runAuditWithInventory } from '../audit/run-audit.js';
 import { Failure } from '../model/errors.js';
 import { SBOM_FORMATS, writeSbom } from './write-sbom.js';
 

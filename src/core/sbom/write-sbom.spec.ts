@@ -1,9 +1,8 @@
 import deprecatedIds from 'spdx-license-ids/deprecated.json' with { type: 'json' };
 import currentIds from 'spdx-license-ids/index.json' with { type: 'json' };
-import { jsonText, tableSources, vulnerability } from '../../../test/support/core-audit.js';
+import { jsonText, tableSources, vulnerability, runAuditWithInventory } from '../../../test/support/core-audit.js';
 import { cycloneDxFaults } from '../../../test/support/cyclonedx-schema.js';
 import { cycloneDx, library } from '../../../test/support/sbom-samples.js';
-import { runAuditWithInventory } from '../audit/run-audit.js';
 import { hashesOf } from './hashes.js';
 import { cycloneDxLicense, SpdxLicenses } from './sbom-licenses.js';
 import { writeCycloneDx } from './write-cyclonedx.js';

@@ -34,5 +34,8 @@ async function selectDecisions(em: EntityManager, condition: string, values: str
      from triage_decision where organization_id = ? and ${condition}`,
     values,
   );
-  return rows.map((row) => ({ ...row, expiresAt: row.expiresAt === null ? null : new Date(row.expiresAt).toISOString() }));
+  return rows.map((row) => ({
+    ...row,
+    expiresAt: row.expiresAt === null ? null : new Date(row.expiresAt).toISOString(),
+  }));
 }

@@ -130,7 +130,10 @@ export class AuditPool implements OnApplicationShutdown {
       await this.catalog.republish();
     } else if (isRepeat) {
       const limit = `${this.settings.auditWorkers.memoryMb} MB`;
-      throw new Failure('too-large', `The audit ran out of memory, whose limit is ${limit}. ${ADVICE} AUDIT_MEMORY_MB.`);
+      throw new Failure(
+        'too-large',
+        `The audit ran out of memory, whose limit is ${limit}. ${ADVICE} AUDIT_MEMORY_MB.`,
+      );
     } else await sleep(RETRY_DELAY_MS);
   }
 

@@ -46,8 +46,19 @@ export class ExamineProject {
     };
     const { id: projectId, organizationId } = project;
     const { skipped, storedPolicy, gaps, warnings, repositoryUrl } = source;
-    const triage = { decisions: await currentDecisions(this.database.system(), organizationId, [projectId]), projectId };
-    const job = { files: { ...source.files, ...options }, skipped, storedPolicy, gaps, warnings, triage, now: Date.now() };
+    const triage = {
+      decisions: await currentDecisions(this.database.system(), organizationId, [projectId]),
+      projectId,
+    };
+    const job = {
+      files: { ...source.files, ...options },
+      skipped,
+      storedPolicy,
+      gaps,
+      warnings,
+      triage,
+      now: Date.now(),
+    };
     const { rules: policy, ...packed } = await this.pool.run('storedScan', job, organizationId);
     const inventory = await unpack<Inventory>(packed.inventory);
     const result = await unpack<AuditResult>(packed.result);

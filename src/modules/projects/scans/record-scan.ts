@@ -89,7 +89,8 @@ export class RecordScan {
     });
 
     const names = this.namesOf(project, scan, defaultRef);
-    for (const event of eventsOf(names, result, violations, lookupOf(suppressed ?? []))) raise(em, organizationId, event);
+    for (const event of eventsOf(names, result, violations, lookupOf(suppressed ?? [])))
+      raise(em, organizationId, event);
     return { result, ...verdict };
   }
 

@@ -95,7 +95,7 @@ export class ScanDetailsDto {
   @ApiPropertyOptional({ description: "Whether the scan became the project's `lastScan`." }) applied?: boolean;
   @ApiPropertyOptional({ description: "Against the project's findings at the time." }) changes?: ScanChangesDto;
   @ApiPropertyOptional({ type: [SuppressionDto], description: 'When triage suppressed any vulnerability at the time.' })
-  suppressed?: SuppressionDto[];
+  suppressed?: readonly SuppressionDto[];
 }
 
 /** What depends on the project's state when a scan is recorded. */
