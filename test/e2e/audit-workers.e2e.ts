@@ -77,12 +77,13 @@ onLinux('a worker process', () => {
     const project = (await service.admin.post('/api/projects', { name: 'held', manifest: LODASH })).body;
     const id = await freezeWorker();
     const { headers } = await service.admin.post(`/api/projects/${project.id}/scan`, {}, { prefer: 'respond-async' });
-    const status = async () => (await service.admin.get(headers.get('location'))).body.scan.status;
+    const scan = async () => (await service.admin.get(headers.get('location'))).body.scan;
+    const status = async () => (await scan()).status;
     await eventually(async () => expect(await status()).toBe('running'));
     await setTimeout(300);
     process.kill(id, 'SIGKILL');
     await eventually(async () => expect(await status()).toMatch(/completed|failed/));
-    expect(await status()).toBe('completed');
+    expect(await scan()).toMatchObject({ status: 'completed', error: null });
   });
 
   test('is always left for callers with a key', async () => {

@@ -5,6 +5,7 @@ import {
   jsonText,
   lockfile,
   packagesOf,
+  runAudit,
   tableSources,
   vulnerability,
   warningsOf,

@@ -22,7 +22,8 @@ const RETRY_DELAY_MS = 200;
 const ADVICE = 'Audit fewer files at once, or ask the operator to raise';
 
 type Task = Omit<WorkerTask, 'advisories'>;
-type Reply = WorkerReply | { readonly status: 'worker-died' };
+type Reply = WorkerReply | { readonly status: 'worker-died' } | { readonly status: 'no-worker' };
+type Setback = Exclude<Reply['status'], 'done' | 'refused' | 'postponed'>;
 
 /**
  * Runs every audit in a worker, with a deadline and a memory limit. The workers are processes, because a thread that
@@ -34,6 +35,7 @@ export class AuditPool implements OnApplicationShutdown {
   private readonly workers: ByteBudget;
   private readonly keylessWorkers: ByteBudget;
   private readonly largeJobs = new ByteBudget({ bytes: LIMITS.manifestBodyBytes, ...QUEUE }, 'large audits');
+  private readonly running = new Set<RegistryChannel>();
   private waiting = 0;
 
   constructor(
@@ -101,17 +103,15 @@ export class AuditPool implements OnApplicationShutdown {
     const { failure } = channel;
     const timer = setTimeout(() => {
       const tooSlow = `The audit took longer than the limit of ${timeoutMs / 1000} s. ${ADVICE} AUDIT_TIMEOUT_MS.`;
-      failure.abort(
-        channel.hasStarted
-          ? new Failure('too-large', tooSlow)
-          : new Failure('unavailable', "No audit worker could be started; see the service's log."),
-      );
+      failure.abort(new Failure('too-large', tooSlow));
     }, timeoutMs + this.settings.registryDeadlineMs);
+    this.running.add(channel);
 
     try {
       const message: WorkerTask = { ...task, advisories: this.catalog.files() };
       return (await (this.pool ??= this.createPool()).run(message, { channel, signal: failure.signal })) as WorkerReply;
     } catch (error) {
+      if (!channel.hasStarted) return { status: 'no-worker' };
       if (failure.signal.aborted) throw failure.signal.reason;
       // What a job throws arrives as plain data, so a real Error is the pool's own.
       if (!(error instanceof Error)) throw Object.assign(new Error(), error);
@@ -119,22 +119,23 @@ export class AuditPool implements OnApplicationShutdown {
       return { status: 'worker-died' };
     } finally {
       clearTimeout(timer);
+      this.running.delete(channel);
       channel.onClose();
     }
   }
 
-  /** A worker can be killed for reasons of its own, but a job that ends two of them is the cause itself. */
-  private async recover(setback: 'worker-died' | 'advisories-damaged', isRepeat: boolean): Promise<void> {
-    if (setback === 'advisories-damaged') {
-      if (isRepeat) throw new Failure('unavailable', "The advisory files cannot be read; see the service's log.");
-      await this.catalog.republish();
-    } else if (isRepeat) {
+  /** A job is run again once after each kind of setback. A job that ends two workers is taken for the cause. */
+  private async recover(setback: Setback, isRepeat: boolean): Promise<void> {
+    if (!isRepeat) return setback === 'advisories-damaged' ? this.catalog.republish() : sleep(RETRY_DELAY_MS);
+    if (setback === 'worker-died') {
       const limit = `${this.settings.auditWorkers.memoryMb} MB`;
       throw new Failure(
         'too-large',
         `The audit ran out of memory, whose limit is ${limit}. ${ADVICE} AUDIT_MEMORY_MB.`,
       );
-    } else await sleep(RETRY_DELAY_MS);
+    }
+    const cause = setback === 'no-worker' ? 'No audit worker could be started' : 'The advisory files cannot be read';
+    throw new Failure('unavailable', `${cause}; see the service's log.`);
   }
 
   private createPool(): Tinypool {
@@ -150,7 +151,11 @@ export class AuditPool implements OnApplicationShutdown {
       maxThreads: count,
       idleTimeout: IDLE_WORKER_MS,
     });
-    return pool.on('error', (error) => this.logDeath(error));
+    return pool.on('error', (error) => {
+      this.logDeath(error);
+      // The pool does not replace a worker that dies while it starts, so a job that waits for it must be sent again.
+      for (const channel of this.running) if (!channel.hasStarted) channel.failure.abort();
+    });
   }
 
   private logDeath(error: unknown): void {
