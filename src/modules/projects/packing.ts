@@ -6,7 +6,7 @@ export function pack(value: object): Promise<Buffer> {
   return promisify(gzip)(JSON.stringify(value), { level: 3 });
 }
 
-export async function unpack<Value>(packed: Buffer): Promise<Value> {
+export async function unpack<Value>(packed: Uint8Array): Promise<Value> {
   return JSON.parse((await promisify(gunzip)(packed)).toString()) as Value;
 }
 

@@ -16,19 +16,19 @@ export interface SbomJob extends AuditJob {
 }
 
 /** The parts of an `Audit` that a project stores, as gzipped JSON, and its rules. */
-export type PackedAudit = Record<'inventory' | 'result' | 'verdict', Buffer> & Pick<Audit, 'rules'>;
+export type PackedAudit = Record<'inventory' | 'result' | 'verdict', Uint8Array> & Pick<Audit, 'rules'>;
 
-const json = (value: object): Buffer => Buffer.from(JSON.stringify(value));
-const packed = (value: object): Buffer => gzipSync(json(value), { level: 3 });
+const json = (value: object): Uint8Array => Buffer.from(JSON.stringify(value));
+const packed = (value: object): Uint8Array => gzipSync(json(value), { level: 3 });
 
 /** What can be made of a job. Large results leave as bytes, which the service passes on without parsing them. */
 const OUTPUTS = {
-  async report(job: AuditJob, sources: AuditSources): Promise<Buffer> {
+  async report(job: AuditJob, sources: AuditSources): Promise<Uint8Array> {
     const { result, verdict } = await auditJob(job, sources);
     return json({ ...result, ...verdict });
   },
 
-  async sbom(job: SbomJob, sources: AuditSources): Promise<Buffer> {
+  async sbom(job: SbomJob, sources: AuditSources): Promise<Uint8Array> {
     const { inventory, result } = await auditJob(job, sources);
     const about = { name: job.name, createdAt: new Date(job.now), serial: randomUUID(), toolVersion: VERSION };
     return json(writeSbom(job.format, { inventory, result, ...about }));

@@ -87,7 +87,7 @@ export class ExamineProject {
       policyFile: policyFileIn(source.files),
       licensePolicy: project.licensePolicy,
       result,
-      packed,
+      packed: { inventory: Buffer.from(packed.inventory), result: Buffer.from(packed.result) },
       verdict: await unpack(packed.verdict),
     };
   }
