@@ -6,7 +6,7 @@ import { LIMITS } from '../model/limits.js';
 import { folderOf, isWithin, normalizePath } from '../model/paths.js';
 import { packageKey, packagesOf, versionKey, type WatchedPackage } from './watched-packages.js';
 
-/** A new manifest that holds this share of a vanished one's versions, and few others, is taken for it. */
+/** A new manifest that holds this share of a vanished one's versions, and few others, counts as that manifest, moved. */
 const MOVED_SHARE = 0.9;
 const MAX_KNOWN_MANIFESTS = 2 * LIMITS.files;
 
@@ -145,7 +145,7 @@ function successorOf(
   return [...newcomers].find(([, held]) => isAlike(versions, held, MOVED_SHARE))?.[0];
 }
 
-/** Whether the two have at least that share of the larger in common. */
+/** Whether the two sets have at least `share` of the larger one in common. */
 function isAlike(one: ReadonlySet<string>, other: ReadonlySet<string>, share: number): boolean {
   let mayLack = one.size - share * Math.max(one.size, other.size);
   for (const each of one) if (mayLack < 0 || (!other.has(each) && --mayLack < 0)) return false;
@@ -155,7 +155,7 @@ function isAlike(one: ReadonlySet<string>, other: ReadonlySet<string>, share: nu
 const namesIn = (versions: ReadonlySet<string>): Set<string> =>
   new Set([...versions].map((key) => key.slice(0, key.lastIndexOf(' '))));
 
-/** The scan with its paths begun at the repository's root, so that those of different folders stay apart. */
+/** Makes the scan's paths relative to the repository's root, so that scans of different folders stay apart. */
 export function withPathPrefix(scan: ScannedFiles, prefix: string): ScannedFiles {
   if (normalizePath(prefix) === '') return scan;
   const place = (path: string): string => normalizePath(`${prefix}/${path}`);

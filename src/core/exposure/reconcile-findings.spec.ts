@@ -2,34 +2,34 @@ import { reconcileFindings } from './reconcile-findings.js';
 
 const FLAW = { id: 'GHSA-1', aliases: [], severity: 'High' };
 const installed = (...versions) => versions.map((version) => ({ ecosystem: 'npm', name: 'alpha', version }));
-const judge = (now, found, knows = true) => ({
+const matcher = (now, found, knows = true) => ({
   now,
   match: () => found,
   rulesOut: () => knows,
   isLeftOut: () => false,
   newId: () => `${now}`,
 });
-const { changed: stored } = reconcileFindings([], installed('1.0.0'), judge(1, [FLAW]));
+const { changed: stored } = reconcileFindings([], installed('1.0.0'), matcher(1, [FLAW]));
 
 it('changes nothing when the same is found again', () => {
-  expect(reconcileFindings(stored, installed('1.0.0'), judge(2, [FLAW])).changed).toEqual([]);
+  expect(reconcileFindings(stored, installed('1.0.0'), matcher(2, [FLAW])).changed).toEqual([]);
 });
 
 it('gives a second vulnerable version the age of the first', () => {
-  const { opened } = reconcileFindings(stored, installed('1.0.0', '1.1.0'), judge(2, [FLAW]));
+  const { opened } = reconcileFindings(stored, installed('1.0.0', '1.1.0'), matcher(2, [FLAW]));
   expect(opened).toMatchObject([{ version: '1.1.0', firstSeenAt: 1 }]);
 });
 
 it.each(['1.0.0', '2.0.0'])('keeps a finding at %s when the advisories cannot rule it out', (version) => {
-  expect(reconcileFindings(stored, installed(version), judge(2, [], false)).changed).toEqual([]);
+  expect(reconcileFindings(stored, installed(version), matcher(2, [], false)).changed).toEqual([]);
 });
 
 it('closes a finding whose package is gone, whatever the advisories know', () => {
-  expect(reconcileFindings(stored, [], judge(2, [], false)).fixed).toMatchObject([{ status: 'fixed', closedAt: 2 }]);
+  expect(reconcileFindings(stored, [], matcher(2, [], false)).fixed).toMatchObject([{ status: 'fixed', closedAt: 2 }]);
 });
 
 it('closes a finding as removed when its version was left out', () => {
-  const { fixed, removed } = reconcileFindings(stored, [], { ...judge(2, []), isLeftOut: () => true });
+  const { fixed, removed } = reconcileFindings(stored, [], { ...matcher(2, []), isLeftOut: () => true });
   expect([fixed, removed]).toMatchObject([[], [{ status: 'removed', closedAt: 2 }]]);
 });
 
@@ -37,20 +37,20 @@ describe('a fixed finding whose version is installed again', () => {
   const fixed = { ...stored[0], id: 'old', status: 'fixed', closedAt: 2 };
 
   it('is withdrawn when the advisory no longer names it', () => {
-    expect(reconcileFindings([fixed], installed('1.0.0'), judge(3, [])).changed).toMatchObject([
+    expect(reconcileFindings([fixed], installed('1.0.0'), matcher(3, [])).changed).toMatchObject([
       { status: 'withdrawn' },
     ]);
   });
 
   it('gives way to the open finding that moves to that version', () => {
     const open = { ...stored[0], version: '1.1.0' };
-    const { changed, replaced } = reconcileFindings([fixed, open], installed('1.0.0'), judge(3, [FLAW]));
+    const { changed, replaced } = reconcileFindings([fixed, open], installed('1.0.0'), matcher(3, [FLAW]));
     expect([changed, replaced]).toMatchObject([[{ id: open.id, version: '1.0.0' }], [{ id: 'old' }]]);
   });
 });
 
 it('keeps a finding with its own advisory when the flaws that it joined are parted', () => {
   const joined = { ...stored[0], vulnerability: { ...FLAW, aliases: ['GHSA-2'] } };
-  const { opened } = reconcileFindings([joined], installed('1.0.0'), judge(2, [{ ...FLAW, id: 'GHSA-2' }, FLAW]));
+  const { opened } = reconcileFindings([joined], installed('1.0.0'), matcher(2, [{ ...FLAW, id: 'GHSA-2' }, FLAW]));
   expect(opened).toMatchObject([{ vulnerability: { id: 'GHSA-2' } }]);
 });

@@ -3,7 +3,7 @@ import type { PackageRef } from '../model/ecosystem.js';
 import { idsOf, openedAt, type Finding } from './finding.js';
 import { packageKey, versionKey, type WatchedPackage } from './watched-packages.js';
 
-export interface Judge {
+export interface Matcher {
   match(pkg: WatchedPackage): readonly Vulnerability[];
   /** Whether finding none of these ids shows that the version is free of them. */
   rulesOut(pkg: PackageRef, ids: readonly string[]): boolean;
@@ -33,7 +33,7 @@ interface Match {
 export function reconcileFindings(
   stored: readonly Finding[],
   packages: readonly WatchedPackage[],
-  judge: Judge,
+  matcher: Matcher,
 ): Reconciled {
   const groups = new Map<string, { findings: Finding[]; versions: WatchedPackage[] }>();
   const groupOf = (pkg: PackageRef): { findings: Finding[]; versions: WatchedPackage[] } => {
@@ -45,14 +45,19 @@ export function reconcileFindings(
   for (const pkg of packages) groupOf(pkg).versions.push(pkg);
 
   const outcome: Reconciled = { changed: [], opened: [], fixed: [], removed: [], replaced: [] };
-  for (const { findings, versions } of groups.values()) reconcilePackage(findings, versions, judge, outcome);
+  for (const { findings, versions } of groups.values()) reconcilePackage(findings, versions, matcher, outcome);
   return outcome;
 }
 
-function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge: Judge, outcome: Reconciled): void {
-  const matches = versions.flatMap((pkg) => judge.match(pkg).map((vulnerability) => ({ pkg, vulnerability })));
+function reconcilePackage(
+  findings: Finding[],
+  versions: WatchedPackage[],
+  matcher: Matcher,
+  outcome: Reconciled,
+): void {
+  const matches = versions.flatMap((pkg) => matcher.match(pkg).map((vulnerability) => ({ pkg, vulnerability })));
   if (matches.length === 0 && findings.length === 0) return;
-  const { pairs, unpaired } = pairUp(findings, matches, judge);
+  const { pairs, unpaired } = pairUp(findings, matches, matcher);
   const installed = new Set(versions.map(versionKey));
   const open = findings.filter(({ status }) => status === 'open').sort((a, b) => openedAt(a) - openedAt(b));
 
@@ -62,7 +67,7 @@ function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge
     // The project has been exposed since the oldest open copy came, whichever version carries the flaw now.
     const oldest = open.find((finding) => isSameFlaw(finding, match));
     const next: Finding = {
-      id: previous?.id ?? judge.newId(),
+      id: previous?.id ?? matcher.newId(),
       ecosystem: pkg.ecosystem,
       name: pkg.name,
       version: pkg.version,
@@ -70,8 +75,8 @@ function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge
       direct: pkg.direct,
       dev: pkg.dev,
       status: 'open',
-      firstSeenAt: (oldest ?? previous)?.firstSeenAt ?? judge.now,
-      reopenedAt: oldest ? oldest.reopenedAt : previous ? judge.now : null,
+      firstSeenAt: (oldest ?? previous)?.firstSeenAt ?? matcher.now,
+      reopenedAt: oldest ? oldest.reopenedAt : previous ? matcher.now : null,
       closedAt: null,
     };
     if (previous?.status !== 'open') outcome.opened.push(next);
@@ -82,10 +87,10 @@ function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge
     const isInstalled = installed.has(versionKey(finding));
     const ofSameFlaw = matches.filter((match) => isSameFlaw(finding, match));
     if (finding.status === 'open') {
-      const isRuledOut = versions.every((pkg) => judge.rulesOut(pkg, idsOf(finding.vulnerability)));
+      const isRuledOut = versions.every((pkg) => matcher.rulesOut(pkg, idsOf(finding.vulnerability)));
       if (ofSameFlaw.length === 0 && !isRuledOut) continue;
-      const status = isInstalled ? 'withdrawn' : judge.isLeftOut(finding) ? 'removed' : 'fixed';
-      const closed: Finding = { ...finding, status, closedAt: judge.now };
+      const status = isInstalled ? 'withdrawn' : matcher.isLeftOut(finding) ? 'removed' : 'fixed';
+      const closed: Finding = { ...finding, status, closedAt: matcher.now };
       outcome.changed.push(closed);
       if (status !== 'withdrawn') outcome[status].push(closed);
     } else if (isInstalled && finding.status !== 'withdrawn') {
@@ -99,7 +104,7 @@ function reconcilePackage(findings: Finding[], versions: WatchedPackage[], judge
 function pairUp(
   findings: Finding[],
   matches: Match[],
-  judge: Judge,
+  matcher: Matcher,
 ): { pairs: Map<Match, Finding>; unpaired: Set<Finding> } {
   const pairs = new Map<Match, Finding>();
   const unpaired = new Set(findings);
@@ -113,7 +118,7 @@ function pairUp(
       isOpen(finding) && isSameVersion(finding, match) && finding.vulnerability.id === match.vulnerability.id,
     (finding, match) => isOpen(finding) && isSameVersion(finding, match),
     // A version that was left out has not been upgraded to this one.
-    (finding) => isOpen(finding) && !judge.isLeftOut(finding),
+    (finding) => isOpen(finding) && !matcher.isLeftOut(finding),
     isOpen,
     isSameVersion,
     () => true,

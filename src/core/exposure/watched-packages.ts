@@ -19,13 +19,13 @@ export interface WatchedInventory {
   readonly incompleteManifests: readonly string[];
 }
 
-/** Notices that hide transitive packages alone. */
+/** The codes of notices which mean that only transitive packages may be missing. */
 const DIRECT_STILL_SEEN = new Set(['direct-only', 'registry-unavailable']);
 
 export const packageKey = ({ ecosystem, name }: PackageRef): string => `${ecosystem} ${nameKey(ecosystem, name)}`;
 export const versionKey = (pkg: PackageRef): string => `${packageKey(pkg)} ${nameKey(pkg.ecosystem, pkg.version)}`;
 
-/** A scan's packages, and those from before that it could not have seen. */
+/** A scan's packages, together with the earlier ones that it could not have seen. */
 export function packagesAfterScan(before: WatchedInventory, inventory: Inventory): WatchedInventory {
   const seen = packagesOf(inventory);
   const sight = new Sight(before, inventory, seen);

@@ -8,7 +8,7 @@ import { pack, unpackedBytes } from './packing.js';
 import type { ChangeProjectDto, LinkRepositoryDto } from './project-request.dto.js';
 import { ProjectUpload, tokenOwner, type Project, type UploadSummary } from './project.entity.js';
 import { repositoryAt, shortRef } from './refs.js';
-import { nextTurn } from './schedule.js';
+import { nextRun } from './schedule.js';
 
 /** A change that has been checked. As in the request, undefined keeps a value and null clears it. */
 export interface Edit extends Omit<ChangeProjectDto, 'manifest'> {
@@ -23,7 +23,7 @@ export class EditProject {
     private readonly secret: InstanceSecret,
   ) {}
 
-  /** The slow part, which comes before the transaction. A file that cannot be read never replaces one that can. */
+  /** Validates the change before the transaction begins, so that an unreadable file never replaces a readable one. */
   async prepare(organizationId: string, { manifest, ...fields }: ChangeProjectDto): Promise<Edit> {
     if (fields.repository) await this.checkUrl(fields.repository.url);
     if (!manifest) return { ...fields, upload: manifest };
@@ -49,7 +49,7 @@ export class EditProject {
     if (licensePolicy !== undefined) project.licensePolicy = licensePolicy;
     if (schedule !== undefined && schedule !== project.schedule) {
       project.schedule = schedule;
-      project.nextScanAt = schedule && nextTurn(schedule, new Date());
+      project.nextScanAt = schedule && nextRun(schedule, new Date());
     }
     await transaction.flush().catch((error: unknown) => {
       if (!(error instanceof UniqueConstraintViolationException)) throw error;

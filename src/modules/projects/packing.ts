@@ -10,7 +10,7 @@ export async function unpack<Value>(packed: Uint8Array): Promise<Value> {
   return JSON.parse((await promisify(gunzip)(packed)).toString()) as Value;
 }
 
-/** A gzip stream ends with that number. */
+/** The last four bytes of a gzip stream give its unpacked size. */
 export function unpackedBytes(packed: Buffer): number {
   return packed.readUInt32LE(packed.length - 4);
 }

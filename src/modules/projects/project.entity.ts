@@ -45,7 +45,7 @@ export class Project extends TenantEntity {
   @Property({ type: 'json', nullable: true })
   upload: UploadSummary | null = null;
 
-  /** When files that came with a scan last decided the findings. An older upload no longer does. */
+  /** When files that came with a scan last decided the findings. A scan of an older upload changes no finding. */
   @Property({ type: 'timestamptz', nullable: true })
   filesSentAt: Date | null = null;
 
@@ -78,7 +78,7 @@ export class Project extends TenantEntity {
   lastFailure: ScanFailure | null = null;
 }
 
-/** The uploaded files, apart from the row that lists read. */
+/** The uploaded files. They have a table of their own, so that lists do not load them. */
 @Entity()
 export class ProjectUpload extends TenantEntity {
   @OneToOne(() => Project, { mapToPk: true, fieldName: 'project_id', deleteRule: 'cascade' })
@@ -88,7 +88,7 @@ export class ProjectUpload extends TenantEntity {
   files!: Buffer;
 }
 
-/** What the token is sealed for. */
+/** The owner that the token's encryption is bound to. */
 export function tokenOwner({ id }: Project): string {
   return `project ${id} token`;
 }

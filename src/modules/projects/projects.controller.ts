@@ -8,7 +8,7 @@ import { IdParam } from '../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../platform/idempotency/creation.js';
 import { ChangeProjectDto, CreateProjectDto, ManifestDto, ProjectsQuery } from './project-request.dto.js';
 import { ProjectDto } from './project.dto.js';
-import { Projects } from './projects.service.js';
+import { ProjectsService } from './projects.service.js';
 
 const UNKNOWN = { 404: 'No such project.' };
 const TAKES_FILES = { returns: ProjectDto, bodyLimit: LIMITS.manifestBodyBytes };
@@ -16,7 +16,7 @@ const TAKES_FILES = { returns: ProjectDto, bodyLimit: LIMITS.manifestBodyBytes }
 @ApiTags('Projects')
 @Controller('api/projects')
 export class ProjectsController {
-  constructor(private readonly projects: Projects) {}
+  constructor(private readonly projects: ProjectsService) {}
 
   @Post()
   @Endpoint({

@@ -4,31 +4,31 @@ import { AuditModule } from '../audit/audit.module.js';
 import { VulnerabilitiesModule } from '../vulnerabilities/vulnerabilities.module.js';
 import { EditProject } from './edit-project.js';
 import { ProjectsController } from './projects.controller.js';
-import { Projects } from './projects.service.js';
-import { ExamineProject } from './scans/examine-project.js';
+import { ProjectsService } from './projects.service.js';
+import { AuditProject } from './scans/audit-project.js';
 import { ReadSource } from './scans/read-source.js';
 import { RecordScan } from './scans/record-scan.js';
-import { ScanRoom } from './scans/scan-room.js';
-import { ScanUpkeep } from './scans/scan-upkeep.js';
+import { ScanCapacity } from './scans/scan-capacity.js';
+import { ScanMaintenance } from './scans/scan-maintenance.js';
 import { SCAN_TASK, ScanWorker } from './scans/scan-worker.js';
 import { ScansController } from './scans/scans.controller.js';
-import { Scans } from './scans/scans.service.js';
+import { ScansService } from './scans/scans.service.js';
 import { StartScan } from './scans/start-scan.js';
 
 @Module({
   imports: [AuditModule, VulnerabilitiesModule, BullModule.registerQueue({ name: SCAN_TASK.queue })],
   controllers: [ProjectsController, ScansController],
   providers: [
-    Projects,
+    ProjectsService,
     EditProject,
-    Scans,
+    ScansService,
     StartScan,
     ReadSource,
-    ExamineProject,
+    AuditProject,
     RecordScan,
-    ScanRoom,
+    ScanCapacity,
     ScanWorker,
-    ScanUpkeep,
+    ScanMaintenance,
   ],
 })
 export class ProjectsModule {}

@@ -8,7 +8,7 @@ import { newestFirst, type Page } from '../../platform/http/paging.js';
 import type { CreationRequest } from '../../platform/idempotency/creation.js';
 import { Idempotency } from '../../platform/idempotency/idempotency.js';
 import { CurrentStates } from '../vulnerabilities/current-states.js';
-import { Exposure } from '../vulnerabilities/exposure.js';
+import { ExposureService } from '../vulnerabilities/exposure.service.js';
 import { EditProject, type Edit } from './edit-project.js';
 import { findProject, lockProject, refuseIfHidden } from './find-project.js';
 import type { ChangeProjectDto, CreateProjectDto, ProjectsQuery } from './project-request.dto.js';
@@ -18,12 +18,12 @@ import { repositoryAt } from './refs.js';
 import { Scan } from './scans/scan.entity.js';
 
 @Injectable()
-export class Projects {
+export class ProjectsService {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
     private readonly editor: EditProject,
-    private readonly exposure: Exposure,
+    private readonly exposure: ExposureService,
     private readonly states: CurrentStates,
   ) {}
 
@@ -69,13 +69,13 @@ export class Projects {
       await this.editor.apply(transaction, project, edit);
       if (!isSameLicensePolicy(licensePolicy, project.licensePolicy))
         await this.exposure.forgetVerdict(transaction, id);
-      // The findings are not yet those of the new repository.
+      // The findings still come from the former repository.
       if (project.repositoryUrl !== null && repositoryAt(repositoryUrl) !== repositoryAt(project.repositoryUrl)) {
         await this.exposure.recordFailure(transaction, id, new Date());
       }
       if (edit.name !== undefined) await this.exposure.watch(transaction, project);
       const fields = Object.entries(wanted).flatMap(([field, value]) => (value === undefined ? [] : field));
-      // Pipelines upload with every build, which would drown the log.
+      // Pipelines upload with every build, so an upload alone is not recorded as activity.
       if (fields.some((field) => field !== 'manifest')) {
         recordActivity(transaction, caller, 'project.changed', project, { fields });
       }

@@ -5,7 +5,7 @@ import type { OpenFinding } from '../../core/exposure/current-state.js';
 import type { Span } from '../../core/exposure/trend.js';
 import type { TriageSubject } from '../../core/triage/decisions.js';
 import { isOverdue, OPEN, STATES, SUPPRESSED, TRIAGED_FINDINGS } from './finding-list.queries.js';
-import { within, type Reach } from './reach.js';
+import { within, type ProjectScope } from './project-scope.js';
 
 export interface Tally {
   readonly severity: Severity;
@@ -14,9 +14,9 @@ export interface Tally {
 
 export function countOpen(
   em: EntityManager,
-  reach: Reach,
+  projectScope: ProjectScope,
 ): Promise<(Tally & { suppressed: boolean; malicious: boolean; knownExploited: boolean })[]> {
-  const { sql, values } = within(reach, 'finding', [[OPEN]]);
+  const { sql, values } = within(projectScope, 'finding', [[OPEN]]);
   return em.execute(
     `select finding.severity, ${SUPPRESSED} as suppressed, finding.malicious,
             finding.known_exploited as "knownExploited", count(*)::int
@@ -28,10 +28,10 @@ export function countOpen(
 /** `bucket` is an index into AGE_BUCKETS. */
 export function countByAge(
   em: EntityManager,
-  reach: Reach,
+  projectScope: ProjectScope,
   deadlines: Deadlines,
 ): Promise<(Tally & { bucket: number; overdue: boolean })[]> {
-  const { sql, values } = within(reach, 'finding', [[STATES.open]]);
+  const { sql, values } = within(projectScope, 'finding', [[STATES.open]]);
   const [overdue, ...limits] = isOverdue(deadlines);
   const ends = AGE_BUCKETS.slice(1).map(({ fromDays }) => new Date(Date.now() - fromDays * DAY_MS));
   const cases = ends.map((_, bucket) => `when finding.opened_at > ? then ${bucket}`).join(' ');
@@ -43,8 +43,8 @@ export function countByAge(
 }
 
 /** `days` is the sum of their times to fix. */
-export function countFixed(em: EntityManager, reach: Reach): Promise<(Tally & { days: number })[]> {
-  const { sql, values } = within(reach, 'finding', [[STATES.fixed]]);
+export function countFixed(em: EntityManager, projectScope: ProjectScope): Promise<(Tally & { days: number })[]> {
+  const { sql, values } = within(projectScope, 'finding', [[STATES.fixed]]);
   return em.execute(
     `select severity, count(*)::int, date_part('epoch', sum(closed_at - opened_at)) / 86400 as days
      from project_finding as finding where ${sql} group by 1`,
@@ -56,8 +56,11 @@ export function countFixed(em: EntityManager, reach: Reach): Promise<(Tally & { 
  * A finding counts from its first sighting until it closed. The findings that a decision has ever named come with their
  * `subject`, so that the caller can take out the days on which they were suppressed.
  */
-export function countSpans(em: EntityManager, reach: Reach): Promise<(Span & { subject: TriageSubject | null })[]> {
-  const { sql, values } = within(reach, 'finding');
+export function countSpans(
+  em: EntityManager,
+  projectScope: ProjectScope,
+): Promise<(Span & { subject: TriageSubject | null })[]> {
+  const { sql, values } = within(projectScope, 'finding');
   const dayOf = (time: string): string => `floor(date_part('epoch', ${time}) / 86400)::int`;
   return em.execute(
     `select severity, ${dayOf('first_seen_at')} as "from", ${dayOf('closed_at')} as until,
@@ -66,7 +69,7 @@ export function countSpans(em: EntityManager, reach: Reach): Promise<(Span & { s
             end as subject,
             count(*)::int
      from project_finding as finding where ${sql} group by 1, 2, 3, 4`,
-    [reach.organizationId, ...values],
+    [projectScope.organizationId, ...values],
   );
 }
 
@@ -81,8 +84,8 @@ interface ProjectWithFindings {
 }
 
 /** The scanned projects with their open findings. It is one statement, so that a scan cannot commit between the two. */
-export function readOpenFindings(em: EntityManager, reach: Reach): Promise<ProjectWithFindings[]> {
-  const { sql, values } = within(reach, 'project', [['verdict_basis is not null']], 'id');
+export function readOpenFindings(em: EntityManager, projectScope: ProjectScope): Promise<ProjectWithFindings[]> {
+  const { sql, values } = within(projectScope, 'project', [['verdict_basis is not null']], 'id');
   return em.execute(
     `select id, ${COMPLETE} as complete, generation, verdict_basis as "verdictBasis", (
        select coalesce(json_agg(json_build_object(
@@ -109,8 +112,12 @@ export interface ProjectCounts {
   readonly outdated: number;
 }
 
-export async function countProjects(em: EntityManager, reach: Reach, generation: number): Promise<ProjectCounts> {
-  const { sql, values } = within(reach, 'project', [], 'id');
+export async function countProjects(
+  em: EntityManager,
+  projectScope: ProjectScope,
+  generation: number,
+): Promise<ProjectCounts> {
+  const { sql, values } = within(projectScope, 'project', [], 'id');
   return em.execute<ProjectCounts>(
     `select count(*)::int as total,
             count(*) filter (where scanned_at is null)::int as unscanned,

@@ -5,7 +5,7 @@ import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
 import type { DecisionScope } from '../../core/triage/decisions.js';
 import type { TriageState } from '../../core/triage/triage.js';
 import { FINDING_COLUMNS, milliseconds, type StoredFinding } from './finding.queries.js';
-import { within, type Condition, type Reach } from './reach.js';
+import { within, type Condition, type ProjectScope } from './project-scope.js';
 
 /** Each finding with the `decision` that holds for it. */
 export const TRIAGED_FINDINGS = `project_finding as finding
@@ -40,7 +40,7 @@ export interface FindingFilter {
   readonly ecosystem?: Ecosystem;
   readonly package?: string;
   readonly text?: string;
-  /** Any of these, as id or alias. */
+  /** Keeps the findings that have any of these as id or alias. */
   readonly ids?: readonly string[];
   readonly overdueBy?: Deadlines;
   readonly after?: Position;
@@ -73,12 +73,12 @@ export function isOverdue(deadlines: Deadlines): Condition {
 
 export function listFindings(
   em: EntityManager,
-  reach: Reach,
+  projectScope: ProjectScope,
   filter: FindingFilter,
   order: keyof typeof ORDERS,
   limit: number | null,
 ): Promise<ListedFinding[]> {
-  const { sql, values } = within(reach, 'finding', conditionsOf(filter));
+  const { sql, values } = within(projectScope, 'finding', conditionsOf(filter));
   return em.execute(
     `select ${FINDING_COLUMNS}, json_build_array(${ORDERS.urgency}) as position,
        (select name from watched_project where id = finding.project_id) as "projectName",

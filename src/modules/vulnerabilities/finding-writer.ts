@@ -4,8 +4,8 @@ import { Injectable } from '@nestjs/common';
 import { nameKey, type PackageRef } from '../../core/model/ecosystem.js';
 import { detectedEvent } from '../../core/exposure/detected-event.js';
 import type { Finding } from '../../core/exposure/finding.js';
-import { matchWatched } from '../../core/exposure/judge.js';
-import type { Judge } from '../../core/exposure/reconcile-findings.js';
+import { matchWatched } from '../../core/exposure/matcher.js';
+import type { Matcher } from '../../core/exposure/reconcile-findings.js';
 import { Links } from '../../platform/http/links.js';
 import { raise } from '../../platform/outbox/events.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
@@ -17,12 +17,12 @@ export interface ProjectChanges {
   readonly project: Pick<Watched, 'id' | 'name' | 'complete'>;
   readonly changed: readonly Finding[];
   readonly replaced: readonly Finding[];
-  /** The new exposure that no scan tells of. */
+  /** The findings that opened without a scan, and so need an event of their own. */
   readonly detected: readonly Finding[];
 }
 
-export function judgeOf({ snapshot, rulesOut }: VersionedSnapshot): Judge {
-  const match: Judge['match'] = (pkg) => matchWatched(snapshot, pkg);
+export function matcherOf({ snapshot, rulesOut }: VersionedSnapshot): Matcher {
+  const match: Matcher['match'] = (pkg) => matchWatched(snapshot, pkg);
   return { match, rulesOut, isLeftOut: () => false, now: Date.now(), newId: randomUUID };
 }
 

@@ -33,7 +33,7 @@ export class FindingRow {
   @Property({ type: 'text' }) status!: FindingStatus;
   @Property({ type: 'text' }) severity!: Severity;
   @Property({ type: 'text', collation: 'C' }) advisoryId!: string;
-  /** With the aliases. */
+  /** The advisory's id and its aliases. */
   @Property({ type: 'array', columnType: 'text[]' }) ids!: string[];
 
   @Property({ type: 'text' }) ecosystem!: Ecosystem;
@@ -43,7 +43,7 @@ export class FindingRow {
   @Property({ type: 'boolean', nullable: true }) direct!: boolean | null;
   @Property({ type: 'boolean', nullable: true }) dev!: boolean | null;
 
-  /** For searching. */
+  /** Copied out of the JSON, so that it can be searched. */
   @Property({ type: 'text' }) summary!: string;
   /** JSON text, as `jsonb` refuses some strings. */
   @Property({ type: 'text' }) vulnerability!: string;

@@ -25,7 +25,7 @@ export async function sendCsv(response: Response, readPage: ReadPage): Promise<v
   const csv = stringify({
     columns: COLUMNS,
     header: true,
-    // Without the mark, Excel reads UTF-8 in the system's code page.
+    // Without a byte order mark, Excel reads UTF-8 in the system's code page.
     bom: true,
     record_delimiter: 'windows',
     escape_formulas: true,

@@ -10,7 +10,7 @@ import { AdvisoriesService, spellingsOf } from '../advisories/advisories.service
 import { isStorable } from './bulk-rows.js';
 import { listFindings, type Position } from './finding-list.queries.js';
 import { viewOfFinding, type ProjectFindingDto, type VulnerabilityDetailsDto } from './finding.dto.js';
-import { reachOf } from './reach.js';
+import { projectScopeOf } from './project-scope.js';
 import type { FindingQuery, ProjectQuery } from './vulnerability-request.dto.js';
 
 function isPosition(parts: unknown[]): parts is Position {
@@ -19,7 +19,7 @@ function isPosition(parts: unknown[]): parts is Position {
 }
 
 @Injectable()
-export class Findings {
+export class FindingsService {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
@@ -39,7 +39,13 @@ export class Findings {
       after: cursor ? decodeCursor(cursor, isPosition) : undefined,
     };
     const em = this.database.forOrganization(caller.organizationId);
-    const found = await listFindings(em, await reachOf(em, caller, query.projectId), filter, 'urgency', limit + 1);
+    const found = await listFindings(
+      em,
+      await projectScopeOf(em, caller, query.projectId),
+      filter,
+      'urgency',
+      limit + 1,
+    );
     const last = found.length > limit ? found[limit - 1] : undefined;
     return {
       items: found.slice(0, limit).map((finding) => viewOfFinding(finding, deadlines)),
@@ -56,10 +62,10 @@ export class Findings {
   /** A withdrawn advisory is described by what the caller's findings remember of it. */
   async find(caller: Principal, id: string, { projectId }: ProjectQuery): Promise<VulnerabilityDetailsDto | undefined> {
     const em = this.database.forOrganization(caller.organizationId);
-    const reach = await reachOf(em, caller, projectId);
+    const projectScope = await projectScopeOf(em, caller, projectId);
     const advisory = await this.advisories.find(id);
     const ids = advisory ? idsOf(advisory) : spellingsOf(id);
-    const found = await listFindings(em, reach, { state: 'all', ids }, 'urgency', null);
+    const found = await listFindings(em, projectScope, { state: 'all', ids }, 'urgency', null);
     const described = advisory ?? found[0]?.vulnerability;
     if (!described) return undefined;
 

@@ -2,7 +2,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { STATES, TRIAGED_FINDINGS } from './finding-list.queries.js';
 import type { PackageUseDto } from './finding.dto.js';
-import { within, type Condition, type Reach } from './reach.js';
+import { within, type Condition, type ProjectScope } from './project-scope.js';
 
 export type UsePosition = [key: string, ecosystem: string, version: string, projectId: string];
 
@@ -17,7 +17,7 @@ const ORDER = 'package.key, package.ecosystem, package.version, package.project_
 
 export async function listPackageUses(
   em: EntityManager,
-  reach: Reach,
+  projectScope: ProjectScope,
   { name, version, ecosystem, after }: UseFilter,
   limit: number,
 ): Promise<{ use: PackageUseDto; position: UsePosition }[]> {
@@ -26,7 +26,7 @@ export async function listPackageUses(
   if (version) conditions.push(['lower(package.version) = lower(?)', version]);
   if (ecosystem) conditions.push(['package.ecosystem = ?', ecosystem]);
   if (after) conditions.push([`(${ORDER}) > (?, ?, ?, ?)`, ...after]);
-  const { sql, values } = within(reach, 'package', conditions);
+  const { sql, values } = within(projectScope, 'package', conditions);
   const rows = await em.execute<(PackageUseDto & { position: UsePosition })[]>(
     `select project_id as "projectId",
        (select name from watched_project where id = package.project_id) as "projectName",

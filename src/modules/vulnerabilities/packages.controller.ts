@@ -8,7 +8,7 @@ import { decodeCursor, DEFAULT_PAGE_SIZE, encodeCursor, PageOf, type Page } from
 import { isStorable } from './bulk-rows.js';
 import { PackageUseDto } from './finding.dto.js';
 import { listPackageUses, type UsePosition } from './package-use.queries.js';
-import { reachOf } from './reach.js';
+import { projectScopeOf } from './project-scope.js';
 import { PackageQuery } from './vulnerability-request.dto.js';
 
 function isPosition(parts: unknown[]): parts is UsePosition {
@@ -31,7 +31,7 @@ export class PackagesController {
     const { limit = DEFAULT_PAGE_SIZE, cursor, projectId, name, version, ecosystem } = query;
     const filter = { name, version, ecosystem, after: cursor ? decodeCursor(cursor, isPosition) : undefined };
     const em = this.database.forOrganization(caller.organizationId);
-    const found = await listPackageUses(em, await reachOf(em, caller, projectId), filter, limit + 1);
+    const found = await listPackageUses(em, await projectScopeOf(em, caller, projectId), filter, limit + 1);
     const last = found.length > limit ? found[limit - 1] : undefined;
     return {
       items: found.slice(0, limit).map(({ use }) => use),

@@ -7,7 +7,7 @@ import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { packagesChangedSince } from '../advisories/advisory-lookup.queries.js';
-import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
+import { FindingWriter, matcherOf, uncheckedKeys } from './finding-writer.js';
 import { keysWithOpenFindings, readFindings } from './finding.queries.js';
 import { readPackages } from './watched-package.queries.js';
 import { markMatched, setUnchecked, takeOutdated, type Watched } from './watched-project.queries.js';
@@ -18,7 +18,7 @@ const PROJECTS_PER_BATCH = 50;
 const MAX_CHANGED_NAMES = 2000;
 
 /**
- * Matches stored packages again when the advisories change. What is left to do is told by each project's marks, which
+ * Matches stored packages again when the advisories change. Each project's generation and enrichment show what is left to do. They
  * commit with its findings and events, so any number of workers can share the work or die in it.
  */
 @Injectable()
@@ -70,12 +70,12 @@ export class RematchProjects {
     const packages = groupBy(await readPackages(em, { ...whole, keys }), ({ projectId }) => projectId);
     const findings = groupBy(await readFindings(em, { ...whole, keys }), ({ projectId }) => projectId);
 
-    const judge = judgeOf(advisories);
+    const matcher = matcherOf(advisories);
     const changes = projects.map((project) => {
       const { changed, replaced, opened } = reconcileFindings(
         findings.get(project.id) ?? [],
         packages.get(project.id) ?? [],
-        judge,
+        matcher,
       );
       return { project, changed, replaced, detected: opened };
     });

@@ -1,18 +1,22 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { TriageSubject } from '../../core/triage/decisions.js';
 import { inBulk } from './bulk-rows.js';
-import { within, type Reach } from './reach.js';
+import { within, type ProjectScope } from './project-scope.js';
 import { readDecisions } from './decision.queries.js';
 
 /** Points the findings that go by any of the ids at the decisions that cover them now. */
-export async function applyDecisions(em: EntityManager, reach: Reach, ids: readonly string[]): Promise<void> {
-  const { sql, values } = within(reach, 'finding', [['finding.ids && array[?]', ids]]);
+export async function applyDecisions(
+  em: EntityManager,
+  projectScope: ProjectScope,
+  ids: readonly string[],
+): Promise<void> {
+  const { sql, values } = within(projectScope, 'finding', [['finding.ids && array[?]', ids]]);
   const findings = await em.execute<(TriageSubject & { id: string; projectId: string })[]>(
     `select id, project_id as "projectId", ecosystem, name, ids from project_finding as finding where ${sql}`,
     values,
   );
   const projectIds = [...new Set(findings.map(({ projectId }) => projectId))];
-  const decisions = await readDecisions(em, reach.organizationId, projectIds);
+  const decisions = await readDecisions(em, projectScope.organizationId, projectIds);
   const pointers = findings.map((finding) => ({
     id: finding.id,
     decision_ids: decisions.candidates(finding).map(({ id }) => id),

@@ -4,12 +4,12 @@ import type { Response } from 'express';
 import { Caller, type Principal } from '../../platform/access/principal.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { PageOf } from '../../platform/http/paging.js';
-import { DecideTriage } from './decide-triage.js';
+import { TriageService } from './triage.service.js';
 import { DecidedTriageDto, ProjectFindingDto, VulnerabilityDetailsDto } from './finding.dto.js';
 import { sendCsv } from './findings-csv.js';
-import { Findings } from './findings.service.js';
+import { FindingsService } from './findings.service.js';
 import { AgingDto, TrendDto, VulnerabilitySummaryDto } from './overview.dto.js';
-import { Overview } from './overview.js';
+import { OverviewService } from './overview.service.js';
 import {
   AgingQuery,
   FindingQuery,
@@ -26,9 +26,9 @@ const UNKNOWN = { 404: 'No such vulnerability or project.' };
 @Controller('api/vulnerabilities')
 export class VulnerabilitiesController {
   constructor(
-    private readonly findings: Findings,
-    private readonly overview: Overview,
-    private readonly triage: DecideTriage,
+    private readonly findings: FindingsService,
+    private readonly overview: OverviewService,
+    private readonly triage: TriageService,
   ) {}
 
   @Get()

@@ -1,11 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AdvisoriesModule } from '../advisories/advisories.module.js';
 import { CurrentStates } from './current-states.js';
-import { DecideTriage } from './decide-triage.js';
-import { Exposure } from './exposure.js';
+import { TriageService } from './triage.service.js';
+import { ExposureService } from './exposure.service.js';
 import { FindingWriter } from './finding-writer.js';
-import { Findings } from './findings.service.js';
-import { Overview } from './overview.js';
+import { FindingsService } from './findings.service.js';
+import { OverviewService } from './overview.service.js';
 import { PackagesController } from './packages.controller.js';
 import { RematchProjects } from './rematch-projects.js';
 import { VulnerabilitiesController } from './vulnerabilities.controller.js';
@@ -13,7 +13,15 @@ import { VulnerabilitiesController } from './vulnerabilities.controller.js';
 @Module({
   imports: [AdvisoriesModule],
   controllers: [VulnerabilitiesController, PackagesController],
-  providers: [Exposure, CurrentStates, FindingWriter, RematchProjects, Findings, Overview, DecideTriage],
-  exports: [Exposure, CurrentStates],
+  providers: [
+    ExposureService,
+    CurrentStates,
+    FindingWriter,
+    RematchProjects,
+    FindingsService,
+    OverviewService,
+    TriageService,
+  ],
+  exports: [ExposureService, CurrentStates],
 })
 export class VulnerabilitiesModule {}

@@ -3,7 +3,7 @@ import { Entity, Index, ManyToOne, PrimaryKey, Property } from '@mikro-orm/decor
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 
-/** Has its project's id. Whoever writes the project's packages or findings locks this row first. */
+/** A watched project has the id of its project. Whoever writes the project's packages or findings locks this row first. */
 @Entity()
 @Index({ properties: ['organizationId'] })
 export class WatchedProject extends TenantEntity {
@@ -42,7 +42,7 @@ export class WatchedProject extends TenantEntity {
   @Property({ type: 'integer', default: 0 })
   generation: number & Opt = 0;
 
-  /** The latest that any package has been matched at. A process that holds an earlier one changes no match. */
+  /** The latest generation that any package has been matched at. A process with an earlier one changes no match. */
   @Property({ type: 'integer', default: 0 })
   newestGeneration: number & Opt = 0;
 

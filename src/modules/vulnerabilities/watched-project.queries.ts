@@ -56,7 +56,7 @@ export async function markMatched(
   );
 }
 
-/** Until the transaction ends. Writers of findings share it, after locking their projects; a new decision holds it alone. */
+/** Locks triage until the transaction ends. Writers of findings share the lock, after locking their projects; a new decision takes it exclusively. */
 export async function lockTriage(em: EntityManager, organizationId: string, mode: 'shared' | 'alone'): Promise<void> {
   const lock = mode === 'shared' ? 'pg_advisory_xact_lock_shared' : 'pg_advisory_xact_lock';
   await em.execute(`select ${lock}(hashtextextended(?, 0))`, [`triage ${organizationId}`]);

@@ -9,11 +9,11 @@ import { licensePolicyViolations } from '../../../core/policy/package-rules.js';
 import { lookupOf } from '../../../core/triage/triage.js';
 import { Links } from '../../../platform/http/links.js';
 import { raise } from '../../../platform/outbox/events.js';
-import { Exposure } from '../../vulnerabilities/exposure.js';
+import { ExposureService } from '../../vulnerabilities/exposure.service.js';
 import { pack } from '../packing.js';
 import { isSameLicensePolicy, type Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
-import type { Examination } from './examine-project.js';
+import type { ProjectAudit } from './audit-project.js';
 import { eventsOf, failureEvent, type ScanNames } from './scan-events.js';
 import { bypassesRepository, filesGivenIn, readsOutdatedUpload, refAskedFor } from './scan-request.js';
 import type { StartScanDto, Verdict } from './scan.dto.js';
@@ -35,7 +35,7 @@ export function failsScan(error: unknown): error is Failure {
 @Injectable()
 export class RecordScan {
   constructor(
-    private readonly exposure: Exposure,
+    private readonly exposure: ExposureService,
     private readonly links: Links,
   ) {}
 
@@ -44,39 +44,39 @@ export class RecordScan {
     em: EntityManager,
     project: Project,
     scan: Scan,
-    examined: Examination,
+    audit: ProjectAudit,
     startedAt: Date,
   ): Promise<Verdict & { result: AuditResult }> {
     const { id: projectId, organizationId } = project;
-    const { ref, commit, repositoryUrl, head, files, packed } = examined;
+    const { ref, commit, repositoryUrl, head, files, packed } = audit;
     const isRelinked = repositoryUrl !== undefined && repositoryUrl !== project.repositoryUrl;
     if (!isRelinked && head !== undefined) project.repositoryHead = head;
     const defaultRef =
       !isRelinked &&
       ref === defaultRefOf(project) &&
-      !bypassesRepository(project, examined.request) &&
-      !readsOutdatedUpload(project, examined.request);
+      !bypassesRepository(project, audit.request) &&
+      !readsOutdatedUpload(project, audit.request);
 
-    const { policy, suppressed } = examined.verdict;
-    const violations = policy?.violations ?? licensePolicyViolations(examined.result);
-    const basis = verdictBasisOf(examined.result, examined.policy, violations);
-    const hasSameRules = isSameLicensePolicy(examined.licensePolicy, project.licensePolicy);
-    const scanned = { ...files, projectId, result: examined.result, complete: examined.isCompleteApartFromAdvisories };
+    const { policy, suppressed } = audit.verdict;
+    const violations = policy?.violations ?? licensePolicyViolations(audit.result);
+    const basis = verdictBasisOf(audit.result, audit.policy, violations);
+    const hasSameRules = isSameLicensePolicy(audit.licensePolicy, project.licensePolicy);
+    const scanned = { ...files, projectId, result: audit.result, complete: audit.isCompleteApartFromAdvisories };
     const { applied, changes, leftOut } = defaultRef
       ? await this.exposure.record(em, scanned, startedAt, hasSameRules ? basis : { ...basis, rules: null })
       : { applied: false, ...(await this.exposure.compare(em, scanned)) };
     if (applied) {
       project.lastScanId = scan.id;
       if (repositoryUrl === undefined) project.filesSentAt = startedAt;
-      project.repositoryPolicy = repositoryUrl && examined.policyFile ? JSON.stringify(examined.policyFile) : null;
-      // A failure that began after this scan still stands.
+      project.repositoryPolicy = repositoryUrl && audit.policyFile ? JSON.stringify(audit.policyFile) : null;
+      // The failure of a scan that began after this one is kept.
       const failedAt = project.lastFailure && new Date(project.lastFailure.startedAt);
       if (failedAt && failedAt > startedAt) await this.exposure.recordFailure(em, projectId, failedAt);
       else project.lastFailure = null;
     }
 
-    const result = withLeftOut(examined.result, leftOut);
-    const passed = policy?.passed ?? (examined.licensePolicy && passesLicensePolicy(result));
+    const result = withLeftOut(audit.result, leftOut);
+    const passed = policy?.passed ?? (audit.licensePolicy && passesLicensePolicy(result));
     em.assign(scan, { status: 'completed', ref, commit, summary: summaryOf(result, passed), finishedAt: new Date() });
     await dropRequest(em, scan);
     const verdict = { policy, applied, changes, ...(suppressed && { suppressed }) };
@@ -84,7 +84,7 @@ export class RecordScan {
       organizationId,
       scanId: scan.id,
       inventory: packed.inventory,
-      result: result === examined.result ? packed.result : await pack(result),
+      result: result === audit.result ? packed.result : await pack(result),
       verdict: await pack(verdict),
     });
 
@@ -105,7 +105,7 @@ export class RecordScan {
       !bypassesRepository(project, request) &&
       !readsOutdatedUpload(project, request);
     const isNewest = !project.lastFailure || new Date(project.lastFailure.startedAt) <= startedAt;
-    // A request's own bad files say nothing of the project.
+    // Bad files that came with a request do not mark the project as failing.
     const isFaultOfSource = defaultRef && !filesGivenIn(project, request) && !request.files?.length;
     if (isNewest && isFaultOfSource && (await this.exposure.recordFailure(em, project.id, startedAt))) {
       project.lastFailure = { scanId: scan.id, error, startedAt: startedAt.toISOString() };

@@ -16,13 +16,13 @@ export function isManifest({ path }: SourceFile): boolean {
 export function filesGivenIn(project: Project, request: StartScanDto): AuditRequest | undefined {
   const { filename, content, manifests, files } = request;
   if ((filename ?? content ?? manifests) !== undefined) return { filename, content, manifests, files };
-  // Central versions belong to the source's projects, and stand alone only where there is no source.
+  // Directory.Packages.props is a companion of the project's files, and a manifest only where the project has none.
   const isCompanion = ({ path }: SourceFile): boolean =>
     hasSource(project) && baseName(keyOf(path)) === 'directory.packages.props';
   return files?.some((file) => isManifest(file) && !isCompanion(file)) ? { manifests: files } : undefined;
 }
 
-/** Where a repository is linked it alone decides the findings, so a scan that brings any file of its own does not. */
+/** Only the linked repository decides the findings, so a scan that brings any file of its own changes none. */
 export function bypassesRepository(project: Project, request: StartScanDto): boolean {
   const { files = [], skipped = [] } = request;
   const bringsFiles = files.length + skipped.length > 0 || filesGivenIn(project, request) !== undefined;

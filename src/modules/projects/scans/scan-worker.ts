@@ -6,7 +6,7 @@ import { Task } from '../../../platform/outbox/task.js';
 import { lockProject } from '../find-project.js';
 import { unpack } from '../packing.js';
 import { Project } from '../project.entity.js';
-import { ExamineProject } from './examine-project.js';
+import { AuditProject } from './audit-project.js';
 import { failsScan, RecordScan } from './record-scan.js';
 import { filesGivenIn } from './scan-request.js';
 import type { StartScanDto } from './scan.dto.js';
@@ -19,7 +19,7 @@ interface ScanTask {
 
 export const SCAN_TASK = new Task<ScanTask>('scans');
 
-/** A scan that takes its process down must not do so for ever. */
+/** A scan that crashes its process is given up after this many attempts. */
 const MAX_ATTEMPTS = 4;
 
 /** Adds to the caller's unit of work. `request` is a packed `StartScanDto`. */
@@ -31,7 +31,7 @@ export function queueScan(em: EntityManager, { id: scanId, projectId, organizati
 @Handles(SCAN_TASK, 4)
 export class ScanWorker extends TaskWorker<ScanTask> {
   constructor(
-    private readonly examiner: ExamineProject,
+    private readonly auditor: AuditProject,
     private readonly recorder: RecordScan,
     private readonly background: BackgroundTasks,
   ) {
@@ -46,7 +46,7 @@ export class ScanWorker extends TaskWorker<ScanTask> {
         if (scan) await write(em, project, scan);
       });
 
-    // Once the project is deleted, so is the scan, and a repeat ends here.
+    // A repeated task ends here if the scan has finished, or was deleted with its project.
     const reader = this.database.forOrganization(organizationId);
     if (!(await reader.nativeUpdate(Scan, { id: task.scanId, status: { $in: PENDING } }, { status: 'running' })))
       return;
@@ -63,10 +63,10 @@ export class ScanWorker extends TaskWorker<ScanTask> {
           new Failure('conflict', `The scan was cut short ${MAX_ATTEMPTS} times; see the service's log.`),
         );
       }
-      const examined = await this.examiner.examine(project, request, this.background.stopping);
+      const audit = await this.auditor.audit(project, request, this.background.stopping);
       // Files that came with the request are as old as the request, however long it waited.
       await end((em, locked, scan) =>
-        this.recorder.complete(em, locked, scan, examined, filesGivenIn(project, request) ? scan.createdAt : startedAt),
+        this.recorder.complete(em, locked, scan, audit, filesGivenIn(project, request) ? scan.createdAt : startedAt),
       );
     } catch (error) {
       if (!failsScan(error) || this.background.stopping.aborted) throw error;

@@ -8,7 +8,7 @@ import { PageQuery } from '../../../platform/http/paging.js';
 import { AuditRequestDto } from '../../audit/audit-request.dto.js';
 import { AuditResultDto } from '../../audit/audit-result.dto.js';
 import { PolicyResultDto, SuppressionDto } from '../../audit/policy.dto.js';
-import { ScanChangesDto } from '../../vulnerabilities/exposure.js';
+import { ScanChangesDto } from '../../vulnerabilities/exposure.service.js';
 import { MAX_REF_LENGTH } from '../project-request.dto.js';
 import { SCAN_STATUSES, SCAN_TRIGGERS, type Scan } from './scan.entity.js';
 
@@ -98,7 +98,7 @@ export class ScanDetailsDto {
   suppressed?: readonly SuppressionDto[];
 }
 
-/** What depends on the project's state when a scan is recorded. */
+/** The parts of a scan that depend on the project's triage and earlier findings. */
 export type Verdict = Pick<ScanDetailsDto, 'policy' | 'applied' | 'changes' | 'suppressed'>;
 
 const NO_SUMMARY = {

@@ -51,7 +51,7 @@ export class Scan extends TenantEntity {
   finishedAt: Date | null = null;
 }
 
-/** A scan's bulk, packed, apart from the row that lists read. */
+/** The large parts of a scan, compressed. They have a table of their own, so that lists do not load them. */
 @Entity()
 export class ScanContent extends TenantEntity {
   @OneToOne(() => Scan, { mapToPk: true, fieldName: 'scan_id', deleteRule: 'cascade' })

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 
-/** Of every organization. Spares each project's newest scan, and the one that its findings come from. */
+/** Deletes old scans of every organization, except each project's newest scan and the one that its findings come from. */
 export async function deleteOldScans(em: EntityManager, before: Date, limit: number): Promise<number> {
   const deleted = await em.execute<unknown[]>(
     `delete from scan where id in (

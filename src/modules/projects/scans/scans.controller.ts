@@ -9,10 +9,10 @@ import { ReturnsSbom } from '../../../platform/http/standard-documents.js';
 import { IdParam } from '../../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../../platform/idempotency/creation.js';
 import { ProjectSbomQuery, ScanDetailsDto, ScanDto, ScanQuery, ScansQuery, StartScanDto } from './scan.dto.js';
-import { Scans } from './scans.service.js';
+import { ScansService } from './scans.service.js';
 import { StartScan } from './start-scan.js';
 
-/** RFC 7240. */
+/** The `Prefer` header is defined in RFC 7240. */
 const RESPOND_ASYNC = /(?:^|,)\s*respond-async\s*(?:$|[,;])/i;
 const UNKNOWN = { 404: 'No such project.' };
 
@@ -20,7 +20,7 @@ const UNKNOWN = { 404: 'No such project.' };
 @Controller('api/projects/:id')
 export class ScansController {
   constructor(
-    private readonly scans: Scans,
+    private readonly scans: ScansService,
     private readonly start: StartScan,
   ) {}
 

@@ -12,21 +12,21 @@ import { VERSION } from '../../../platform/config/version.js';
 import { Database } from '../../../platform/database/database.js';
 import { newestFirst, type Page } from '../../../platform/http/paging.js';
 import { notFound } from '../../../platform/http/validation.js';
-import { Exposure } from '../../vulnerabilities/exposure.js';
+import { ExposureService } from '../../vulnerabilities/exposure.service.js';
 import { findProject } from '../find-project.js';
 import { unpack } from '../packing.js';
 import { shortRef } from '../refs.js';
-import { ScanRoom } from './scan-room.js';
+import { ScanCapacity } from './scan-capacity.js';
 import { viewOfScan, type ScanDetailsDto, type ScanDto, type ScansQuery, type Verdict } from './scan.dto.js';
 import { Scan, ScanContent } from './scan.entity.js';
 
 /** Reads stored scans, in each of their formats. */
 @Injectable()
-export class Scans {
+export class ScansService {
   constructor(
     private readonly database: Database,
-    private readonly exposure: Exposure,
-    private readonly room: ScanRoom,
+    private readonly exposure: ExposureService,
+    private readonly capacity: ScanCapacity,
   ) {}
 
   async list(caller: Principal, projectId: string, query: ScansQuery): Promise<Page<ScanDto>> {
@@ -42,7 +42,7 @@ export class Scans {
     const scan = await em.findOne(Scan, { id, projectId });
     if (!scan) throw notFound('scan');
     if (scan.status !== 'completed') return { scan: viewOfScan(scan) };
-    return this.room.toRead(scan, async () => {
+    return this.capacity.toRead(scan, async () => {
       const result = await partOf<AuditResult>(em, id, 'result');
       const { changes, ...verdict } = await partOf<Verdict>(em, id, 'verdict');
       // Scans that version 0.1 stored have no `removed`.
@@ -69,7 +69,7 @@ export class Scans {
     if (lastScanId === null) throw new Failure('conflict', "The project's default ref has no completed scan yet.");
     const scan = await em.findOne(Scan, lastScanId);
     if (!scan) throw notFound('scan');
-    return this.room.toRead(scan, async () =>
+    return this.capacity.toRead(scan, async () =>
       writeSbom(format, {
         name,
         inventory: await partOf<Inventory>(em, lastScanId, 'inventory'),

@@ -6,17 +6,17 @@ import { Idempotency } from '../../../platform/idempotency/idempotency.js';
 import { findProject, lockProject } from '../find-project.js';
 import { pack } from '../packing.js';
 import { hasSource, type Project } from '../project.entity.js';
-import { ExamineProject, type Examination } from './examine-project.js';
+import { AuditProject, type ProjectAudit } from './audit-project.js';
 import { noSource } from './read-source.js';
 import { failsScan, RecordScan } from './record-scan.js';
 import { filesGivenIn, refAskedFor } from './scan-request.js';
-import { ScanRoom } from './scan-room.js';
+import { ScanCapacity } from './scan-capacity.js';
 import { queueScan } from './scan-worker.js';
 import { viewOfScan, type ScanDetailsDto, type StartScanDto } from './scan.dto.js';
 import { Scan } from './scan.entity.js';
-import { Scans } from './scans.service.js';
+import { ScansService } from './scans.service.js';
 
-/** All that an idempotency key keeps of a scan. */
+/** An idempotency key stores only the scan's id. */
 interface Started {
   readonly scanId: string;
 }
@@ -32,22 +32,22 @@ export class StartScan {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
-    private readonly examiner: ExamineProject,
+    private readonly auditor: AuditProject,
     private readonly recorder: RecordScan,
-    private readonly scans: Scans,
-    private readonly room: ScanRoom,
+    private readonly scans: ScansService,
+    private readonly capacity: ScanCapacity,
   ) {}
 
   /** Stores nothing until it ends, so a process that dies meanwhile leaves no trace. */
   async andWait(creation: CreationRequest, id: string, request: StartScanDto): Promise<ScanDetailsDto> {
     const order = await this.order(creation, id, request);
     let details: ScanDetailsDto | undefined;
-    const { answer } = await this.idempotency.once<Started, Examination>(creation, {
-      prepare: () => this.examine(order, request),
-      create: async (em, examined) => {
+    const { answer } = await this.idempotency.once<Started, ProjectAudit>(creation, {
+      prepare: () => this.audit(order, request),
+      create: async (em, audit) => {
         const project = await lockProject(em, id);
         const scan = order.createScan(em);
-        const recorded = await this.recorder.complete(em, project, scan, examined, order.createdAt);
+        const recorded = await this.recorder.complete(em, project, scan, audit, order.createdAt);
         details = { scan: viewOfScan(scan), ...recorded };
         return { scanId: scan.id };
       },
@@ -87,9 +87,9 @@ export class StartScan {
     };
   }
 
-  private async examine({ project, createdAt, createScan }: Order, request: StartScanDto): Promise<Examination> {
+  private async audit({ project, createdAt, createScan }: Order, request: StartScanDto): Promise<ProjectAudit> {
     try {
-      return await this.room.toScan(project, request, () => this.examiner.examine(project, request));
+      return await this.capacity.toScan(project, request, () => this.auditor.audit(project, request));
     } catch (error) {
       if (!failsScan(error)) throw error;
       await this.database.forOrganization(project.organizationId).transactional(async (em) => {

@@ -12,18 +12,18 @@ import { notFound } from '../../platform/http/validation.js';
 import { AdvisoriesService, spellingsOf } from '../advisories/advisories.service.js';
 import { isStorable } from './bulk-rows.js';
 import type { DecidedTriageDto } from './finding.dto.js';
-import { Findings } from './findings.service.js';
-import { reachOf } from './reach.js';
+import { FindingsService } from './findings.service.js';
+import { projectScopeOf } from './project-scope.js';
 import { TriageDecision } from './triage-decision.entity.js';
 import { applyDecisions } from './triage.queries.js';
 import type { TriageRequestDto, TriageScopeDto } from './vulnerability-request.dto.js';
 import { lockTriage } from './watched-project.queries.js';
 
 @Injectable()
-export class DecideTriage {
+export class TriageService {
   constructor(
     private readonly database: Database,
-    private readonly findings: Findings,
+    private readonly findings: FindingsService,
     private readonly advisories: AdvisoriesService,
   ) {}
 
@@ -79,14 +79,14 @@ export class DecideTriage {
     return this.database.forOrganization(organizationId).transactional(async (em) => {
       await lockTriage(em, organizationId, 'alone');
       // The project may have been deleted meanwhile.
-      const reach = await reachOf(em, caller, projectId ?? undefined);
+      const projectScope = await projectScopeOf(em, caller, projectId ?? undefined);
       const inForce = await em.find(TriageDecision, { projectId, endedAt: null, ids: { $overlap: [...ids] } });
       const earlier = inForce.filter(
         (each) => (ecosystem === null || (each.ecosystem ?? ecosystem) === ecosystem) && isSamePackage(each, scope),
       );
       const answer = edit(em, earlier);
       await em.flush();
-      await applyDecisions(em, reach, [...ids, ...earlier.flatMap((each) => each.ids)]);
+      await applyDecisions(em, projectScope, [...ids, ...earlier.flatMap((each) => each.ids)]);
       return answer;
     });
   }

@@ -1,6 +1,6 @@
 import type { AdvisorySnapshot, Vulnerability } from '../model/vulnerability.js';
 import type { Finding } from './finding.js';
-import type { Judge } from './reconcile-findings.js';
+import type { Matcher } from './reconcile-findings.js';
 import { versionKey, type WatchedPackage } from './watched-packages.js';
 
 export function matchWatched(snapshot: AdvisorySnapshot, pkg: WatchedPackage): readonly Vulnerability[] {
@@ -9,15 +9,19 @@ export function matchWatched(snapshot: AdvisorySnapshot, pkg: WatchedPackage): r
   return pkg.tarball ? found.filter(({ malicious }) => !malicious) : found;
 }
 
-/** For a judge with older advisories than the findings were made with: on versions that stay, the findings stand. */
-export function deferringTo(findings: readonly Finding[], packages: readonly WatchedPackage[], judge: Judge): Judge {
+/** Wraps a matcher whose advisories are older than the stored findings, so that versions which stay keep their findings. */
+export function deferringTo(
+  findings: readonly Finding[],
+  packages: readonly WatchedPackage[],
+  matcher: Matcher,
+): Matcher {
   const known = new Map(packages.map((pkg): [string, Vulnerability[]] => [versionKey(pkg), []]));
   for (const finding of findings) {
     if (finding.status === 'open') known.get(versionKey(finding))?.push(finding.vulnerability);
   }
   return {
-    ...judge,
-    match: (pkg) => known.get(versionKey(pkg)) ?? judge.match(pkg),
+    ...matcher,
+    match: (pkg) => known.get(versionKey(pkg)) ?? matcher.match(pkg),
     rulesOut: (pkg) => known.has(versionKey(pkg)),
   };
 }

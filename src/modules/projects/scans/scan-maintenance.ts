@@ -6,17 +6,17 @@ import { Database } from '../../../platform/database/database.js';
 import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
 import { hasSource, Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
-import { DAY_MS, nextTurn } from '../schedule.js';
+import { DAY_MS, nextRun } from '../schedule.js';
 import { queueScan } from './scan-worker.js';
 import { PENDING, Scan } from './scan.entity.js';
 import { deleteOldScans } from './scan.queries.js';
 
-/** After downtime every project is due. They go a few at a time, and leave the queue open to people's scans. */
+/** After downtime every project is due. Only a few rescans are queued at a time, so that requested scans need not wait. */
 const MAX_PENDING_RESCANS = 8;
 const PRUNE_BATCH = 200;
 
 @Injectable()
-export class ScanUpkeep implements OnApplicationBootstrap {
+export class ScanMaintenance implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
     private readonly background: BackgroundTasks,
@@ -42,7 +42,7 @@ export class ScanUpkeep implements OnApplicationBootstrap {
   }
 }
 
-/** A project's next turn commits with its task, under its lock, so only one process queues it. */
+/** A project's next run commits with its task, under its lock, so only one process queues it. */
 async function queueDueRescans(em: EntityManager): Promise<void> {
   const limit = MAX_PENDING_RESCANS - (await em.count(Scan, { status: { $in: PENDING }, trigger: 'schedule' }));
   if (limit <= 0) return;
@@ -54,7 +54,7 @@ async function queueDueRescans(em: EntityManager): Promise<void> {
   );
   for (const project of due) {
     const { id: projectId, organizationId, schedule, nextScanAt } = project;
-    project.nextScanAt = schedule && nextTurn(schedule, now, nextScanAt ?? now);
+    project.nextScanAt = schedule && nextRun(schedule, now, nextScanAt ?? now);
     if (!hasSource(project)) continue;
     queueScan(em, em.create(Scan, { organizationId, projectId, trigger: 'schedule', ref: defaultRefOf(project) }));
   }

@@ -4,12 +4,16 @@ import { notFound } from '../../platform/http/validation.js';
 import { WatchedProject } from './watched-project.entity.js';
 
 /** The projects that a request is about; null for all of the organization's. */
-export type Reach = Pick<Principal, 'organizationId' | 'projectIds'>;
+export type ProjectScope = Pick<Principal, 'organizationId' | 'projectIds'>;
 
 /** A piece of SQL with the values of its placeholders. */
 export type Condition = readonly [sql: string, ...values: unknown[]];
 
-export async function reachOf(em: EntityManager, caller: Principal, projectId: string | undefined): Promise<Reach> {
+export async function projectScopeOf(
+  em: EntityManager,
+  caller: Principal,
+  projectId: string | undefined,
+): Promise<ProjectScope> {
   const { organizationId, projectIds } = caller;
   if (projectId === undefined) return { organizationId, projectIds };
   const isAllowed = projectIds?.includes(projectId) ?? true;
@@ -17,9 +21,9 @@ export async function reachOf(em: EntityManager, caller: Principal, projectId: s
   return { organizationId, projectIds: [projectId] };
 }
 
-/** The conditions joined, and narrowed to the reach by the row named `alias`. */
+/** The conditions joined, and narrowed to the scope by the row named `alias`. */
 export function within(
-  { organizationId, projectIds }: Reach,
+  { organizationId, projectIds }: ProjectScope,
   alias: string,
   conditions: readonly Condition[] = [],
   projectColumn = 'project_id',

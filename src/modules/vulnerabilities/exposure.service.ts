@@ -3,14 +3,14 @@ import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../core/model/audit-result.js';
 import type { VerdictBasis } from '../../core/exposure/current-state.js';
 import { idsOf, openedAt, refsOf, type Finding, type ScanChanges } from '../../core/exposure/finding.js';
-import { deferringTo } from '../../core/exposure/judge.js';
+import { deferringTo } from '../../core/exposure/matcher.js';
 import {
   leftOutFiles,
   type FileHistory,
   type LeftOutFiles,
   type ScannedFiles,
 } from '../../core/exposure/left-out-files.js';
-import { reconcileFindings, type Judge, type Reconciled } from '../../core/exposure/reconcile-findings.js';
+import { reconcileFindings, type Matcher, type Reconciled } from '../../core/exposure/reconcile-findings.js';
 import {
   packagesAfterScan,
   versionKey,
@@ -21,7 +21,7 @@ import type { TriageLookup } from '../../core/triage/triage.js';
 import { notFound } from '../../platform/http/validation.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
-import { FindingWriter, judgeOf, uncheckedKeys } from './finding-writer.js';
+import { FindingWriter, matcherOf, uncheckedKeys } from './finding-writer.js';
 import { readFindings } from './finding.queries.js';
 import { readDecisions } from './decision.queries.js';
 import { readPackages, replacePackages } from './watched-package.queries.js';
@@ -34,7 +34,7 @@ export { ScanChangesDto } from './scan-changes.dto.js';
 export interface Scanned extends ScannedFiles {
   readonly projectId: string;
   readonly result: AuditResult;
-  /** Apart from what the advisories lack. */
+  /** Whether the scan was complete, leaving gaps in the advisories aside. */
   readonly complete: boolean;
 }
 
@@ -52,15 +52,15 @@ interface Outcome extends Reconciled {
   readonly leftOut: LeftOutFiles;
 }
 
-/** What the owner of projects tells this module, and asks of it. Every method works in the caller's transaction. */
+/** Keeps the findings of projects, for the projects module. Every method works in the caller's transaction. */
 @Injectable()
-export class Exposure {
+export class ExposureService {
   constructor(
     private readonly catalog: AdvisoryCatalog,
     private readonly writer: FindingWriter,
   ) {}
 
-  /** When a project is created or renamed. */
+  /** Call it when a project is created or renamed. */
   watch(em: EntityManager, project: ProjectIdentity): Promise<void> {
     return saveWatched(em, project);
   }
@@ -130,7 +130,7 @@ export class Exposure {
     return { applied: true, ...comparisonOf(outcome, openedSince(project.recordedAt, outcome)) };
   }
 
-  /** When the project's rules change. Its verdict is then unknown until the next scan. */
+  /** Call it when the project's rules change. Its verdict is then unknown until the next scan. */
   async forgetVerdict(em: EntityManager, projectId: string): Promise<void> {
     await lockWatched(em, projectId);
     const stored = (await findWatched(em, projectId))?.verdictBasis;
@@ -139,7 +139,7 @@ export class Exposure {
     await em.nativeUpdate(WatchedProject, projectId, { verdictBasis: JSON.stringify(basis) });
   }
 
-  /** Counts the project as incomplete until a scan is recorded. False if one that began later already has been. */
+  /** Counts the project as incomplete until a scan is recorded. Returns false if a later scan is recorded already. */
   async recordFailure(em: EntityManager, id: string, startedAt: Date): Promise<boolean> {
     const $or = [{ scannedAt: null }, { scannedAt: { $lte: startedAt } }];
     return (await em.nativeUpdate(WatchedProject, { id, $or }, { complete: false })) > 0;
@@ -173,9 +173,9 @@ async function reconcile(
   const incompleteManifests = JSON.parse(project.incompleteManifests) as string[];
   const after = packagesAfterScan({ packages: before, incompleteManifests }, scanned.inventory);
   const leftOut = leftOutFiles(before, JSON.parse(project.fileHistory) as FileHistory, scanned);
-  const own: Judge = { ...judgeOf(advisories), isLeftOut: (pkg) => leftOut.versions.has(versionKey(pkg)) };
-  const judge = isBehind(advisories, project) ? deferringTo(stored, before, own) : own;
-  return { stored, before, after, leftOut, ...reconcileFindings(stored, after.packages, judge) };
+  const own: Matcher = { ...matcherOf(advisories), isLeftOut: (pkg) => leftOut.versions.has(versionKey(pkg)) };
+  const matcher = isBehind(advisories, project) ? deferringTo(stored, before, own) : own;
+  return { stored, before, after, leftOut, ...reconcileFindings(stored, after.packages, matcher) };
 }
 
 /** The findings that new advisories have opened since that time, and that are still open. */

@@ -20,14 +20,14 @@ import {
 import { listFindings } from './finding-list.queries.js';
 import { viewOfFinding } from './finding.dto.js';
 import type { AgingDto, FindingCountsDto, TrendDto, VulnerabilitySummaryDto } from './overview.dto.js';
-import { reachOf } from './reach.js';
+import { projectScopeOf } from './project-scope.js';
 import { readDecisionHistory } from './decision.queries.js';
 import type { AgingQuery, ProjectQuery, TrendQuery } from './vulnerability-request.dto.js';
 
 const OLDEST_SHOWN = 10;
 
 @Injectable()
-export class Overview {
+export class OverviewService {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
@@ -36,11 +36,11 @@ export class Overview {
 
   async summary(caller: Principal, { projectId }: ProjectQuery): Promise<VulnerabilitySummaryDto> {
     const em = this.database.forOrganization(caller.organizationId);
-    const reach = await reachOf(em, caller, projectId);
+    const projectScope = await projectScopeOf(em, caller, projectId);
     const { snapshot, generation } = this.catalog.versionedSnapshot();
-    // Projects first: one that is counted as up to date then has its findings counted too.
-    const projects = await countProjects(em, reach, generation);
-    const tallies = await countOpen(em, reach);
+    // Projects are counted before findings, so that a project which counts as up to date has all its findings counted.
+    const projects = await countProjects(em, projectScope, generation);
+    const tallies = await countOpen(em, projectScope);
     const open = tallies.filter(({ suppressed }) => !suppressed);
     const gaps = new Map(ECOSYSTEMS.flatMap((each) => snapshot.gaps(each, [])).map((gap) => [gap.message, gap]));
     const warnings = [...gaps.values(), ...warningsOf(projects)];
@@ -58,7 +58,7 @@ export class Overview {
 
   async trend(caller: Principal, { projectId, days = DEFAULT_TREND_DAYS }: TrendQuery): Promise<TrendDto> {
     const em = this.database.forOrganization(caller.organizationId);
-    const counted = await countSpans(em, await reachOf(em, caller, projectId));
+    const counted = await countSpans(em, await projectScopeOf(em, caller, projectId));
     const decisions = await readDecisionHistory(em, caller.organizationId);
     const now = Date.now();
     const spans = counted.flatMap(({ subject, ...span }) =>
@@ -69,7 +69,7 @@ export class Overview {
 
   async aging(caller: Principal, query: AgingQuery): Promise<AgingDto> {
     const em = this.database.forOrganization(caller.organizationId);
-    const reach = await reachOf(em, caller, query.projectId);
+    const projectScope = await projectScopeOf(em, caller, query.projectId);
     const usual = this.settings.fixDeadlines;
     const deadlines = {
       critical: query.criticalDays ?? usual.critical,
@@ -78,9 +78,9 @@ export class Overview {
       low: query.lowDays ?? usual.low,
     };
     const [ages, fixed, oldest] = await Promise.all([
-      countByAge(em, reach, deadlines),
-      countFixed(em, reach),
-      listFindings(em, reach, { state: 'open' }, 'age', OLDEST_SHOWN),
+      countByAge(em, projectScope, deadlines),
+      countFixed(em, projectScope),
+      listFindings(em, projectScope, { state: 'open' }, 'age', OLDEST_SHOWN),
     ]);
     return {
       buckets: AGE_BUCKETS.map((range, index) => ({
@@ -110,7 +110,7 @@ function warningsOf({ unscanned, incomplete, outdated }: ProjectCounts): Warning
   ] as const;
   return causes
     .filter(([count]) => count > 0)
-    .map(([count, code, which, advice]) => ({ code, message: `Projects ${which}: ${count}. ${advice}` }));
+    .map(([count, code, which, advice]) => ({ code, message: `ProjectsService ${which}: ${count}. ${advice}` }));
 }
 
 const sum = (tallies: readonly Tally[]): number => tallies.reduce((total, { count }) => total + count, 0);

@@ -6,17 +6,17 @@ import { filesGivenIn } from './scan-request.js';
 import type { StartScanDto } from './scan.dto.js';
 import type { Scan } from './scan.entity.js';
 
-const ROOM = { bytes: 2 * LIMITS.manifestBodyBytes, waiters: 64, waitMs: 60_000 };
-/** A repository's size is not known before it is fetched, so eight fit at once. */
-const REPOSITORY_BYTES = ROOM.bytes / 8;
+const CAPACITY = { bytes: 2 * LIMITS.manifestBodyBytes, waiters: 64, waitMs: 60_000 };
+/** A repository's size is not known before it is fetched, so each counts as an eighth of the capacity. */
+const REPOSITORY_BYTES = CAPACITY.bytes / 8;
 const REPORT_BYTES_PER_PACKAGE = 1024;
 
-/** Bounds the requests whose cost lies in stored or fetched data, which the admission of bodies cannot see. */
+/** Limits the memory of requests that load stored or fetched data, since the size of their body says nothing about it. */
 @Injectable()
-export class ScanRoom {
-  private readonly uploads = new ByteBudget(ROOM, 'scans of large uploads');
-  private readonly repositories = new ByteBudget(ROOM, 'scans of repositories');
-  private readonly reports = new ByteBudget(ROOM, 'large reports');
+export class ScanCapacity {
+  private readonly uploads = new ByteBudget(CAPACITY, 'scans of large uploads');
+  private readonly repositories = new ByteBudget(CAPACITY, 'scans of repositories');
+  private readonly reports = new ByteBudget(CAPACITY, 'large reports');
 
   toScan<Result>(project: Project, request: StartScanDto, work: () => Promise<Result>): Promise<Result> {
     if (project.repositoryUrl === null) return this.uploads.during(project.uploadBytes, work);

@@ -16,7 +16,7 @@ import { repositoryAt } from '../refs.js';
 import { policyFileIn, ReadSource, type Source } from './read-source.js';
 import type { StartScanDto } from './scan.dto.js';
 
-export interface Examination extends Pick<Source, 'ref' | 'commit' | 'repositoryUrl' | 'head'> {
+export interface ProjectAudit extends Pick<Source, 'ref' | 'commit' | 'repositoryUrl' | 'head'> {
   readonly request: StartScanDto;
   readonly files: ScannedFiles;
   readonly isCompleteApartFromAdvisories: boolean;
@@ -29,16 +29,16 @@ export interface Examination extends Pick<Source, 'ref' | 'commit' | 'repository
   readonly verdict: Audit['verdict'];
 }
 
-/** The part of a scan that needs the network. It writes nothing. */
+/** Fetches a project's files and audits them. It stores nothing. */
 @Injectable()
-export class ExamineProject {
+export class AuditProject {
   constructor(
     private readonly sources: ReadSource,
     private readonly pool: AuditPool,
     private readonly database: Database,
   ) {}
 
-  async examine(project: Project, request: StartScanDto, signal?: AbortSignal): Promise<Examination> {
+  async audit(project: Project, request: StartScanDto, signal?: AbortSignal): Promise<ProjectAudit> {
     const source = await this.sources.read(project, request, signal);
     const options = {
       targetFramework: project.targetFramework ?? undefined,
