@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Variables } from '../../platform/config/environment.js';
 import { Settings } from '../../platform/config/settings.js';
+import { REGISTRY_CLIENTS } from '../../upstream/registries/registry-clients.js';
 
 /** A pipeline's PORT or DATABASE_URL belongs to the project under test, so only these are read. */
 const SHARED_WITH_SERVICE = [
@@ -11,8 +12,7 @@ const SHARED_WITH_SERVICE = [
   'EPSS_URL',
   'ADVISORY_SYNC_SECONDS',
   'ADVISORY_MAX_AGE_DAYS',
-  'NPM_REGISTRY_URL',
-  'NUGET_INDEX_URL',
+  ...Object.values(REGISTRY_CLIENTS).map(({ setting }) => setting),
   'PRIVATE_REGISTRIES',
   'REGISTRY_DEADLINE_MS',
 ];

@@ -22,7 +22,7 @@ export async function withLocalSources<T>(
     new (await import('../../upstream/http/operator-http-client.js')).OperatorHttpClient();
   const hub = new RegistryHub({
     http: { get: async (address, options) => (await (http ??= connect())).get(address, options) },
-    defaults: { npm: settings.npmRegistryUrl, nuget: settings.nugetIndexUrl },
+    defaults: settings.registryUrls,
     privateRegistries: settings.privateRegistries,
     store,
     onStoreError,

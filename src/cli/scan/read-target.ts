@@ -1,11 +1,10 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
-import type { SourceFile } from '../../core/model/audit-request.js';
+import type { SkippedFile, SourceFile } from '../../core/model/audit-request.js';
 import type { Warning } from '../../core/model/audit-result.js';
 import { collectFiles, type CollectedFiles } from '../../core/audit/collect-files.js';
 import { isProjectFile } from '../../core/ecosystems/nuget/definition.js';
 import { FILE_RULES } from '../../core/audit/parse-manifest.js';
-import type { SkippedFile } from '../../core/audit/skipped-files.js';
 import { Failure } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/decode-text.js';
 import { listSome } from '../../core/model/excerpt.js';

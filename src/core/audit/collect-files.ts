@@ -1,8 +1,7 @@
 import { decodeText } from '../model/decode-text.js';
 import { MAX_PATH_LENGTH } from '../model/file-tree.js';
-import type { SourceFile } from '../model/audit-request.js';
+import type { SkippedFile, SourceFile } from '../model/audit-request.js';
 import { FILE_RULES } from './parse-manifest.js';
-import type { SkippedFile } from './skipped-files.js';
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 const megabytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MB`;

@@ -4,7 +4,7 @@ import { LIMITS } from '../model/limits.js';
 import { listSome } from '../model/excerpt.js';
 import type { Notice } from '../model/manifest.js';
 import { UNRESOLVED_REASONS, type AuditResult, type UnresolvedReason } from '../model/audit-result.js';
-import { LICENSES_UNCHECKED } from './check-licenses.js';
+import { LICENSES_UNCHECKED } from '../licenses/check-licenses.js';
 import type { Inventory } from '../model/inventory.js';
 
 export interface Matches {

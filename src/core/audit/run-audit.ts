@@ -5,16 +5,15 @@ import { Allowance } from '../model/allowance.js';
 import { FileTree } from '../model/file-tree.js';
 import { parseManifest } from './parse-manifest.js';
 import type { PackageRegistry } from '../model/package-registry.js';
-import { findTyposquat } from '../typosquats/find-typosquat.js';
+import { findTyposquat, purlOf } from '../ecosystems/lookup.js';
 import type { AuditRequest, LicensePolicy } from '../model/audit-request.js';
 import { UNKNOWN, type AuditResult, type PackageReport, type TyposquatWarning } from '../model/audit-result.js';
-import { checkLicenses } from './check-licenses.js';
+import { checkLicenses } from '../licenses/check-licenses.js';
 import { findPaths, PATHS_PER_PACKAGE } from './dependency-paths.js';
 import { enrichPackages, type Enrichment } from './enrich-packages.js';
 import type { Inventory, InventoryPackage, LocatePackages } from '../model/inventory.js';
 import { matchInventory, type Matches } from './match-inventory.js';
 import { mergeManifests, type MergedManifests } from './merge-manifests.js';
-import { purlOf } from './purl.js';
 import { readTree } from './read-tree.js';
 
 export type AuditPhase = 'read' | 'match' | 'enrich' | 'report';

@@ -1,14 +1,9 @@
+import type { SkippedFile } from '../model/audit-request.js';
 import { listSome } from '../model/excerpt.js';
 import { folderOf } from '../model/file-tree.js';
 import type { Notice } from '../model/manifest.js';
 import { isPackagesConfig } from '../ecosystems/nuget/definition.js';
 import type { Inventory } from '../model/inventory.js';
-
-/** A file of the tree that could not be handed to the audit. */
-export interface SkippedFile {
-  readonly path: string;
-  readonly reason: string;
-}
 
 const NAMED_IN_FULL = 20;
 const MSBUILD_IMPORT = /\.(?:props|targets)$/i;

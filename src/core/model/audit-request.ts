@@ -20,3 +20,9 @@ export interface AuditRequest {
   readonly targetFramework?: string;
   readonly licensePolicy?: LicensePolicy;
 }
+
+/** A file of the tree that could not be handed to the audit. */
+export interface SkippedFile {
+  readonly path: string;
+  readonly reason: string;
+}

@@ -74,9 +74,3 @@ export interface EcosystemDefinition {
   /** Whether a request's `targetFramework` narrows what the parsers read. */
   readonly hasTargetFrameworks?: boolean;
 }
-
-/** @deprecated Import this from `ecosystems/lookup.js`. */
-export const ECOSYSTEMS: readonly Ecosystem[] = ['npm', 'nuget'];
-/** @deprecated Import this from `ecosystems/lookup.js`. */
-export const nameKey = (ecosystem: Ecosystem, name: string): string =>
-  ecosystem === 'nuget' ? name.toLowerCase() : name;

@@ -1,7 +1,6 @@
-import type { AuditRequest, SourceFile } from '../model/audit-request.js';
+import type { AuditRequest, SkippedFile, SourceFile } from '../model/audit-request.js';
 import type { AuditResult } from '../model/audit-result.js';
-import { isLicenseUnanswered } from '../audit/check-licenses.js';
-import type { SkippedFile } from '../audit/skipped-files.js';
+import { isLicenseUnanswered } from '../licenses/check-licenses.js';
 import { Failure } from '../model/errors.js';
 import { evaluatePolicy, policyIn, type PolicyContext } from './evaluate-policy.js';
 import { confinementOf, findPolicyFile, type PolicyFile } from './find-policy-file.js';

@@ -1,6 +1,6 @@
 // These rules are about a package's name, and about what a registry says of the package.
 import { UNKNOWN, type AuditResult, type PackageReport, type Warning } from '../model/audit-result.js';
-import { checkLicenses, LICENSES_UNCHECKED, uncheckedLicenses, unknownLicenses } from '../audit/check-licenses.js';
+import { checkLicenses, LICENSES_UNCHECKED, uncheckedLicenses, unknownLicenses } from '../licenses/check-licenses.js';
 import type { PackageRef } from '../model/ecosystem.js';
 import { gradeOf } from './grade.js';
 import { listSome } from '../model/excerpt.js';

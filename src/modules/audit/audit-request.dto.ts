@@ -1,5 +1,4 @@
-import type { AuditRequest, LicensePolicy, SourceFile } from '../../core/model/audit-request.js';
-import type { SkippedFile } from '../../core/audit/skipped-files.js';
+import type { AuditRequest, LicensePolicy, SkippedFile, SourceFile } from '../../core/model/audit-request.js';
 import { LIMITS } from '../../core/model/limits.js';
 import { ChoiceField, ContentField, ObjectField, TextField } from '../../platform/http/fields.js';
 

@@ -1,6 +1,7 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import type { Warning } from '../../core/model/audit-result.js';
-import { ECOSYSTEMS, type Ecosystem } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
+import type { Ecosystem } from '../../core/model/ecosystem.js';
 import {
   IGNORE_SOURCES,
   POLICY_RULES,

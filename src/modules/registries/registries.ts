@@ -23,7 +23,7 @@ export class Registries implements OnApplicationShutdown {
   ) {
     this.hub = new RegistryHub({
       http: this.http,
-      defaults: { npm: settings.npmRegistryUrl, nuget: settings.nugetIndexUrl },
+      defaults: settings.registryUrls,
       privateRegistries: settings.privateRegistries,
       store,
       onLookUps: metrics.counter(

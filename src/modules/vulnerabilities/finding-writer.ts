@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
-import { nameKey, type PackageRef } from '../../core/model/ecosystem.js';
+import { nameKey } from '../../core/ecosystems/lookup.js';
+import type { PackageRef } from '../../core/model/ecosystem.js';
 import { detectedEvent } from '../../core/exposure/detected-event.js';
 import type { Finding } from '../../core/exposure/finding.js';
 import { matchWatched } from '../../core/exposure/matcher.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Severity } from '../../core/model/vulnerability.js';
 import type { Warning } from '../../core/model/audit-result.js';
-import { ECOSYSTEMS } from '../../core/model/ecosystem.js';
+import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { AGE_BUCKETS } from '../../core/exposure/aging.js';
 import { DEFAULT_TREND_DAYS, openByDay, unsuppressedSpans } from '../../core/exposure/trend.js';
 import type { Principal } from '../../platform/access/principal.js';

@@ -20,11 +20,12 @@ test('the defaults are a loopback service on the embedded database', () => {
 });
 
 test('OFFLINE leaves only the feeds and registries that are set', () => {
-  expect(offline()).toMatchObject({ osvUrl: undefined, npmRegistryUrl: undefined, nugetIndexUrl: undefined });
+  expect(offline()).toMatchObject({ osvUrl: undefined, registryUrls: { npm: undefined, nuget: undefined } });
   expect(offline({ KEV_URL: 'kev.json' }).exploitationUrls).toEqual({ kev: resolve('kev.json'), epss: undefined });
   expect(offline({ OSV_URL: 'feeds' }).osvUrl).toBe(resolve('feeds'));
   const online = new Settings({});
-  for (const url of [online.osvUrl, online.npmRegistryUrl, online.nugetIndexUrl]) expect(url).toMatch(/^https?:/);
+  for (const url of [online.osvUrl, online.registryUrls.npm, online.registryUrls.nuget])
+    expect(url).toMatch(/^https?:/);
 });
 
 test.each([

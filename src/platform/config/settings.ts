@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
-import registryUrl from 'registry-url';
 import { DEFAULT_DEADLINES, parseDeadlines, type Deadlines } from '../../core/exposure/aging.js';
 import type { Cidr } from '../../core/network/cidr.js';
-import type { PrivateRegistry } from '../../upstream/registries/registry-routes.js';
+import { REGISTRY_CLIENTS } from '../../upstream/registries/registry-clients.js';
+import type { PrivateRegistry, RegistryAddresses } from '../../upstream/registries/registry-routes.js';
 import { Environment, type Variables } from './environment.js';
 import { privateRegistries } from './private-registries.js';
 import * as read from './readers.js';
@@ -11,7 +11,6 @@ import * as read from './readers.js';
 const OSV_EXPORT = 'https://storage.googleapis.com/osv-vulnerabilities';
 const KEV_CATALOG = 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json';
 const EPSS_SCORES = 'https://epss.empiricalsecurity.com/epss_scores-current.csv.gz';
-const NUGET_INDEX = 'https://api.nuget.org/v3/index.json';
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
 export const DEFAULT_DATA_DIR = '.lockwarden';
@@ -41,8 +40,7 @@ export class Settings {
   readonly advisoryMaxAgeDays: number;
   readonly scanRetentionDays: number;
   readonly fixDeadlines: Deadlines;
-  readonly npmRegistryUrl: string | undefined;
-  readonly nugetIndexUrl: string | undefined;
+  readonly registryUrls: RegistryAddresses['defaults'];
   readonly privateRegistries: readonly PrivateRegistry[];
   readonly registryDeadlineMs: number;
   readonly auditWorkers: { readonly count: number; readonly timeoutMs: number; readonly memoryMb: number };
@@ -96,8 +94,12 @@ export class Settings {
     this.advisoryMaxAgeDays = env.read('ADVISORY_MAX_AGE_DAYS', read.integer(0, 36_500)) ?? 7;
     this.scanRetentionDays = env.read('SCAN_RETENTION_DAYS', read.integer(1, 36_500)) ?? 365;
     this.fixDeadlines = env.read('FIX_DEADLINE_DAYS', parseDeadlines) ?? DEFAULT_DEADLINES;
-    this.npmRegistryUrl = env.read('NPM_REGISTRY_URL', read.httpUrl) ?? (online ? registryUrl() : undefined);
-    this.nugetIndexUrl = env.read('NUGET_INDEX_URL', read.httpUrl) ?? (online ? NUGET_INDEX : undefined);
+    this.registryUrls = Object.fromEntries(
+      Object.entries(REGISTRY_CLIENTS).map(([ecosystem, { setting, defaultUrl }]) => [
+        ecosystem,
+        env.read(setting, read.httpUrl) ?? (online ? defaultUrl() : undefined),
+      ]),
+    );
     this.privateRegistries = env.read('PRIVATE_REGISTRIES', privateRegistries) ?? [];
     this.registryDeadlineMs = env.read('REGISTRY_DEADLINE_MS', read.integer(1, 600_000)) ?? 8000;
     this.auditWorkers = {

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditRequest, SourceFile } from '../../../core/model/audit-request.js';
+import type { AuditRequest, SkippedFile, SourceFile } from '../../../core/model/audit-request.js';
 import type { Warning } from '../../../core/model/audit-result.js';
-import type { SkippedFile } from '../../../core/audit/skipped-files.js';
 import { Failure } from '../../../core/model/errors.js';
 import type { ScannedFiles } from '../../../core/exposure/left-out-files.js';
 import { listSome } from '../../../core/model/excerpt.js';

@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import type { AuditResult } from '../../../core/model/audit-result.js';
-import { LICENSES_UNCHECKED } from '../../../core/audit/check-licenses.js';
+import { LICENSES_UNCHECKED } from '../../../core/licenses/check-licenses.js';
 import { Failure } from '../../../core/model/errors.js';
 import { verdictBasisOf } from '../../../core/exposure/current-state.js';
 import { listSome } from '../../../core/model/excerpt.js';

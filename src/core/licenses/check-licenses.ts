@@ -1,4 +1,4 @@
-import { licenseJudge, unrecognizedLicenses } from '../licenses/license-policy.js';
+import { licenseJudge, unrecognizedLicenses } from './license-policy.js';
 import { listSome } from '../model/excerpt.js';
 import type { LicensePolicy } from '../model/audit-request.js';
 import { UNKNOWN, type LicenseIssue, type PackageReport, type Warning } from '../model/audit-result.js';

@@ -1,1 +1,0 @@
-export { purlOf } from '../ecosystems/lookup.js';

@@ -1,2 +1,0 @@
-export { findTyposquat } from '../ecosystems/lookup.js';
-export type { Typosquat } from '../model/ecosystem.js';
