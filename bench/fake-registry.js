@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 
-/** An npm registry on loopback that has the given versions of each name, and `padding` earlier ones. */
+/** Starts an npm registry on loopback that has the given versions of each name, and `padding` earlier ones. */
 export async function startRegistry(versions, padding = 0) {
   const earlier = Array.from({ length: padding }, (_, at) => `0.${at >> 3}.${at & 7}`);
   const server = createServer((incoming, response) => {

@@ -1,4 +1,4 @@
-// Imports ten times an OSV export into the embedded database, audits meanwhile, and restarts. Needs a build, and Linux.
+// Imports ten times an OSV export into the embedded database, audits meanwhile, and restarts. It needs Linux.
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -7,8 +7,8 @@ import { ServiceProcess } from '../test/support/service-process.js';
 
 const UNLIMITED = '1000000000';
 
-/** The built service on a new embedded database unless `env` names another, once it has imported an OSV export from a folder. */
-export async function startLoadedService(advisories, env = {}, command = undefined) {
+/** Starts the built service on a new embedded database, and resolves once it has imported a folder's OSV export. */
+export async function startLoadedService(advisories, env = {}) {
   const dataDir = mkdtempSync(join(tmpdir(), 'lockwarden-'));
   const apiKey = randomUUID();
   const settings = {
@@ -20,7 +20,7 @@ export async function startLoadedService(advisories, env = {}, command = undefin
     RATE_LIMIT_SBOM: UNLIMITED,
     ...env,
   };
-  const service = new ServiceProcess(settings, undefined, command);
+  const service = new ServiceProcess(settings);
   const { url } = await service.ready();
   for (;;) {
     const { source, feeds } = (await (await fetch(`${url}/api/health`)).json()).advisories;

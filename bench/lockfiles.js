@@ -1,10 +1,10 @@
-// Variations on a package-lock.json of version 2 or 3.
+// Makes variations on a package-lock.json of version 2 or 3.
 
 const MODULES = 'node_modules/';
 const VARIED = 'benchmark-varied';
 const VARIED_VERSIONS = Array.from({ length: 500 }, (_, patch) => `1.0.${patch}`);
 
-/** Every name and its versions, for a fake registry. */
+/** Lists every name and its versions, for a fake registry. */
 export function versionsByName({ packages }) {
   const versions = new Map([[VARIED, VARIED_VERSIONS]]);
   for (const [path, { name, version }] of Object.entries(packages)) {
@@ -15,16 +15,26 @@ export function versionsByName({ packages }) {
   return versions;
 }
 
-/** A maker of request bodies that differ in one package's version, so that no whole answer can be reused. */
+export const requestBody = (content) => Buffer.from(JSON.stringify({ filename: 'package-lock.json', content }));
+
+/** Returns a function that makes request bodies. They differ in one package's version, so no response can be reused. */
 export function withOneMorePackage(lockfile) {
   const packages = { ...lockfile.packages, [MODULES + VARIED]: { version: 'VARIED' } };
-  const content = JSON.stringify({ ...lockfile, packages }, null, 2);
-  // As bytes, or the client would collect its own garbage during the timed call.
-  const [before, after] = JSON.stringify({ filename: 'package-lock.json', content })
-    .split('VARIED')
-    .map((part) => Buffer.from(part));
+  const body = requestBody(JSON.stringify({ ...lockfile, packages }, null, 2)).toString();
   let call = 0;
-  return () => Buffer.concat([before, Buffer.from(VARIED_VERSIONS[call++ % VARIED_VERSIONS.length]), after]);
+  return () => Buffer.from(body.replace('VARIED', VARIED_VERSIONS[call++ % VARIED_VERSIONS.length]));
+}
+
+/** Cuts the top-level packages into request bodies of 20 packages each. */
+export function smallLockfiles({ packages }) {
+  const top = Object.entries(packages).filter(([path]) => path.lastIndexOf(MODULES) === 0);
+  return Array.from({ length: Math.ceil(top.length / 20) }, (_, at) => {
+    const chosen = top.slice(20 * at, 20 * at + 20);
+    const entries = chosen.map(([path, { version, resolved, integrity }]) => [path, { version, resolved, integrity }]);
+    const dependencies = Object.fromEntries(chosen.map(([path, { version }]) => [path.slice(MODULES.length), version]));
+    const small = { lockfileVersion: 3, packages: { '': { dependencies }, ...Object.fromEntries(entries) } };
+    return requestBody(JSON.stringify(small, null, 2));
+  });
 }
 
 const EDGE_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies', 'requires'];
@@ -44,7 +54,7 @@ function renamed(entry, rename) {
   return copy;
 }
 
-/** The same graph several times over, each copy under other names. */
+/** Repeats the dependency graph, with each copy under other names. */
 export function multiplied(lockfile, copies) {
   const result = structuredClone(lockfile);
   for (let copy = 1; copy < copies; copy += 1) {

@@ -1,15 +1,15 @@
-// The embedded database's size under churn, then a backup while it serves, and a restore.
+// Measures the embedded database's size under churn, then times a backup while it serves, and a restore.
 // node bench/storage.js OSV_FOLDER LOCKFILE [MINUTES]
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { CLI } from '../test/support/service-process.js';
 import { startLoadedService } from './loaded-service.js';
 
-const CLI = fileURLToPath(new URL('../dist/src/cli/main.js', import.meta.url));
+const STEPS = 6;
 const [advisories, lockfile, minutes = '6'] = process.argv.slice(2);
 const manifest = { filename: basename(lockfile), content: readFileSync(lockfile, 'utf8') };
 const scratch = mkdtempSync(join(tmpdir(), 'lockwarden-'));
@@ -40,15 +40,15 @@ async function secondsOf(command, dataDir) {
 try {
   const sizes = [megabytes('base')];
   console.log(`Before: tables ${sizes[0].toFixed(1)} MB`);
-  for (let minute = 1, rounds = 0; minute <= Number(minutes); minute++) {
-    for (const end = Date.now() + 60_000; Date.now() < end; rounds++) {
+  for (let step = 1, rounds = 0; step <= STEPS; step++) {
+    for (const end = Date.now() + (Number(minutes) * 60_000) / STEPS; Date.now() < end; rounds++) {
       const { id } = JSON.parse(await call('POST', '/projects', { name: `churn-${rounds}`, manifest }));
       await call('POST', `/projects/${id}/scan`);
       await call('DELETE', `/projects/${id}`);
     }
     sizes.push(megabytes('base'));
     const log = megabytes('pg_wal').toFixed(0);
-    console.log(`Minute ${minute}: ${rounds} projects, tables ${sizes.at(-1).toFixed(1)} MB, log ${log} MB`);
+    console.log(`Step ${step} of ${STEPS}: ${rounds} projects, tables ${sizes.at(-1).toFixed(1)} MB, log ${log} MB`);
   }
   // Without vacuuming, the second half would add as much as the first.
   const middle = sizes[Math.floor(sizes.length / 2)];

@@ -1,4 +1,4 @@
-// Recall on known typosquats and false alarms on trusted manifests. Needs a build.
+// Measures recall on known typosquats, and false alarms on trusted manifests. It needs a build.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { decodeText } from '../dist/src/core/model/decode-text.js';
