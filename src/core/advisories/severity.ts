@@ -1,4 +1,5 @@
-import calculator from 'ae-cvss-calculator';
+import { createRequire } from 'node:module';
+import type Calculator from 'ae-cvss-calculator';
 import { LRUCache } from 'lru-cache';
 import type { Severity } from '../model/vulnerability.js';
 
@@ -49,6 +50,8 @@ function versionOf({ vector }: Cvss): number {
 }
 
 function scoreOf(vector: string): number {
+  // Only a sync scores vectors, so a scan on cached advisories does not wait for this library to load.
+  const calculator = createRequire(import.meta.url)('ae-cvss-calculator') as typeof Calculator;
   try {
     const parsed = calculator.fromVector(vector) as ParsedVector | undefined;
     // The library scores an incomplete vector as 0, which would read as Low.
