@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Failure } from '../core/model/errors.js';
-import { EXIT } from './command.js';
+import { EXIT } from './exit-status.js';
 import { runProgram } from './program.js';
 import { exitAfterNotes, exitAfterOutput, say } from './terminal.js';
 

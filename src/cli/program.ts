@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { FINDING_SEVERITIES } from '../core/pentest/check.js';
 import { PROFILES } from '../core/pentest/profiles.js';
 import { VERSION } from '../platform/config/version.js';
-import { EXIT } from './command.js';
+import { EXIT } from './exit-status.js';
 import { print, say } from './terminal.js';
 
 const ABOUT_TREES = `The path is a folder (this one unless given) or one manifest. With LOCKWARDEN_URL and LOCKWARDEN_API_KEY,

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Failure, messageOf } from '../core/model/errors.js';
-import { EXIT } from './command.js';
+import { EXIT } from './exit-status.js';
 
 /** This matches control characters (escape among them), line separators, and the marks that reorder or hide text. */
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;

@@ -4,7 +4,7 @@ import { checkBackup, type Header, type Summary, writeBackup } from '../../platf
 import { dump } from '../../platform/backup/dump.js';
 import { InstanceSecret, type SecretSettings } from '../../platform/secrets/instance-secret.js';
 import { sealedSecretIn } from '../../platform/secrets/secret-of-data.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { plain, print, say } from '../terminal.js';
 import { serviceSettings, withServiceDatabase } from '../operator/service-database.js';
 

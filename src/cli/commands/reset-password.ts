@@ -4,7 +4,7 @@ import { Failure } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/decode-text.js';
 import { resetPassword } from '../../modules/auth/people/reset-password.js';
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from '../../platform/config/settings.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { serviceSettings, withServiceDatabase } from '../operator/service-database.js';
 import { print, say } from '../terminal.js';
 

@@ -7,7 +7,7 @@ import { load } from '../../platform/backup/load.js';
 import { AdoptedSecret } from '../../platform/secrets/adopted-secret.entity.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
 import { adoptSecret, sealedSecretIn } from '../../platform/secrets/secret-of-data.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { plain, print, say } from '../terminal.js';
 import { describe } from './backup.js';
 import { serviceSettings, withServiceDatabase } from '../operator/service-database.js';

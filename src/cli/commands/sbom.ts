@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { fromComment, PROPERTY, valuesOf, type Property } from '../../core/sbom/properties.js';
 import type { SbomFormat } from '../../core/sbom/write-sbom.js';
 import { ApiClient } from '../api-client.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { readTarget } from '../scan/read-target.js';
 import { plain, print, say, toJson } from '../terminal.js';
 

@@ -5,7 +5,7 @@ import { Baseline } from '../../core/gate/baseline.js';
 import { decideGate } from '../../core/gate/decide-gate.js';
 import type { Outcome } from '../../core/gate/outcome.js';
 import { ApiClient } from '../api-client.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { writeReport, type Format } from '../report/write-report.js';
 import { readNamedFile, readTarget, type Target } from '../scan/read-target.js';
 

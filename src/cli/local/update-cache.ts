@@ -1,7 +1,7 @@
 import { Failure } from '../../core/model/errors.js';
 import type { FeedSource } from '../../upstream/feeds/feed-source.js';
 import { FEED_NAMES, type FeedName, locationOf } from '../../upstream/feeds/feeds.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { plain, print } from '../terminal.js';
 import { withCacheLock } from './cache-lock.js';
 import { localSettings } from './local-settings.js';

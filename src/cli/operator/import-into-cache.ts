@@ -3,7 +3,7 @@ import { Failure } from '../../core/model/errors.js';
 import { labelOf } from '../../upstream/feeds/feeds.js';
 import { type ImportSources, previewImport, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { openFeed } from '../local/cached-feed.js';
 import { localSettings } from '../local/local-settings.js';
 import { updateCache } from '../local/update-cache.js';

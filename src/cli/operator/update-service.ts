@@ -7,7 +7,7 @@ import { FEED_NAMES, type FeedName, isExploitation, labelOf, locationOf } from '
 import { type ImportSources, refuseWorseImport } from '../../upstream/feeds/osv-import.js';
 import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../exit-status.js';
 import { Progress } from '../progress.js';
 import { plain, print, say } from '../terminal.js';
 import { serviceSettings, withServiceDatabase } from './service-database.js';
