@@ -10,6 +10,7 @@ import {
   vulnerability,
   warningsOf,
 } from '../../../test/support/core-audit.js';
+import { decodeText } from '../model/decode-text.js';
 import { auditInventory, takeInventory } from './run-audit.js';
 
 const ONE = { version: '1.0.0' };
@@ -112,7 +113,7 @@ it('matches a stored inventory again without its manifest', async () => {
 
 it('gives the same result however the file was saved', async () => {
   const text = jsonText(lockfile({ a: ONE }));
-  const saved = Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le').toString();
+  const saved = decodeText(Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le'));
   const options = { advisories: { 'a@1.0.0': [vulnerability('1')] } };
   expect(await audit('package-lock.json', saved, options)).toEqual(await audit('package-lock.json', text, options));
 });

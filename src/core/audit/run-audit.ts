@@ -1,7 +1,6 @@
 import type { AuditAdvisories } from '../model/vulnerability.js';
 import { Failure } from '../model/errors.js';
 import { gradeOf, scoreOf, type Findings } from '../policy/grade.js';
-import { Allowance } from '../model/allowance.js';
 import { FileTree } from '../model/file-tree.js';
 import { parseManifest } from './parse-manifest.js';
 import type { PackageRegistry } from '../model/package-registry.js';
@@ -33,7 +32,7 @@ export interface AuditOptions {
 
 export async function takeInventory(request: AuditRequest, registry: PackageRegistry): Promise<MergedManifests> {
   const { filename, content, manifests, files, targetFramework } = request;
-  const context = { registry, targetFramework, allowance: new Allowance() };
+  const context = { registry, targetFramework };
   if (manifests) {
     if (filename !== undefined || content !== undefined) {
       throw new Failure('invalid', 'Send either manifests, or filename and content, but not both.');

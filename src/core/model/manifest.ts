@@ -2,7 +2,6 @@ import type { SourceFile } from './audit-request.js';
 import type { Unresolved, Warning } from './audit-result.js';
 import type { Ecosystem, PackageRef } from './ecosystem.js';
 import type { PackageRegistry } from './package-registry.js';
-import type { Allowance } from './allowance.js';
 import type { FilePatterns } from './file-patterns.js';
 import type { FileTree } from './file-tree.js';
 
@@ -57,7 +56,6 @@ export interface ParseContext {
   readonly tree: FileTree;
   readonly registry: PackageRegistry;
   readonly targetFramework?: string;
-  readonly allowance?: Allowance;
 }
 
 export interface ManifestParser extends FilePatterns {

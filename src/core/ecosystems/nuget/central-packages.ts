@@ -11,7 +11,7 @@ import { faultOf, PackageList } from './package-list.js';
 export const centralPackagesParser: ManifestParser = {
   files: ['Directory.Packages.props'],
   extract(file, context) {
-    const workspace = new Workspace(context, file.path);
+    const workspace = new Workspace(context.tree, file.path);
     const list = new PackageList(file.path);
     const framework = parseFramework(context.targetFramework ?? '');
     for (const scenario of workspace.scenarios()) {

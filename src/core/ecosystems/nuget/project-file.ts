@@ -21,7 +21,7 @@ export const projectFileParser: ManifestParser = {
 
 async function extract(file: SourceFile, context: ParseContext): Promise<ParsedManifest> {
   const { tree, registry, targetFramework } = context;
-  const workspace = new Workspace(context, file.path);
+  const workspace = new Workspace(tree, file.path);
   const roots = projectGraphs(workspace, file, targetFramework?.trim() || undefined);
   const nodes = withReferenced(roots);
   const list = new PackageList(file.path);

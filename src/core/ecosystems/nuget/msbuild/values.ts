@@ -1,5 +1,4 @@
 import { Failure } from '../../../model/errors.js';
-import { Allowance } from '../../../model/allowance.js';
 
 /** Stands for text that only a real build could tell. XML cannot hold this character. */
 export const UNKNOWN = '\0';
@@ -56,14 +55,15 @@ export class Budget {
 
   constructor(
     private readonly path: string,
-    private readonly allowance = new Allowance(),
+    /** All the manifests of one request share this count. */
+    private readonly request = { spent: 0 },
   ) {}
 
   spend(characters = 0, steps = 1): void {
     const work = characters + steps * STEP;
     this.left -= work;
-    this.allowance.spend(work);
-    if (this.allowance.spent > MAX_WORK_OF_REQUEST) this.refuse('the projects take too many steps between them');
+    this.request.spent += work;
+    if (this.request.spent > MAX_WORK_OF_REQUEST) this.refuse('the projects take too many steps between them');
     if (this.left < 0) this.refuse('its properties, items and imports take too many steps');
   }
 

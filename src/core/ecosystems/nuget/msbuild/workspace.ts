@@ -2,7 +2,6 @@ import type { SourceFile } from '../../../model/audit-request.js';
 import { excerpt } from '../../../model/excerpt.js';
 import { shapeFailure } from '../../../model/file-failures.js';
 import type { FileTree } from '../../../model/file-tree.js';
-import type { ParseContext } from '../../../model/manifest.js';
 import { readXml, type XmlElement } from '../../../model/read-xml.js';
 import { hasWildcard } from '../../../model/wildcards.js';
 import { matchesWildcard } from './paths.js';
@@ -19,6 +18,9 @@ const MAX_CONFIGURATIONS = 32;
 const NAMED_CONFIGURATION =
   /\$\(Configuration(?:\)[^=!]{0,60}[=!]=\s*'?|\.[\w.()]{1,40}\(\s*['`"]?)(\w[\w .-]{0,60})|'(\w[\w .-]{0,60})(?:\|[^']{0,60})?'\s*[=!]=\s*'?\$\(Configuration\)/gi;
 
+/** Each request has one tree of files, so the tree identifies the request. */
+const workByRequest = new WeakMap<FileTree, { spent: number }>();
+
 export function attribute(element: XmlElement, name: string): string | undefined {
   return Object.entries(element.attributes)
     .find(([written]) => sameText(written, name))?.[1]
@@ -27,14 +29,17 @@ export function attribute(element: XmlElement, name: string): string | undefined
 
 /** What all evaluations for one manifest share: parsed files, a budget, and the scenarios found to matter. */
 export class Workspace {
-  readonly tree: FileTree;
   readonly budget: Budget;
   private readonly systems = new Set(['Windows']);
   private readonly configurations = new Map([['debug', 'Debug']]);
 
-  constructor({ tree, allowance }: ParseContext, manifestPath: string) {
-    this.tree = tree;
-    this.budget = new Budget(manifestPath, allowance);
+  constructor(
+    readonly tree: FileTree,
+    manifestPath: string,
+  ) {
+    const request = workByRequest.get(tree) ?? { spent: 0 };
+    workByRequest.set(tree, request);
+    this.budget = new Budget(manifestPath, request);
   }
 
   rootOf(file: SourceFile): XmlElement {
