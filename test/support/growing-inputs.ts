@@ -1,7 +1,6 @@
 // Audit requests of any size, in several shapes for each format. A shape takes a size and a seeded `pick`, which
 // gives a whole number below its argument.
-import { runAudit } from '../../src/core/audit/run-audit.js';
-import { applyPolicy } from '../../src/core/policy/apply-policy.js';
+import { auditJob } from '../../src/core/audit/audit-job.js';
 import { lockfile, tableSources, vulnerability } from './core-audit.js';
 import { imported, items, project, properties, reference } from './msbuild.js';
 
@@ -19,11 +18,11 @@ export const request = (filename, content, files = {}) => ({
 /** Every package is vulnerable, so that its line and its paths are worked out too. */
 export async function auditWithPolicy(files) {
   const advisories = new Proxy({}, { get: () => [vulnerability('GHSA-x', 'High', { aliases: ['CVE-1'] })] });
-  const result = await runAudit(files, tableSources({ advisories }));
-  const policy = applyPolicy({ files }, result, { now: 0, exploitationLoaded: { kev: true, epss: true } });
-  const invalid = policy?.violations.find(({ rule }) => rule === 'invalidPolicy');
-  if (invalid) throw new Error(invalid.message);
-  return { ...result, policy };
+  const { result, verdict } = await auditJob({ files, now: 0 }, tableSources({ advisories }));
+  const hasPolicy = files.files?.some(({ path }) => path === '.service.yml');
+  if (hasPolicy && verdict.policy.violations[0].rule === 'invalidPolicy')
+    throw new Error(verdict.policy.violations[0].message);
+  return result;
 }
 
 const declared = (n, version = '1.0.0') => table(n, (i) => [`p${i}`, version]);
