@@ -9,7 +9,7 @@ import { ApiKey } from './keys/api-key.entity.js';
 import { findUnrevokedKeys, type KeyRow } from './keys/api-key.queries.js';
 import { hashKey } from './keys/key-secret.js';
 import { SessionCookie } from './sessions/cookies.js';
-import { SessionsService } from './sessions/sessions.service.js';
+import { LAST_USE_PRECISION_MS, SessionsService } from './sessions/sessions.service.js';
 
 interface Batch {
   readonly hashes: Set<string>;
@@ -40,8 +40,6 @@ export class KeyFinder {
     return { hashes, rows };
   }
 }
-
-const LAST_USE_PRECISION_MS = 60_000;
 
 /** Queries the database on every request, so that a revocation or a new role takes effect at once in every process. */
 @Injectable()

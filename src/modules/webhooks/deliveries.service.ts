@@ -3,19 +3,23 @@ import { LockMode } from '@mikro-orm/core';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { Failure } from '../../core/model/errors.js';
+import type { RaisedEvent } from '../../core/model/events.js';
 import { DAY_MS, HOUR_MS } from '../../core/model/units.js';
 import { SAMPLE_ID, sampleEvent } from '../../core/webhooks/samples.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { Database } from '../../platform/database/database.js';
+import { lockUntilCommit } from '../../platform/database/locks.js';
 import { Links } from '../../platform/http/links.js';
 import { newestFirst, type Page, type PageQuery } from '../../platform/http/paging.js';
 import { notFound } from '../../platform/http/validation.js';
 import type { CreationRequest } from '../../platform/idempotency/creation.js';
 import { Idempotency } from '../../platform/idempotency/idempotency.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
+import { Events } from '../../platform/outbox/events.js';
 import { planAttempt, startDelivery } from './delivery-task.js';
 import { WebhookDelivery } from './delivery.entity.js';
 import { viewOfDelivery, type DeliveryDto, type QueuedDeliveryDto, type TestWebhookDto } from './webhook.dto.js';
+import { Webhook } from './webhook.entity.js';
 import { findWebhook } from './webhooks.service.js';
 
 const KEPT_MS = 30 * DAY_MS;
@@ -66,5 +70,28 @@ export class DeliveriesService {
   prune(): Promise<void> {
     const old = { status: { $ne: 'pending' as const }, createdAt: { $lt: new Date(Date.now() - KEPT_MS) } };
     return this.background.run('prune deliveries', () => this.database.system().nativeDelete(WebhookDelivery, old));
+  }
+}
+
+/** Turns each event into one delivery for every webhook that was subscribed when it happened. */
+@Injectable()
+export class FanOutService {
+  constructor(
+    private readonly database: Database,
+    events: Events,
+  ) {
+    events.subscribe((event, organizationId) => this.run(event, organizationId));
+  }
+
+  private async run(event: RaisedEvent, organizationId: string): Promise<void> {
+    const subscribed = { events: { $contains: [event.event] }, createdAt: { $lte: new Date(event.timestamp) } };
+    await this.database.forOrganization(organizationId).transactional(async (em) => {
+      const webhooks = await em.find(Webhook, subscribed, { lockMode: LockMode.PESSIMISTIC_READ });
+      if (webhooks.length === 0) return;
+      await lockUntilCommit(em, `event ${event.id}`);
+      const webhookId = { $in: webhooks.map(({ id }) => id) };
+      if ((await em.count(WebhookDelivery, { webhookId, eventId: event.id })) > 0) return;
+      for (const webhook of webhooks) startDelivery(em, webhook, event);
+    });
   }
 }

@@ -1,9 +1,8 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
-import { DeliveriesService } from './deliveries.service.js';
+import { DeliveriesService, FanOutService } from './deliveries.service.js';
 import { DELIVERY_TASK } from './delivery-task.js';
 import { DeliveryWorker } from './delivery-worker.js';
-import { FanOutService } from './fan-out.service.js';
 import { WebhooksController } from './webhooks.controller.js';
 import { WebhooksService } from './webhooks.service.js';
 

@@ -1,6 +1,7 @@
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { SwaggerModule } from '@nestjs/swagger';
-import type { NextFunction, Request, Response } from 'express';
+import { Router, type NextFunction, type Request, type Response } from 'express';
+import helmet, { contentSecurityPolicy } from 'helmet';
 import { Failure } from '../../core/model/errors.js';
 import { Settings } from '../config/settings.js';
 import { Log } from '../logging/log.js';
@@ -8,7 +9,6 @@ import { Metrics } from '../metrics/metrics.js';
 import { dashboard } from './dashboard.js';
 import { describeApi } from './openapi.js';
 import { pathOf, requestLog, requestMetrics } from './request-log.js';
-import { securityHeaders } from './security-headers.js';
 
 export function configureHttp(app: NestExpressApplication): void {
   const settings = app.get(Settings);
@@ -34,4 +34,33 @@ export function configureHttp(app: NestExpressApplication): void {
     customSiteTitle: 'Lockwarden API',
     swaggerOptions: { validatorUrl: null },
   });
+}
+
+const SELF = "'self'";
+const NONE = "'none'";
+
+// There is no upgrade-insecure-requests: it would break the pages wherever the service is reached over plain HTTP.
+const STRICT = {
+  defaultSrc: [NONE],
+  scriptSrc: [SELF],
+  styleSrc: [SELF],
+  imgSrc: [SELF],
+  connectSrc: [SELF],
+  objectSrc: [NONE],
+  baseUri: [NONE],
+  formAction: [SELF],
+  frameAncestors: [NONE],
+};
+
+export function securityHeaders(): Router {
+  const swaggerUi = { ...STRICT, imgSrc: [SELF, 'data:'], styleSrc: [SELF, "'unsafe-inline'"] };
+  return Router()
+    .use(
+      helmet({ contentSecurityPolicy: { useDefaults: false, directives: STRICT }, xFrameOptions: { action: 'deny' } }),
+      (_request, response, next) => {
+        response.setHeader('Permissions-Policy', 'camera=(), geolocation=(), microphone=(), payment=(), usb=()');
+        next();
+      },
+    )
+    .use('/api/docs', contentSecurityPolicy({ useDefaults: false, directives: swaggerUi }));
 }

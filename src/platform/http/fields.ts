@@ -27,6 +27,10 @@ import {
 } from 'class-validator';
 import { TOO_LARGE } from './validation.js';
 
+/** OpenAPI schemas for response fields that may be null. */
+export const TEXT_OR_NULL = { type: String, nullable: true } as const;
+export const TIME_OR_NULL = { ...TEXT_OR_NULL, format: 'date-time' } as const;
+
 export interface FieldOptions {
   readonly description?: string;
   readonly example?: unknown;

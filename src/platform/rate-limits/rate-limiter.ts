@@ -1,3 +1,4 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { LRUCache } from 'lru-cache';
@@ -7,7 +8,6 @@ import { BackgroundTasks } from '../jobs/background-tasks.js';
 import { Log } from '../logging/log.js';
 import { Metrics } from '../metrics/metrics.js';
 import { LocalWindow, WINDOW_SECONDS } from './local-window.js';
-import { admitShared, deleteIdleWindows } from './rate-limit-window.queries.js';
 
 const TIMEOUT_MS = 2000;
 const LOCAL_FALLBACK_MS = 5000;
@@ -93,4 +93,26 @@ export class RateLimiter {
       return wanted;
     }
   }
+}
+
+/** Admits as many of `wanted` requests as the limit allows, under the row's lock and by the database's clock. */
+export async function admitShared(em: EntityManager, key: string, wanted: number, limit: number): Promise<number> {
+  const second = 'floor(extract(epoch from now()))::bigint';
+  const first = Math.min(wanted, limit);
+  const [{ admitted }] = await em.execute<[{ admitted: number }]>(
+    `insert into rate_limit_window as stored (key, hits, admitted, used_at)
+     values (?, jsonb_build_object(${second}, ?), ?, now())
+     on conflict (key) do update set used_at = now(), (hits, admitted) = (
+       select recent || jsonb_build_object(${second}, coalesce((recent ->> ${second}::text)::int, 0) + allowed), allowed
+       from (select coalesce(jsonb_object_agg(hit.key, hit.value), '{}') as recent,
+                    greatest(0, least(?, ? - coalesce(sum(hit.value::int), 0))) as allowed
+             from jsonb_each(stored.hits) hit where hit.key::bigint > ${second} - ?) counted)
+     returning admitted`,
+    [key, first, first, wanted, limit, WINDOW_SECONDS],
+  );
+  return admitted;
+}
+
+export async function deleteIdleWindows(em: EntityManager): Promise<void> {
+  await em.execute('delete from rate_limit_window where used_at < now() - make_interval(secs => ?)', [WINDOW_SECONDS]);
 }

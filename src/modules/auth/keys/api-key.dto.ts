@@ -1,6 +1,6 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { SCOPES, type Scope } from '../../../platform/access/scopes.js';
-import { ChoiceField, FutureTimeField, TextField, UuidField } from '../../../platform/http/fields.js';
+import { ChoiceField, FutureTimeField, TextField, TIME_OR_NULL, UuidField } from '../../../platform/http/fields.js';
 import type { ApiKey } from './api-key.entity.js';
 
 export class CreateApiKeyDto {
@@ -20,7 +20,6 @@ export class CreateApiKeyDto {
   targetIds?: string[];
 }
 
-const TIME = { type: String, format: 'date-time', nullable: true };
 const IDS = { type: String, isArray: true, format: 'uuid', nullable: true, description: 'Null for all.' };
 
 export class ApiKeyDto {
@@ -31,8 +30,8 @@ export class ApiKeyDto {
   @ApiProperty(IDS) projectIds!: string[] | null;
   @ApiProperty(IDS) targetIds!: string[] | null;
   @ApiProperty({ format: 'date-time' }) createdAt!: string;
-  @ApiProperty(TIME) expiresAt!: string | null;
-  @ApiProperty({ ...TIME, description: 'To the minute.' }) lastUsedAt!: string | null;
+  @ApiProperty(TIME_OR_NULL) expiresAt!: string | null;
+  @ApiProperty({ ...TIME_OR_NULL, description: 'To the minute.' }) lastUsedAt!: string | null;
 }
 
 export class CreatedApiKeyDto extends ApiKeyDto {

@@ -15,7 +15,7 @@ import { Session } from './session.entity.js';
 
 const IDLE_MS = 12 * HOUR_MS;
 export const SESSION_LIFE_MS = 7 * DAY_MS;
-const LAST_USE_PRECISION_MS = 60_000;
+export const LAST_USE_PRECISION_MS = 60_000;
 
 export const WRONG_LOGIN = 'The email or the password is wrong.';
 
