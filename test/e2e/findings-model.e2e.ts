@@ -14,6 +14,9 @@ const FOLDERS = ['web', 'admin', 'tools'];
 const IDS = ['GHSA-1', 'GHSA-2', 'GHSA-3', 'GHSA-4'];
 const LEVELS = ['critical', 'high', 'moderate', 'low'];
 
+/** It never changes, so that each sync makes one generation, and none follows while the states are compared. */
+const NUGET_RECORD = osvRecord({ id: 'GHSA-nuget', ecosystem: 'NuGet', name: 'Unused' });
+
 const one = (choices) => fc.constantFrom(...choices);
 const versions = fc.dictionary(one(NAMES), one(VERSIONS), { noNullPrototype: true });
 const advisory = fc.record({
@@ -62,7 +65,7 @@ async function sync(ids) {
   );
   // Without these, a few withdrawals would look like a damaged export.
   const padding = Array.from({ length: 50 }, (_, index) => osvRecord({ id: `GHSA-pad-${index}`, name: 'unused' }));
-  await feeds.publish([...records, ...padding, osvRecord({ id: marker, name: 'unused' })]);
+  await feeds.publish([...records, ...padding, NUGET_RECORD, osvRecord({ id: marker, name: 'unused' })]);
   await eventually(async () => expect((await api.get(`/api/vulnerabilities/${marker}`)).status).toBe(200));
   await eventually(async () => expect((await api.get('/api/vulnerabilities/summary')).body.projects.outdated).toBe(0));
 }
@@ -168,6 +171,7 @@ class ProjectModel {
       LEVELS.map((level) => [level, counted.filter(({ id }) => advisories.get(id).level === level).length]),
     );
     const common = { suppressed: open.length - counted.length, complete: this.isComplete };
+    expect(summary.warnings.map(({ code }) => code)).toEqual(this.isComplete ? [] : ['incomplete-scans']);
     expect(summary).toMatchObject({ ...counts, ...common });
     expect(current).toMatchObject({
       ...common,
@@ -180,7 +184,7 @@ class ProjectModel {
 }
 
 beforeAll(async () => {
-  feeds = await startOsvFake();
+  feeds = await startOsvFake([NUGET_RECORD]);
   service = await TestService.start({ OSV_URL: feeds.url, ADVISORY_SYNC_SECONDS: '1' });
   api = service.admin;
 });

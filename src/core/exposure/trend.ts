@@ -6,7 +6,7 @@ import { DAY_MS } from './aging.js';
 export const DEFAULT_TREND_DAYS = 90;
 export const MAX_TREND_DAYS = 730;
 
-/** FindingsService that share a severity and the days, counted from 1970 in UTC, on which they began and ceased to count. */
+/** Findings that share a severity and the days, counted from 1970 in UTC, on which they began and ceased to count. */
 export interface Span {
   readonly severity: Severity;
   readonly count: number;
