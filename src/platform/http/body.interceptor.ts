@@ -28,7 +28,7 @@ export class BodyInterceptor implements NestInterceptor {
       if (!hasBody) return;
       const body = new BodyReader(request, limit);
       const bytes = await admission.read(body).finally(() => body.discard());
-      request.body = endpoint?.rawBody ? bytes : parseJsonBody(bytes);
+      request.body = parseJsonBody(bytes);
     };
     // The handler runs to its end even when the caller hangs up, so the memory is released only after it.
     const release = (): void => {

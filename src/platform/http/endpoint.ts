@@ -16,8 +16,6 @@ export interface EndpointOptions {
   readonly codedErrors?: true;
   /** In bytes. The default is `LIMITS.bodyBytes`. */
   readonly bodyLimit?: number;
-  /** The body is left as bytes, for an interceptor of the route's own. */
-  readonly rawBody?: true;
   readonly rateLimit?: keyof Settings['rateLimits'];
   /** The handler takes `@Creation()` and creates through `Idempotency`. */
   readonly idempotent?: true;

@@ -8,7 +8,7 @@ import { TransferPool } from './transfer-pool.js';
 
 /** Holding any request costs about this much, so a smaller body is not worth counting. */
 const SMALL_BODY_BYTES = 64 * 1024;
-export const ORDINARY_BODY_BYTES = 3 * MEGABYTE;
+const ORDINARY_BODY_BYTES = 3 * MEGABYTE;
 const waitMs = 20_000;
 
 /** A request's claim on the memory for bodies. */
