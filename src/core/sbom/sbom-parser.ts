@@ -3,7 +3,6 @@ import { Failure } from '../model/errors.js';
 import { shapeFailure } from '../model/file-failures.js';
 import type { ManifestParser, ParsedManifest } from '../model/manifest.js';
 import { isJsonObject, readJson } from '../model/read-json.js';
-import { listingToManifest } from './listing-to-manifest.js';
 import { textOf, type Refuse } from './listing.js';
 import { readCycloneDx } from './read-cyclonedx.js';
 import { readSpdx } from './read-spdx.js';
@@ -39,7 +38,7 @@ export const sbomParser: ManifestParser = {
   extract,
 };
 
-function extract(file: SourceFile): ParsedManifest {
+async function extract(file: SourceFile): Promise<ParsedManifest> {
   const form = otherFormOf(file);
   if (form) {
     throw new Failure('invalid', `${file.path} is ${form}, which is not read; export it as CycloneDX or SPDX 2 JSON.`);
@@ -48,6 +47,8 @@ function extract(file: SourceFile): ParsedManifest {
     (expected: string): Refuse =>
     (cause) =>
       shapeFailure(file, expected, cause);
+  // The purl library is slow to load, and a scan that reads no SBOM does not need it.
+  const { listingToManifest } = await import('./listing-to-manifest.js');
   const root = readJson(file);
   // GitHub's API wraps a document in `sbom`, and an in-toto attestation in `predicate`.
   const candidates = isJsonObject(root) ? [root, root.sbom, root.predicate].filter(isJsonObject) : [];
