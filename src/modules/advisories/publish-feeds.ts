@@ -113,8 +113,7 @@ async function writeAdvisories(
     const [path, ids] = [formerPaths[ecosystem], changedIds.get(ecosystem)];
     if (path) {
       await forEachRow(path, signal, (name, value) => {
-        const packed = value.toString();
-        if (!ids?.has(idOfPacked(packed))) writer.add(name, packed);
+        if (!ids?.has(idOfPacked(value.toString()))) writer.add(name, value);
       });
     }
     writer.finish();

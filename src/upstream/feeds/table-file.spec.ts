@@ -36,6 +36,7 @@ test('gives back what was written, and nothing else', () => {
 
 test('gives every row of a key, and all rows in the order written', () => {
   const rows = Array.from({ length: 3000 }, (_, row) => [`key-${row % 1000}`, String(row).repeat(100)]);
+  rows.splice(2500, 0, ['larger than a write', 'é'.repeat(300_000)]);
   writeTable(path, 0, rows);
   const table = TableFile.open(path);
   expect(table.get('key-7').map(String)).toEqual([7, 1007, 2007].map((row) => rows[row][1]));

@@ -141,9 +141,10 @@ export class TableWriter {
   private readonly descriptor: number;
   /** Three numbers for each row: its key's hash, its end and its checksum. */
   private readonly entries: number[] = [];
-  private pending: Buffer[] = [Buffer.alloc(PREFIX_BYTES)];
+  /** Rows are gathered here between writes. The file starts with space for the prefix, which is written last. */
+  private buffer = Buffer.alloc(CHUNK_BYTES);
+  private buffered = PREFIX_BYTES;
   private end = 0;
-  private flushed = 0;
 
   constructor(
     readonly path: string,
@@ -155,11 +156,14 @@ export class TableWriter {
   }
 
   add(key: string, value: Row[1]): void {
-    const bytes =
-      typeof value === 'string' ? Buffer.from(`${key}\n${value}`) : Buffer.concat([Buffer.from(`${key}\n`), value]);
-    this.entries.push(hashOf(key), (this.end += bytes.length), crc32(bytes));
-    this.pending.push(bytes);
-    if (this.end - this.flushed >= CHUNK_BYTES) this.flush();
+    const length = Buffer.byteLength(key) + 1 + Buffer.byteLength(value);
+    if (this.buffered + length > this.buffer.length) this.flush();
+    if (length > this.buffer.length) this.buffer = Buffer.alloc(length);
+    const row = this.buffer.subarray(this.buffered, (this.buffered += length));
+    const valueAt = row.write(`${key}\n`);
+    if (typeof value === 'string') row.write(value, valueAt);
+    else value.copy(row, valueAt);
+    this.entries.push(hashOf(key), (this.end += length), crc32(row));
   }
 
   /** Replaces the file in one step. Whoever has the former one open goes on reading that. */
@@ -194,9 +198,8 @@ export class TableWriter {
   }
 
   private flush(): void {
-    writeFileSync(this.descriptor, Buffer.concat(this.pending));
-    this.pending = [];
-    this.flushed = this.end;
+    writeFileSync(this.descriptor, this.buffer.subarray(0, this.buffered));
+    this.buffered = 0;
   }
 }
 
