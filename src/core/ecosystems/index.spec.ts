@@ -52,13 +52,14 @@ const { AdvisoryIndex } = await import('../advisories/advisory-index.js');
 const { readOsvRecord } = await import('../advisories/osv-record.js');
 const { createSnapshot } = await import('../advisories/snapshot.js');
 const { FILE_RULES } = await import('../audit/parse-manifest.js');
-const { runAudit } = await import('../audit/run-audit.js');
+const { auditJob } = await import('../audit/audit-job.js');
 const { RegistryHub } = await import('../../upstream/registries/registry-hub.js');
 
-const sourcesOf = (feeds) => ({
-  advisories: createSnapshot(DEFINITIONS, feeds, { now: 0, maxAgeDays: 0 }),
-  registry: new RegistryHub({ defaults: {} }).forAudit({ includePrivate: false, deadlineMs: 1000 }),
-});
+async function audit(files, feeds = {}) {
+  const advisories = createSnapshot(DEFINITIONS, feeds, { now: 0, maxAgeDays: 0 });
+  const registry = new RegistryHub({ defaults: {} }).forAudit({ includePrivate: false, deadlineMs: 1000 });
+  return (await auditJob({ files, now: 0 }, { advisories, registry })).result;
+}
 
 async function scanFolder(files, feeds = {}) {
   const root = mkdtempSync(join(tmpdir(), 'lockwarden-ecosystem-'));
@@ -68,7 +69,7 @@ async function scanFolder(files, feeds = {}) {
       writeFileSync(join(root, path), content);
     }
     const { request } = await readTarget(root);
-    return await runAudit(request, sourcesOf(feeds));
+    return await audit(request, feeds);
   } finally {
     rmSync(root, { recursive: true });
   }
@@ -101,7 +102,7 @@ describe('an ecosystem that is added by its definition alone', () => {
       specVersion: '1.6',
       components: [{ name: 'oolong', purl: 'pkg:teapot/oolong@2' }],
     });
-    const result = await runAudit({ filename: 'bom.json', content }, sourcesOf({}));
+    const result = await audit({ filename: 'bom.json', content });
     expect(findingsOf(result)).toEqual({ 'pkg:teapot/oolong@2': ['TEA-1'] });
   });
 
