@@ -1,5 +1,5 @@
 # Save as azure-pipelines.yml, and set the pipeline variable LOCKWARDEN_PACKAGE to the URL of your tarball.
-# To use a service, also set LOCKWARDEN_URL and, as a secret, LOCKWARDEN_API_KEY. Without them the scan runs on its own.
+# To use a service, also set LOCKWARDEN_URL and, as a secret, LOCKWARDEN_API_KEY. Without them the scan runs standalone.
 trigger: [main]
 
 pool:

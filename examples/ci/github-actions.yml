@@ -1,6 +1,6 @@
 # Save as .github/workflows/lockwarden.yml, and set the variable LOCKWARDEN_PACKAGE to the URL of your tarball.
 # To use a service, also set the secrets LOCKWARDEN_URL and LOCKWARDEN_API_KEY. Without them, as in a pull request
-# from a fork, the scan runs on its own.
+# from a fork, the scan runs standalone.
 name: Lockwarden
 
 on:

@@ -1,5 +1,5 @@
 # Add to .gitlab-ci.yml, and set the CI/CD variable LOCKWARDEN_PACKAGE to the URL of your tarball.
-# To use a service, also set LOCKWARDEN_URL and, masked, LOCKWARDEN_API_KEY. Without them the scan runs on its own.
+# To use a service, also set LOCKWARDEN_URL and, masked, LOCKWARDEN_API_KEY. Without them the scan runs standalone.
 lockwarden:
   stage: test
   image: node:24
