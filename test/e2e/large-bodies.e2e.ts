@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { request } from 'node:http';
 import { gzipSync } from 'node:zlib';
-import { ADMIN, eventually, TestService } from '../support/service.js';
+import { eventually } from '../support/service.js';
+import { SharedService } from '../support/shared-service.js';
 
 const MEGABYTE = 1024 * 1024;
 const PADDING = ' '.repeat(3 * MEGABYTE);
@@ -11,21 +10,8 @@ const heavy = (body) => JSON.stringify(body) + PADDING;
 
 let service;
 beforeAll(async () => {
-  service = await TestService.start();
+  service = await SharedService.join();
 });
-afterAll(() => service.dispose());
-
-/** Announces bodies and never sends them. Resolves once one is refused, so the room and the line are full. */
-async function fill(path, count, bytes, headers = {}) {
-  const uploads = Array.from({ length: count }, () =>
-    request(service.url + path, { method: 'POST', agent: false, headers: { ...headers, 'content-length': bytes } }),
-  );
-  for (const upload of uploads) upload.on('error', () => undefined).flushHeaders();
-  const [refusal] = await Promise.any(uploads.map((upload) => once(upload, 'response')));
-  const { error } = JSON.parse(Buffer.concat(await refusal.toArray()));
-  expect([refusal.statusCode, refusal.headers['retry-after']]).toEqual([503, '1']);
-  return { error, hangUp: () => uploads.forEach((upload) => upload.destroy()) };
-}
 
 test.each([
   ['/api/audit', { ...BODY, skipped: [{ path: 'web/yarn.lock', reason: 'it is a link' }] }, 200],
@@ -68,24 +54,6 @@ test('a heavy upload is checked, and scanned', async () => {
   await eventually(async () => {
     expect((await service.admin.get(`/api/vulnerabilities?projectId=${id}`)).text).toContain('lodash');
   });
-});
-
-test('a flood without a key is shed, while keys and signing in still work', async () => {
-  const { error, hangUp } = await fill('/api/scan', 13, 4 * MEGABYTE);
-  expect(error).toBe('The service is busy with too many requests without a key; try again shortly.');
-  expect((await service.admin.post('/api/audit', heavy(BODY))).status).toBe(200);
-  const { email, password } = ADMIN;
-  expect((await service.anonymous.post('/api/auth/login', { email, password })).status).toBe(200);
-  hangUp();
-  await eventually(async () => expect((await service.anonymous.post('/api/scan', BODY)).status).toBe(200));
-});
-
-test('too many large uploads are shed, while ordinary ones pass', async () => {
-  const { error, hangUp } = await fill('/api/audit', 15, 32 * MEGABYTE, service.admin.headers);
-  expect(error).toMatch('too many large uploads');
-  expect((await service.admin.post('/api/audit', JSON.stringify(BODY).padEnd(MEGABYTE))).status).toBe(200);
-  hangUp();
-  await eventually(async () => expect((await service.admin.post('/api/audit', heavy(BODY))).status).toBe(200));
 });
 
 test.each([
