@@ -53,11 +53,14 @@ export async function auditInventory(
 ): Promise<AuditResult> {
   const matches = matchInventory(inventory, advisories);
   onPhaseEnd?.('match');
-  const enrichment = await enrichPackages(inventory.packages, registry);
-  onPhaseEnd?.('enrich');
-  const reports = reportsOf(inventory.packages, matches, enrichment, adviceFor(inventory, matches, advisories, locate));
-  const licenses = checkLicenses(reports, licensePolicy);
+  // The work that needs no registry is done while the look-ups are under way.
+  const enriching = enrichPackages(inventory.packages, registry);
+  const advice = adviceFor(inventory, matches, advisories, locate);
   const typosquatWarnings = typosquatsAmong(inventory.packages);
+  const enrichment = await enriching;
+  onPhaseEnd?.('enrich');
+  const reports = reportsOf(inventory.packages, matches, enrichment, advice);
+  const licenses = checkLicenses(reports, licensePolicy);
 
   const { vulnerabilities, malware } = tally(matches);
   const complete = licenses.complete && !matches.notices.some(({ incomplete }) => incomplete);

@@ -4,33 +4,42 @@ import { lineCounter } from './line-counter.js';
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const COLON = 0x3a;
-const BACKSLASH = 0x5c;
+
+// The repeats are bounded, because a regular expression needs stack for each of them.
+const STRING_CONTENT = /[^"\\]*(?:\\[^][^"\\]*){0,1000}/y;
+const UP_TO_BRACKET = /[^"[\]{}]*(?:"[^"\\]*"[^"[\]{}]*){0,1000}/y;
 
 const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
 const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
 
-function nextIndex(text: string, character: string, from: number): number {
-  const index = text.indexOf(character, from);
-  return index === -1 ? text.length : index;
+function skip(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : text.length;
 }
 
 function closingQuote(text: string, openingQuote: number): number {
-  for (let at = nextIndex(text, '"', openingQuote + 1); ; at = nextIndex(text, '"', at + 1)) {
-    let backslashes = 0;
-    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes += 1;
-    if (backslashes % 2 === 0 || at === text.length) return at;
+  for (let at = openingQuote + 1; at < text.length;) {
+    at = skip(STRING_CONTENT, text, at);
+    if (text.charCodeAt(at) === QUOTE) return at;
+    // The text may end in a lone backslash, which the pattern does not pass.
+    if (at === text.length - 1) break;
   }
+  return text.length;
+}
+
+/** Moves to the bracket at which the depth, counted from `from`, first meets `isReached`. */
+function findBracket(text: string, from: number, isReached: (depth: number) => boolean): number | undefined {
+  for (let at = from, depth = 0; (at = skip(UP_TO_BRACKET, text, at)) < text.length; at += 1) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = closingQuote(text, at);
+    else if (isReached((depth += opens(code) ? 1 : -1))) return at;
+  }
+  return undefined;
 }
 
 /** The offset of the first bracket that lies deeper than `limit`. */
 export function findTooDeep(text: string, limit: number): number | undefined {
-  for (let at = 0, depth = 0; at < text.length; at += 1) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) at = closingQuote(text, at);
-    else if (closes(code)) depth -= 1;
-    else if (opens(code) && ++depth > limit) return at;
-  }
-  return undefined;
+  return findBracket(text, 0, (depth) => depth > limit);
 }
 
 /** The limit that JSON text passes first, if any. Its values are counted by commas and opening brackets. */
@@ -65,7 +74,7 @@ export function findKeyLines(text: string, paths: readonly (readonly string[])[]
   const root: WantedKey = { children: new Map() };
   const wanted = paths.map((path) => want(root, path));
   const lineAt = lineCounter(text);
-  const open: (WantedKey | undefined)[] = [];
+  const open: WantedKey[] = [];
   let lastKey: WantedKey | undefined = root;
   let stringStart = 0;
   let stringEnd = 0;
@@ -76,11 +85,11 @@ export function findKeyLines(text: string, paths: readonly (readonly string[])[]
       stringStart = at;
       stringEnd = at = closingQuote(text, at);
     } else if (code === COLON) {
-      const candidates = open.at(-1)?.children;
-      lastKey = candidates?.size ? candidates.get(stringAt(text, stringStart, stringEnd)) : undefined;
+      lastKey = open.at(-1)?.children.get(stringAt(text, stringStart, stringEnd));
       if (lastKey) lastKey.line = lineAt(stringStart);
     } else if (opens(code)) {
-      open.push(lastKey);
+      if (lastKey?.children.size) open.push(lastKey);
+      else at = findBracket(text, at, (depth) => depth === 0) ?? text.length;
       lastKey = undefined;
     } else if (closes(code)) {
       open.pop();

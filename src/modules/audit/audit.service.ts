@@ -1,5 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import { Injectable, StreamableFile } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { Decision } from '../../core/triage/decisions.js';
 import type { SbomFormat } from '../../core/sbom/write-sbom.js';
 import { Database } from '../../platform/database/database.js';
@@ -10,7 +10,9 @@ import { AuditPool } from './workers/audit-pool.js';
 /** Audits that belong to no project, and store nothing. */
 @Injectable()
 export class AuditService {
-  private readonly decisionReads = new Map<string, Promise<Decision[]>>();
+  private readonly decisionReads = new LRUCache<string, { startedAt: number; decisions: Promise<Decision[]> }>({
+    max: 100,
+  });
 
   constructor(
     private readonly pool: AuditPool,
@@ -19,9 +21,12 @@ export class AuditService {
 
   /** `organizationId` is null for a caller without a key. */
   async report({ skipped, ...files }: AuditRequestDto, organizationId: string | null): Promise<StreamableFile> {
-    const triage =
-      organizationId === null ? undefined : { decisions: await this.decisionsOf(organizationId), projectId: null };
-    return asJson(await this.pool.run('report', { files, skipped, triage, now: Date.now() }, organizationId));
+    const askedAt = performance.now();
+    const readTriage =
+      organizationId === null
+        ? undefined
+        : async () => ({ decisions: await this.decisionsOf(organizationId, askedAt), projectId: null });
+    return asJson(await this.pool.run('report', { files, skipped, now: Date.now() }, organizationId, readTriage));
   }
 
   async sbom(
@@ -32,17 +37,14 @@ export class AuditService {
     return asJson(await this.pool.run('sbom', { files, skipped, ...document, now: Date.now() }, organizationId));
   }
 
-  /** Requests of one turn of the event loop share a query. It starts after all of them, so it sees earlier triage. */
-  private decisionsOf(organizationId: string): Promise<Decision[]> {
+  /** Any read that started after the request is current enough, so the audits that wait in the queue share one. */
+  private decisionsOf(organizationId: string, askedAt: number): Promise<Decision[]> {
     let read = this.decisionReads.get(organizationId);
-    if (!read) {
-      read = setImmediate().then(() => {
-        this.decisionReads.delete(organizationId);
-        return currentDecisions(this.database.system(), organizationId, []);
-      });
+    if (!read || read.startedAt <= askedAt) {
+      read = { startedAt: performance.now(), decisions: currentDecisions(this.database.system(), organizationId, []) };
       this.decisionReads.set(organizationId, read);
     }
-    return read;
+    return read.decisions;
   }
 }
 

@@ -1,8 +1,10 @@
-import { npmHighImpact, npmTopDependents, npmTopDownloads } from 'npm-high-impact';
+import { npmTopDependents, npmTopDownloads } from 'npm-high-impact';
 import type { Typosquat } from '../../model/ecosystem.js';
 import { findImitation, type NameCorpus } from '../../typosquats/imitation-rules.js';
 import { lettersOf, shapeOf } from '../../typosquats/name-forms.js';
 import { PopularNames, vocabularyOf } from '../../typosquats/popular-names.js';
+
+const ESTABLISHED = [...npmTopDownloads, ...npmTopDependents];
 
 /** Dependents count for more than downloads: imitators go for the names that people type. */
 function rankedNames(): PopularNames {
@@ -27,7 +29,7 @@ function scopeOf(name: string): string | undefined {
 }
 
 export class NpmTyposquats {
-  private readonly established = new Set(npmHighImpact);
+  private readonly established = new Set(ESTABLISHED);
   private scopes?: Set<string | undefined>;
   private scopeIndex?: PopularNames;
   private corpus?: NameCorpus;
@@ -38,7 +40,7 @@ export class NpmTyposquats {
     if (scope !== undefined) return this.findScoped(scope, name.slice(scope.length + 2));
     this.corpus ??= {
       popular: rankedNames(),
-      isWord: vocabularyOf(npmHighImpact),
+      isWord: vocabularyOf(ESTABLISHED),
       affixes: AFFIXES,
     };
     return findImitation(name, this.corpus);
@@ -46,7 +48,7 @@ export class NpmTyposquats {
 
   /** Only a scope's owner can publish in it, so the scope is what an imitator has to fake. */
   private findScoped(scope: string, rest: string): Typosquat | undefined {
-    this.scopes ??= new Set(npmHighImpact.map(scopeOf));
+    this.scopes ??= new Set(ESTABLISHED.map(scopeOf));
     if (this.scopes.has(scope)) return undefined;
     const index = (this.scopeIndex ??= new PopularNames({
       known: [...this.scopes].filter((scope) => scope !== undefined),

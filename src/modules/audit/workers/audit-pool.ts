@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Tinypool } from 'tinypool';
+import type { AuditJob } from '../../../core/audit/audit-job.js';
 import type { AuditRequest } from '../../../core/model/audit-request.js';
 import { Failure, messageOf } from '../../../core/model/errors.js';
 import { LIMITS } from '../../../core/model/limits.js';
@@ -50,17 +51,23 @@ export class AuditPool implements OnApplicationShutdown {
     this.keylessWorkers = new ByteBudget({ bytes: Math.floor(count / 2), ...QUEUE }, 'audits without a key');
   }
 
-  /** `organizationId` is null for a caller without a key, who gets no private registry and half of the workers. */
+  /**
+   * `organizationId` is null for a caller without a key, who gets no private registry and half of the workers.
+   * `readTriage` is called when a worker is free.
+   */
   async run<Kind extends OutputKind>(
     kind: Kind,
     job: JobOf<Kind>,
     organizationId: string | null,
+    readTriage?: () => Promise<AuditJob['triage']>,
   ): Promise<OutputOf<Kind>> {
     const registry = this.registries.forAudit({ organizationId });
     const setbacks = new Set<Reply['status']>();
     for (;;) {
       const channel = new RegistryChannel(registry, () => this.waiting > 0);
-      const reply = await this.withWorker(job.files, organizationId === null, () => this.send({ kind, job }, channel));
+      const reply = await this.withWorker(job.files, organizationId === null, async () =>
+        this.send({ kind, job: { ...job, triage: await readTriage?.() } }, channel),
+      );
       if (reply.status === 'refused') throw new Failure(reply.kind, reply.message, reply.code);
       if (reply.status === 'done') {
         this.metrics.observeAuditPhases(reply.phases);

@@ -46,20 +46,11 @@ export class AuditProject {
     };
     const { id: projectId, organizationId } = project;
     const { skipped, storedPolicy, gaps, warnings, repositoryUrl } = source;
-    const triage = {
+    const job = { files: { ...source.files, ...options }, skipped, storedPolicy, gaps, warnings, now: Date.now() };
+    const { rules: policy, ...packed } = await this.pool.run('storedScan', job, organizationId, async () => ({
       decisions: await currentDecisions(this.database.system(), organizationId, [projectId]),
       projectId,
-    };
-    const job = {
-      files: { ...source.files, ...options },
-      skipped,
-      storedPolicy,
-      gaps,
-      warnings,
-      triage,
-      now: Date.now(),
-    };
-    const { rules: policy, ...packed } = await this.pool.run('storedScan', job, organizationId);
+    }));
     const inventory = await unpack<Inventory>(packed.inventory);
     const result = await unpack<AuditResult>(packed.result);
     const prefix = repositoryUrl === undefined ? (request.pathPrefix ?? '') : '';
