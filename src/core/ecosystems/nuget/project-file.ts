@@ -9,7 +9,7 @@ import { type Build, type ProjectNode, projectGraphs, withReferenced } from './m
 import { Workspace } from './msbuild/workspace.js';
 import { faultOf, PackageList } from './package-list.js';
 import { readPackagesConfig } from './packages-config.js';
-import { flowingFrom, ProjectRestorer } from './restore-project.js';
+import { flowingFrom, ProjectRestorer, usableRanges } from './restore-project.js';
 import { nugetVersions } from './version.js';
 
 export const projectFileParser: ManifestParser = {
@@ -64,6 +64,7 @@ function listUnusable(path: string, nodes: readonly ProjectNode[], list: Package
   for (const node of nodes) {
     const { evaluation, references } = node.build;
     for (const item of evaluation.project.path === path ? references : flowingFrom(node)) {
+      if (usableRanges(item).length === item.ranges.length) continue;
       for (const range of item.ranges) {
         const reason = faultOf(item.id, range, item.written);
         if (reason) list.skip({ id: item.id, requested: item.written, reason });

@@ -16,7 +16,15 @@ interface EntryPoint extends Pick<Listed, 'path' | 'line' | 'dev'> {
   readonly direct: boolean;
 }
 
-const usableRanges = ({ id, ranges }: PackageItem): string[] => ranges.filter((range) => !faultOf(id, range));
+/** Every project that references an item's project reads the item again. */
+const usableByItem = new WeakMap<PackageItem, readonly string[]>();
+
+export function usableRanges(item: PackageItem): readonly string[] {
+  let usable = usableByItem.get(item);
+  if (!usable) usableByItem.set(item, (usable = item.ranges.filter((range) => !faultOf(item.id, range))));
+  return usable;
+}
+
 export const flowingFrom = ({ build }: ProjectNode): PackageItem[] =>
   build.references.filter((item) => !item.isPrivate);
 
@@ -31,7 +39,8 @@ function entryPointsOf(root: ProjectNode, budget: Budget): EntryPoint[] {
   const reached = new Map(root.referenced.map(({ link, node }) => [node, link.from]));
   for (const [node, from] of reached) {
     budget.spend(0, node.referenced.length + node.build.references.length);
-    for (const item of flowingFrom(node)) entryPoints.push({ item, ...from, dev: null, direct: false });
+    const { path, line } = from;
+    for (const item of flowingFrom(node)) entryPoints.push({ item, path, line, dev: null, direct: false });
     for (const each of node.referenced) if (!reached.has(each.node)) reached.set(each.node, from);
   }
   return entryPoints;
@@ -76,6 +85,7 @@ function trace(packages: readonly RestoredPackage[], entryPoints: readonly Entry
 
 export class ProjectRestorer {
   private readonly done = new Set<string>();
+  private readonly numbers = new Map<object, number>();
   private readonly unseen: Unseen[] = [];
 
   constructor(
@@ -86,15 +96,15 @@ export class ProjectRestorer {
 
   async add(root: ProjectNode): Promise<void> {
     const { framework, references, pins, evaluation } = root.build;
-    const entryPoints = entryPointsOf(root, this.budget);
     const pruning = evaluation.properties.get('RestoreEnablePackagePruning').map(asBoolean);
     const prune = pruning.length === 1 ? pruning[0] : false;
     // Most systems and configurations give the same request.
-    const signature = JSON.stringify([framework, prune, pins, entryPoints, withReferenced([root]).length]);
+    const signature = JSON.stringify([framework, prune, this.numberOf(pins), this.shapeOf(root)]);
     this.budget.spend(signature.length);
     if (this.done.has(signature)) return;
     this.done.add(signature);
 
+    const entryPoints = entryPointsOf(root, this.budget);
     if (!framework) return this.addUnrestored(root, entryPoints);
     if (entryPoints.length === 0) return;
     const items = [...pins, ...entryPoints.map(({ item }) => item)];
@@ -118,6 +128,17 @@ export class ProjectRestorer {
   /** Says what the restores of all builds together could not see. */
   finish(): void {
     this.list.say(...restoreNotices(this.unseen));
+  }
+
+  private numberOf(value: object): number {
+    if (!this.numbers.has(value)) this.numbers.set(value, this.numbers.size);
+    return this.numbers.get(value) ?? 0;
+  }
+
+  /** Each project's references and those of the projects that it links to. Equal references are one object. */
+  private shapeOf(root: ProjectNode): number[][] {
+    const numberOf = ({ build }: ProjectNode): number => this.numberOf(build.references);
+    return withReferenced([root]).map((each) => [numberOf(each), ...each.referenced.map(({ node }) => numberOf(node))]);
   }
 
   private addRestored(

@@ -25,13 +25,27 @@ function frameworkFromParts({ properties }: Evaluation): Framework | undefined {
 }
 
 /** `assumed` stands in for a framework that the files do not tell. Without it, conditions on one stay undecided. */
-function buildsOf(workspace: Workspace, project: SourceFile, scenario: Scenario, assumed?: string): Build[] {
-  const build = (evaluation: Evaluation, alias: string | undefined): Build => ({
-    ...readPackageItems(evaluation, workspace.budget),
-    evaluation,
-    alias,
-    framework: (alias === undefined ? undefined : parseFramework(alias)) ?? frameworkFromParts(evaluation),
-  });
+function buildsOf(workspace: Workspace, project: SourceFile, scenario: Scenario, assumed?: Framework): Build[] {
+  const evaluate = (name?: string): Build[] =>
+    workspace.once(`${name} ${project.path}`, scenario, () => evaluateBuilds(workspace, project, scenario, name));
+  const builds = evaluate();
+  const isOpen = ({ alias, evaluation }: Build): boolean =>
+    alias === undefined && evaluation.properties.get('TargetFramework').includes(UNKNOWN);
+  return assumed && builds.some(isOpen) ? evaluate(frameworkName(assumed)) : builds;
+}
+
+function evaluateBuilds(workspace: Workspace, project: SourceFile, scenario: Scenario, assumed?: string): Build[] {
+  const build = (evaluation: Evaluation, alias: string | undefined): Build => {
+    const items = readPackageItems(evaluation, workspace.budget);
+    return {
+      ...items,
+      references: workspace.shared(items.references),
+      pins: workspace.shared(items.pins),
+      evaluation,
+      alias,
+      framework: (alias === undefined ? undefined : parseFramework(alias)) ?? frameworkFromParts(evaluation),
+    };
+  };
   const inner = (name: string): Build => {
     const alias = isKnown(name) ? name : assumed;
     return build(evaluateProject(workspace, project, scenario, alias ?? UNKNOWN), alias);
@@ -60,9 +74,11 @@ export interface ProjectNode {
 /** A C++ project or an installer cannot be read, but passes on no packages either. */
 const PASSES_NOTHING_ON = /\.(?:vcx|wix|sql|sh|es)proj$/i;
 
+/** Every project above a link follows it again. */
+const linkedFiles = new WeakMap<ProjectLink, readonly SourceFile[]>();
+
 /** Follows the project references of one scenario. */
 class GraphBuilder {
-  private readonly builds = new Map<string, Build[]>();
   private readonly nodes = new Map<Build, ProjectNode>();
 
   constructor(
@@ -81,7 +97,8 @@ class GraphBuilder {
     const missing: string[] = [];
     for (const link of build.links) {
       if ((link.isPrivate && above.length > 0) || PASSES_NOTHING_ON.test(link.path)) continue;
-      const files = this.workspace.filesAt(link.path);
+      const files = linkedFiles.get(link) ?? this.workspace.filesAt(link.path);
+      linkedFiles.set(link, files);
       if (files.length === 0) missing.push(link.path);
       for (const file of files) {
         this.workspace.budget.spend(chain.length);
@@ -102,11 +119,8 @@ class GraphBuilder {
 
   /** The nearest build of a referenced project; all of them when none is known to fit. */
   private usedBy(framework: Framework | undefined, file: SourceFile): Build[] {
-    const assumed = framework && frameworkName(framework);
-    const key = `${assumed} ${file.path}`;
-    const builds = this.builds.get(key) ?? buildsOf(this.workspace, file, this.scenario, assumed);
-    this.builds.set(key, builds);
-    const best = framework && nearest(framework, builds, (each) => each.framework);
+    const builds = buildsOf(this.workspace, file, this.scenario, framework);
+    const best = framework && builds.length > 1 && nearest(framework, builds, (each) => each.framework);
     return best ? [best] : builds;
   }
 }
@@ -128,7 +142,7 @@ export function projectGraphs(workspace: Workspace, project: SourceFile, wanted?
   const others: string[] = [];
   for (const scenario of workspace.scenarios()) {
     const graph = new GraphBuilder(workspace, scenario);
-    for (const build of buildsOf(workspace, project, scenario, framework && frameworkName(framework))) {
+    for (const build of buildsOf(workspace, project, scenario, framework)) {
       if (wanted === undefined || isFor(build, wanted)) roots.push(graph.nodeOf(build));
       else others.push(build.alias ?? (build.framework ? frameworkName(build.framework) : ''));
     }

@@ -96,7 +96,7 @@ export class Properties {
   private find(name: string, file: SourceFile): Values | undefined {
     if (name === 'targetframework' && this.targetFramework !== undefined) return [this.targetFramework];
     if (name === 'configuration') {
-      this.workspace.noteConfigurations(['Release']);
+      this.workspace.noteConfigurationMatters();
       return [this.scenario.configuration];
     }
     const values = this.byName.get(name);

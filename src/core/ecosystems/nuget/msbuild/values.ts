@@ -39,6 +39,7 @@ export function distinct(values: Values): Values {
 
 /** MSBuild writes its special characters as `%3B` and the like. */
 export function unescape(text: string): string {
+  if (!text.includes('%')) return text;
   return text.replace(/%([0-9a-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
 }
 

@@ -18,13 +18,29 @@ const MAX_CONFIGURATIONS = 32;
 const NAMED_CONFIGURATION =
   /\$\(Configuration(?:\)[^=!]{0,60}[=!]=\s*'?|\.[\w.()]{1,40}\(\s*['`"]?)(\w[\w .-]{0,60})|'(\w[\w .-]{0,60})(?:\|[^']{0,60})?'\s*[=!]=\s*'?\$\(Configuration\)/gi;
 
-/** Each request has one tree of files, so the tree identifies the request. */
-const workByRequest = new WeakMap<FileTree, { spent: number }>();
+/** What an evaluation read of its scenario, and the configurations that it named. */
+interface Reads {
+  system: boolean;
+  configuration: boolean;
+  readonly named: Set<string>;
+}
 
-export function attribute(element: XmlElement, name: string): string | undefined {
-  return Object.entries(element.attributes)
-    .find(([written]) => sameText(written, name))?.[1]
-    .trim();
+/** What the manifests of one request share. */
+interface RequestState {
+  spent: number;
+  readonly results: Map<string, { readonly scenario: Scenario; readonly reads: Reads; readonly value: unknown }[]>;
+  readonly valuesByText: Map<string, unknown>;
+}
+
+/** Each request has one tree of files, so the tree identifies the request. */
+const requests = new WeakMap<FileTree, RequestState>();
+
+export function attribute({ attributes }: XmlElement, name: string): string | undefined {
+  for (const written in attributes) {
+    if (written.length === name.length && (written === name || sameText(written, name)))
+      return attributes[written]?.trim();
+  }
+  return undefined;
 }
 
 /** What all evaluations for one manifest share: parsed files, a budget, and the scenarios found to matter. */
@@ -32,14 +48,48 @@ export class Workspace {
   readonly budget: Budget;
   private readonly systems = new Set(['Windows']);
   private readonly configurations = new Map([['debug', 'Debug']]);
+  private readonly request: RequestState;
+  private reads: Reads | undefined;
 
   constructor(
     readonly tree: FileTree,
     manifestPath: string,
   ) {
-    const request = workByRequest.get(tree) ?? { spent: 0 };
-    workByRequest.set(tree, request);
-    this.budget = new Budget(manifestPath, request);
+    this.request = requests.get(tree) ?? { spent: 0, results: new Map(), valuesByText: new Map() };
+    requests.set(tree, this.request);
+    this.budget = new Budget(manifestPath, this.request);
+  }
+
+  /** Evaluates once for all the manifests of a request, and for all scenarios that differ in nothing that was read. */
+  once<Value>(key: string, scenario: Scenario, evaluate: () => Value): Value {
+    const results = this.request.results.get(key) ?? [];
+    const known = results.find(
+      ({ reads, scenario: { operatingSystem, configuration } }) =>
+        (!reads.system || operatingSystem === scenario.operatingSystem) &&
+        (!reads.configuration || configuration === scenario.configuration),
+    );
+    if (known) {
+      this.budget.spend();
+      if (known.reads.system) this.noteSystemMatters();
+      this.noteConfigurations(known.reads.named);
+      return known.value as Value;
+    }
+    const reads = (this.reads = { system: false, configuration: false, named: new Set<string>() });
+    try {
+      const value = evaluate();
+      this.request.results.set(key, [...results, { scenario, reads, value }]);
+      return value;
+    } finally {
+      this.reads = undefined;
+    }
+  }
+
+  /** Gives one object for all equal values. It saves memory, and lets the values be compared by identity. */
+  shared<Value>(value: Value): Value {
+    const text = JSON.stringify(value);
+    this.budget.spend(text.length);
+    if (!this.request.valuesByText.has(text)) this.request.valuesByText.set(text, value);
+    return this.request.valuesByText.get(text) as Value;
   }
 
   rootOf(file: SourceFile): XmlElement {
@@ -81,11 +131,18 @@ export class Workspace {
   }
 
   noteSystemMatters(): void {
+    if (this.reads) this.reads.system = true;
     this.systems.add('Linux').add('OSX');
   }
 
-  noteConfigurations(names: readonly string[]): void {
+  noteConfigurationMatters(): void {
+    if (this.reads) this.reads.configuration = true;
+    this.noteConfigurations(['Release']);
+  }
+
+  noteConfigurations(names: Iterable<string>): void {
     for (const name of names) {
+      this.reads?.named.add(name);
       if (!this.configurations.has(name.toLowerCase())) this.configurations.set(name.toLowerCase(), name);
     }
     if (this.configurations.size > MAX_CONFIGURATIONS) {
