@@ -2,6 +2,7 @@ import { DEFINITIONS } from '../ecosystems/index.js';
 import { pathMatcher } from '../model/file-patterns.js';
 import type { FileTree } from '../model/file-tree.js';
 import { FILE_RULES } from './parse-manifest.js';
+import { isOnlyNamed } from './unaudited-notices.js';
 
 export interface Selection {
   /** These are sorted. A file of unknown kind is among them, so that it is recognised by its content or reported. */
@@ -17,6 +18,7 @@ export function selectManifests(tree: FileTree, unreadable: ReadonlySet<string> 
   const installed = new Set(tree.manifestPaths.filter((path) => FILE_RULES.isInstalled(path)));
   const paths = tree.manifestPaths
     .filter((path) => !unreadable.has(path) && !installed.has(path) && FILE_RULES.roleOf(path) !== 'companion')
+    .filter((path) => !isOnlyNamed(path, tree))
     .sort();
   const covered = new Map(
     Object.values(DEFINITIONS).flatMap((definition) => {

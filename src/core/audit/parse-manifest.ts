@@ -11,12 +11,14 @@ export const PARSERS: readonly ManifestParser[] = [...ECOSYSTEM_PARSERS, sbomPar
 /** Every walk finds its files through these rules, so no walk can skip a format that has a parser. */
 export const FILE_RULES = new FileRules(PARSERS);
 
+export function unsupportedFailure(path: string): Failure {
+  const supported = PARSERS.flatMap((each) => each.label ?? each.files).join(', ');
+  return new Failure('invalid', `${path} is not a supported manifest; send one of ${supported}.`);
+}
+
 export async function parseManifest(file: SourceFile, context: ParseContext): Promise<ParsedManifest> {
   const parser = FILE_RULES.parserOf(file) ?? PARSERS.find((each) => each.recognizes?.(file));
-  if (!parser) {
-    const supported = PARSERS.flatMap((each) => each.label ?? each.files).join(', ');
-    throw new Failure('invalid', `${file.path} is not a supported manifest; send one of ${supported}.`);
-  }
+  if (!parser) throw unsupportedFailure(file.path);
   if (!/\S/.test(file.content)) throw new Failure('invalid', `${file.path} is empty.`);
   return parser.extract(file, context);
 }

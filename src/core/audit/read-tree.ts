@@ -4,10 +4,11 @@ import { excerpt, listSome } from '../model/excerpt.js';
 import { TOO_MANY_PACKAGES } from '../model/file-failures.js';
 import { folderOf } from '../model/file-tree.js';
 import { FRAMEWORK_NOT_TARGETED, type Notice, type ParseContext, type ParsedManifest } from '../model/manifest.js';
-import { FILE_RULES, parseManifest } from './parse-manifest.js';
+import { FILE_RULES, parseManifest, unsupportedFailure } from './parse-manifest.js';
 import { DEFINITIONS } from '../ecosystems/index.js';
 import { selectManifests } from './discover-manifests.js';
 import { type MergedManifests, mergeManifests } from './merge-manifests.js';
+import { isOnlyNamed, unauditedNotices } from './unaudited-notices.js';
 
 /** Projects wait for the registry, so several are read at once. */
 const READERS = 8;
@@ -39,6 +40,7 @@ export async function readTree(context: ParseContext): Promise<MergedManifests> 
     ...read.flatMap(([path, manifest]) => manifest.notices.map((notice): FileNotice => [path, naming(path, notice)])),
   ]);
   if (selection.installed.length > 0) notices.push(installedNotice(selection.installed));
+  notices.push(...unauditedNotices(context.tree));
 
   const { inventory, locate } = mergeManifests(new Map(read));
   const records = new Map(inventory.manifests.map((record) => [record.path, record]));
@@ -136,6 +138,8 @@ function refuseIfUseless({ parsed, failures, context }: TreeReading): void {
   }
   if (parsed.size > 0) return;
   const [first, second] = all;
+  const named = context.tree.manifestPaths.find((path) => isOnlyNamed(path, context.tree));
+  if (!first && named !== undefined) throw unsupportedFailure(named);
   if (!first) throw new Failure('invalid', 'The files hold no manifest outside node_modules, only companions.');
   throw second ? new Failure(first.kind, `None of the ${all.length} manifests can be read: ${first.message}`) : first;
 }

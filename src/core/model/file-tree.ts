@@ -68,6 +68,11 @@ export class FileTree {
     return content !== undefined && !/\S/.test(content);
   }
 
+  /** Whether a file has exactly this content. Like `isBlank`, it never fails on the encoding. */
+  holds(path: string, content: string): boolean {
+    return this.byPath.get(path)?.content === content;
+  }
+
   /** Keeps a file that is known to be broken from being found as a companion. */
   forget(path: string): void {
     this.byPath.delete(path);

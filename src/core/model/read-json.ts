@@ -11,6 +11,11 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Finds a property in any letter case, as .NET's JSON readers may. */
+export function propertyOf(object: JsonObject, name: string): unknown {
+  return object[name] ?? Object.entries(object).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+}
+
 export function readJson(file: SourceFile): unknown {
   // The depth is checked first, because JSON.parse spends seconds on megabytes of open brackets.
   const tooDeep = findTooDeep(file.content, LIMITS.nesting);

@@ -2,6 +2,7 @@ import { PackageURL } from 'packageurl-js';
 import type { Unresolved, UnresolvedReason } from '../model/audit-result.js';
 import type { PackageRef } from '../model/ecosystem.js';
 import { DEFINITIONS } from '../ecosystems/index.js';
+import { withoutRuntimePackPrefix } from '../ecosystems/nuget/deps-json.js';
 import type { ListedComponent } from './listing.js';
 
 /** Returns the package that a component's purl names, or why it cannot be checked. A name alone tells no ecosystem. */
@@ -21,7 +22,8 @@ export function identifyComponent(component: ListedComponent): PackageRef | Unre
 
   const inPurl = namespace ? (definition.nameFromPurl?.(namespace, lastName) ?? `${namespace}/${lastName}`) : lastName;
   // Many generators lower the case of a purl, though `JSONStream` and `jsonstream` are two packages.
-  const name = component.name.toLowerCase() === inPurl ? component.name : inPurl;
+  const spelled = component.name.toLowerCase() === inPurl ? component.name : inPurl;
+  const name = definition.name === 'nuget' ? withoutRuntimePackPrefix(spelled) : spelled;
   if (!definition.isPackageName(name)) return unchecked('invalid', purl);
 
   const written = purlVersion || component.version;

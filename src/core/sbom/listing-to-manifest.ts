@@ -136,7 +136,7 @@ function declaringFile({ path, content }: SourceFile, packages: readonly ListedC
         const purl = JSON.parse(found[1] ?? '') as string;
         if (!lines.has(purl)) lines.set(purl, lineAt(found.index));
       }
-      return places.map((place) => lines.get(packages[place]?.purl ?? ''));
+      return places.map((place) => packages[place]?.line ?? lines.get(packages[place]?.purl ?? ''));
     },
   };
 }

@@ -9,6 +9,8 @@ export interface ListedComponent {
   readonly name: string;
   readonly version: string;
   readonly purl: string;
+  /** The line of its purl, where the reader knows it. */
+  readonly line?: number;
   /** Whether the document describes this component as its subject. */
   readonly isSubject: boolean;
   /** Where it has no version and no purl, it stands for a file or a project, not for a package. */

@@ -2,6 +2,7 @@
 import { DEFINITIONS } from '../ecosystems/index.js';
 import { declaredLicense } from '../licenses/declared-license.js';
 import { isJsonObject, type JsonObject } from '../model/read-json.js';
+import { LINE } from './cyclonedx-xml.js';
 import { listOf, objectsIn, requireObjects, textOf } from './listing.js';
 import type { ListedComponent, Listing, Refuse } from './listing.js';
 import { valuesOf, type Property } from './properties.js';
@@ -56,6 +57,7 @@ function componentOf(component: JsonObject, isSubject: boolean): ListedComponent
     name: [textOf(group), textOf(name)].filter(Boolean).join('/'),
     version: textOf(component.version),
     purl: textOf(component.purl),
+    line: (component as { [LINE]?: number })[LINE],
     isSubject,
     kind: type === 'application' || type === 'file' ? type : 'other',
     // Generators write `optional` for development packages and for optional ones that ship.

@@ -32,7 +32,6 @@ describe('recognition', () => {
   });
 
   it.each([
-    ['<?xml version="1.0"?>\n<bom xmlns="http://cyclonedx.org/schema/bom/1.6"/>', /is CycloneDX XML.*JSON/],
     ['<rdf:RDF xmlns:spdx="http://spdx.org/rdf/terms#"/>', /is SPDX XML/],
     ['# Made by hand\r\nSPDXVersion: SPDX-2.3\r\n', /is SPDX tag-value/],
     ['spdxVersion: "SPDX-2.3"', /is SPDX YAML/],
