@@ -44,13 +44,13 @@ export function isCompleteApartFromAdvisories(inventory: Inventory, { warnings }
 
 const NO_PACKAGES: Notice = {
   code: 'no-packages',
-  message: 'The manifest names no packages. If the project has some, check that the right file was sent.',
+  message: 'The manifest names no packages. If the project has some, check that this is the right file.',
   incomplete: false,
 };
 
 const EXPLANATIONS: Record<UnresolvedReason, readonly [cause: string, advice: string]> = {
   'not-pinned': ['a range or tag names no single version', 'Audit the lockfile, or pin exact versions.'],
-  'no-version': ['the files sent give no version', 'Audit an up-to-date lockfile, or state the versions.'],
+  'no-version': ['no file of the audit gives a version', 'Audit an up-to-date lockfile, or state the versions.'],
   'needs-registry': ['the version depends on what the registry holds', 'State exact versions.'],
   invalid: ['the entry, its name or its version is malformed', 'Correct the entries, or regenerate the lockfile.'],
   'not-from-registry': ['no advisory describes code from git or an outside folder', 'Audit that code on its own.'],

@@ -3,12 +3,17 @@ import type { SourceFile } from '../../model/audit-request.js';
 import { Failure } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import type { FileTree } from '../../model/file-tree.js';
 import { isJsonObject, readJsonc, type JsoncDocument, type JsonObject } from '../../model/read-json.js';
-import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
-import { memberReader, SECTIONS, specifierText } from './declarations.js';
-import { LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
+import { unknownVersionNotice } from '../../model/resolution-graph.js';
+import { catalogsIn } from './catalogs.js';
+import { SECTIONS, specifierText } from './declarations.js';
+import { LockBuilder, parentOf, type LockNode } from './lock-builder.js';
+import type { FindLocked, ParsedLock } from './lock-comparison.js';
+import { askedByRange, invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
+import { LockedProject } from './locked-project.js';
+import { classicResolutions, npmOverrides, Overrides, selectionOf, type Override } from './overrides.js';
+import { exactVersion, splitDescriptor } from './specifier.js';
 
 const KNOWN_VERSIONS = [0, 1, 2, 3];
 
@@ -16,20 +21,14 @@ const KNOWN_VERSIONS = [0, 1, 2, 3];
 interface Folder {
   readonly parent?: Folder;
   children?: Map<string, Folder>;
-  node?: GraphNode;
+  node?: LockNode;
 }
 
-export const bunLockParser: ManifestParser = {
-  files: ['bun.lock', 'bun.lockb'],
-  label: 'bun.lock',
-  extract,
-};
-
-function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
+export function readBunLock(source: SourceFile, tree: FileTree): ParsedLock {
   if (/\.lockb$/i.test(source.path) || source.content.startsWith('#!/usr/bin/env bun')) {
     throw new Failure(
       'invalid',
-      `${source.path} is Bun's binary lockfile; run bun install --save-text-lockfile --lockfile-only and send bun.lock.`,
+      `${source.path} is Bun's binary lockfile; run bun install --save-text-lockfile --lockfile-only and audit bun.lock.`,
     );
   }
   const { value: document, lineOf } = tree.parse(source, readJsonc);
@@ -40,50 +39,103 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
   if (!isJsonObject(workspaces) || !isJsonObject(workspaces[''])) throw wrong('its "workspaces" has no root');
   if (!isJsonObject(packages)) throw wrong('its "packages" is not an object');
 
-  const lock = new LockBuilder(source.path, 'Run bun install and audit the new lockfile');
+  const lock = new LockBuilder(new LockedProject(source, tree, 'bun'));
   if (!KNOWN_VERSIONS.includes(lockfileVersion)) lock.notices.push(unknownVersionNotice(source.path, lockfileVersion));
-  const top = addPackages(lock, packages, lineOf);
-  const overridden = overriddenNames(document.overrides);
-  const readMember = memberReader(source, tree);
-  for (const [path, workspace] of Object.entries(workspaces)) {
-    if (!isJsonObject(workspace)) {
-      lock.add(invalidEntry(path));
-      continue;
-    }
-    const folder = (path !== '' && top.children?.get(specifierText(workspace.name))) || top;
-    const locked = new Map<string, GraphNode | undefined>();
-    for (const { name, range, section, node } of requirements(lock, path, workspace, folder)) {
-      locked.set(name, node);
-      // A peer that is a development dependency too is installed as that.
-      const isDev = isJsonObject(workspace.devDependencies) && Object.hasOwn(workspace.devDependencies, name);
-      if (node)
-        lock.roots.push({ node, dev: isDev && (section === 'devDependencies' || section === 'peerDependencies') });
-      else if (section === 'dependencies' || section === 'devDependencies') lock.lacksDeclared(name, range);
-    }
-    const manifest = readMember(path);
-    if (manifest) lock.compare(manifest, locked, overridden);
-  }
-  return lock.finish(fileWithLines(source.path));
+  const top: Folder = {};
+  const added = Object.entries(packages).map(([key, value]) => addPackage(lock, top, key, value, lineOf));
+  const released = readSettings(lock, document);
+  for (const [path, workspace] of Object.entries(workspaces)) addWorkspace(lock, top, path, workspace);
+  for (const each of added) addRequirements(lock, each, released);
+  return lock.finish();
 }
 
-function addPackages(lock: LockBuilder, packages: JsonObject, lineOf: JsoncDocument['lineOf']): Folder {
-  const top: Folder = {};
-  const added = Object.entries(packages).map(([key, value]) => {
-    const tuple: readonly unknown[] = Array.isArray(value) ? value : [];
-    const folder = folderAt(top, key);
-    const node = lock.add(readTuple(key, tuple), lineOf(value), tuple.at(-1));
-    folder.node = node;
-    return { key, folder, node, info: tuple.find(isJsonObject) ?? {} };
-  });
-  for (const { key, folder, node, info } of added) {
-    const optionalPeers = new Set<unknown>(Array.isArray(info.optionalPeers) ? info.optionalPeers : []);
-    for (const { name, section, node: required } of requirements(lock, key, info, folder)) {
-      if (section === 'devDependencies' || (section === 'peerDependencies' && optionalPeers.has(name))) continue;
-      if (required) node.requires.push(required);
-      else if (section === 'dependencies') lock.lacks(name);
+/** Compares the overrides and catalogs of package.json with the lockfile's, and returns the names no longer overridden. */
+function readSettings({ comparison, project, nodes }: LockBuilder, document: JsonObject): ReadonlySet<string> {
+  const { root } = project;
+  // The lockfile cannot tell which dependencies an override replaced.
+  const read = (table: unknown): Override[] =>
+    npmOverrides(table, root ?? {}).map((override) => ({ ...override, replaces: undefined }));
+  const recorded = read(document.overrides);
+  comparison.installsPeers = true;
+  comparison.catalogs = catalogsIn(root?.workspaces, root, document);
+  comparison.overrides = new Overrides(recorded);
+  if (!root) return new Set();
+
+  const declared = isJsonObject(root.overrides) ? read(root.overrides) : classicResolutions(root.resolutions);
+  // Most releases of Bun skip an override that selects by parent or range, and so never record it.
+  const plain = declared.filter(({ parents, range }) => parents.length === 0 && range === '');
+  const known = new Set(recorded.map(selectionOf));
+  const honoured = [...plain, ...declared.filter((each) => known.has(selectionOf(each)))];
+  comparison.checkNewOverrides(comparison.unrecorded(honoured, recorded, catalogsIn(document)), nodes);
+  const names = new Set(declared.map(({ name }) => name));
+  comparison.overrides = new Overrides(recorded.filter(({ name }) => names.has(name)));
+  return new Set(recorded.map(({ name }) => name).filter((name) => !names.has(name)));
+}
+
+function addWorkspace(lock: LockBuilder, top: Folder, path: string, workspace: unknown): void {
+  if (!isJsonObject(workspace)) return void lock.add(invalidEntry(path));
+  const { comparison } = lock;
+  const folder = (path !== '' && top.children?.get(specifierText(workspace.name))) || top;
+  const found = requirements(lock, path, workspace, folder);
+  for (const { name, range, section, node } of found) {
+    // A peer that is a development dependency too is installed as that.
+    const isDev = isJsonObject(workspace.devDependencies) && Object.hasOwn(workspace.devDependencies, name);
+    const dev = isDev && (section === 'devDependencies' || section === 'peerDependencies');
+    if (node) lock.roots.push({ node, dev });
+    else if (section === 'optionalDependencies')
+      comparison.leavesOut('optional', name, comparison.catalogs(name, range));
+    else if (section !== 'peerDependencies') comparison.lacksDeclared(name, range, dev);
+  }
+  const manifest = lock.project.workspace(path);
+  if (manifest) comparison.checkProject(manifest, finderOf(found));
+}
+
+interface Added {
+  readonly key: string;
+  readonly folder: Folder;
+  readonly node: LockNode;
+  readonly info: JsonObject;
+}
+
+function addPackage(
+  lock: LockBuilder,
+  top: Folder,
+  key: string,
+  value: unknown,
+  lineOf: JsoncDocument['lineOf'],
+): Added {
+  const tuple: readonly unknown[] = Array.isArray(value) ? value : [];
+  const folder = folderAt(top, key);
+  const node = lock.add(readTuple(key, tuple), lineOf(value), tuple.at(-1));
+  folder.node = node;
+  return { key, folder, node, info: tuple.find(isJsonObject) ?? {} };
+}
+
+function addRequirements(lock: LockBuilder, { key, folder, node, info }: Added, released: ReadonlySet<string>): void {
+  const { comparison } = lock;
+  const optionalPeers = new Set<unknown>(Array.isArray(info.optionalPeers) ? info.optionalPeers : []);
+  const found = requirements(lock, key, info, folder);
+  for (const { name, range, section, node: required } of found) {
+    const isPeer = section === 'peerDependencies';
+    if (section === 'devDependencies' || (isPeer && optionalPeers.has(name))) continue;
+    if (required) node.requires.push(required);
+    else if (section === 'dependencies') comparison.lacks(name, range);
+    else if (isPeer) comparison.leavesOut('peer', name, range);
+    if (required && !isPeer && released.has(name)) {
+      comparison.checkRequirement({ name, range, parent: parentOf(node) }, [required.locked]);
     }
   }
-  return top;
+  if (node.locked.kind === 'own') comparison.checkFolder(node.locked, finderOf(found));
+}
+
+/** What the lockfile names without an entry has been reported already, unless it is asked for differently now. */
+function finderOf(found: readonly Requirement[]): FindLocked {
+  const byName = new Map(found.toReversed().map((each) => [each.name, each]));
+  return (name, range) => {
+    const recorded = byName.get(name);
+    if (recorded?.node) return [recorded.node.locked];
+    return recorded?.range === range && recorded.section !== 'peerDependencies' ? [] : undefined;
+  };
 }
 
 function folderAt(top: Folder, key: string): Folder {
@@ -101,13 +153,13 @@ interface Requirement {
   readonly name: string;
   readonly range: string;
   readonly section: string;
-  readonly node: GraphNode | undefined;
+  readonly node: LockNode | undefined;
 }
 
 function requirements(lock: LockBuilder, owner: string, info: JsonObject, from: Folder): Requirement[] {
   return SECTIONS.flatMap((section) =>
     lock.table(owner, info[section]).map(([name, range]) => {
-      let node: GraphNode | undefined;
+      let node: LockNode | undefined;
       for (let at: Folder | undefined = from; at && !node; at = at.parent) node = at.children?.get(name)?.node;
       return { name, range: specifierText(range), section, node };
     }),
@@ -122,5 +174,6 @@ function readTuple(key: string, [descriptor, address]: readonly unknown[]): Lock
   // Bun's `link:` names a package that was registered anywhere on the machine.
   if (version.startsWith('link:')) return notFromRegistry(name, version);
   const resolved = typeof address === 'string' && /^https?:.*\.tgz/.test(address) ? address : '';
-  return readPackageEntry(name, { version, resolved });
+  const locked = readPackageEntry(name, { version, resolved });
+  return exactVersion(version) === undefined ? locked : askedByRange(locked);
 }

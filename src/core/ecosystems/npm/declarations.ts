@@ -1,6 +1,5 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import type { FileTree } from '../../model/file-tree.js';
 import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
 
 export const SECTIONS = ['optionalDependencies', 'dependencies', 'devDependencies', 'peerDependencies'] as const;
@@ -36,7 +35,7 @@ export function readPackageJson(file: SourceFile): JsonObject {
   const manifest = readJson(file);
   const wrong = (cause: string): Error => shapeFailure(file, 'a package.json', cause);
   if (!isJsonObject(manifest)) throw wrong('it is not a JSON object');
-  if ('lockfileVersion' in manifest) throw wrong('it is a lockfile, so send it as package-lock.json');
+  if ('lockfileVersion' in manifest) throw wrong('it is a lockfile, so name it package-lock.json');
   for (const section of SECTIONS) {
     const value = manifest[section];
     // Old packages write an empty array for "none".
@@ -46,18 +45,9 @@ export function readPackageJson(file: SourceFile): JsonObject {
   return manifest;
 }
 
-/**
- * Makes the function that reads the package.json in a folder, which is relative to a lockfile. It gives each file once,
- * because a lockfile can spell one folder in any number of ways.
- */
-export function memberReader(lockfile: SourceFile, tree: FileTree): (folder: string) => JsonObject | undefined {
-  const seen = new Set<SourceFile>();
-  return (folder) => {
-    const file = tree.beside(lockfile, `${folder}/package.json`);
-    if (!file || seen.has(file)) return undefined;
-    seen.add(file);
-    return tree.parse(file, readPackageJson);
-  };
+export function isRequiredPeer({ peerDependenciesMeta }: JsonObject, name: string): boolean {
+  const meta = isJsonObject(peerDependenciesMeta) ? peerDependenciesMeta[name] : undefined;
+  return !(isJsonObject(meta) && meta.optional);
 }
 
 /** What to show as `requested` for a value that should have been a string. */

@@ -4,26 +4,20 @@ import { foldersAbove, groupByFolder, pathMatcher } from '../../model/file-patte
 import type { FileTree } from '../../model/file-tree.js';
 import { baseName, folderOf } from '../../model/paths.js';
 import { typosquatFinder } from '../../typosquats/typosquat-finder.js';
-import { bunLockParser } from './bun-lock.js';
 import { readPackageJson } from './declarations.js';
+import { LOCKFILE_PARSERS } from './lockfiles.js';
 import { packageJsonParser } from './package-json.js';
-import { packageLockParser } from './package-lock.js';
-import { pnpmLockParser } from './pnpm-lock.js';
 import { exactVersion, isPackageName, MAX_RANGE_LENGTH } from './specifier.js';
 import { STARTER_ADVISORIES } from './starter-advisories.js';
 import { NpmTyposquats } from './typosquats.js';
 import { npmVersions } from './version.js';
 import { workspaceTest } from './workspace-members.js';
-import { yarnLockParser } from './yarn-lock.js';
 
 declare module '../../model/ecosystem.js' {
   interface EcosystemNames {
     npm: true;
   }
 }
-
-/** These formats cover the package.json beside them, and those of their workspaces. */
-const LOCKFILE_PARSERS = [packageLockParser, yarnLockParser, pnpmLockParser, bunLockParser];
 
 export const npm: EcosystemDefinition = {
   name: 'npm',

@@ -2,6 +2,7 @@ import type { UnresolvedReason } from '../../model/audit-result.js';
 import type { Origin } from '../../model/manifest.js';
 import type { JsonObject } from '../../model/read-json.js';
 import { specifierText } from './declarations.js';
+import { RUSH_SCOPE } from './rush.js';
 import { exactVersion, followAlias, isPackageName, specifierKind } from './specifier.js';
 
 interface LockedPackage {
@@ -18,9 +19,8 @@ interface LockedPackage {
 export type Locked =
   | LockedPackage
   | { readonly kind: 'unresolved'; readonly id: string; readonly requested: string; readonly reason: UnresolvedReason }
-  | { readonly kind: 'own' };
-
-const OWN: Locked = { kind: 'own' };
+  /** `address` is there for a folder that is installed as a package, which a workspace is not. */
+  | { readonly kind: 'own'; readonly address?: string; readonly name?: string };
 
 function locked(name: string, version: string, origin: Origin, entry: JsonObject, mismatched = false): Locked {
   return { kind: 'package', name, version, origin, entry, mismatched };
@@ -33,6 +33,11 @@ function unresolved(id: string, requested: string, reason: UnresolvedReason): Lo
 export const invalidEntry = (id: string, requested = ''): Locked => unresolved(id, requested, 'invalid');
 export const notFromRegistry = (id: string, requested: string): Locked =>
   unresolved(id, requested, 'not-from-registry');
+
+/** What was asked for by name and range came from a registry, however that registry lays out its addresses. */
+export function askedByRange(entry: Locked): Locked {
+  return entry.kind === 'package' && entry.origin === 'tarball' ? { ...entry, origin: 'registry' } : entry;
+}
 
 /** Reads npm's `name`, `version` and `resolved`. The other package managers' entries are translated to these fields. */
 export function readPackageEntry(folderName: string, entry: JsonObject): Locked {
@@ -55,9 +60,10 @@ function gitIn(from: unknown): string {
 }
 
 function readByAddress(name: string, version: string | undefined, address: string, entry: JsonObject): Locked {
+  if (name.startsWith(RUSH_SCOPE) && address.startsWith('file:')) return { kind: 'own', name };
   switch (specifierKind(address)) {
     case 'own-folder':
-      return OWN;
+      return address.startsWith('workspace:') ? { kind: 'own' } : { kind: 'own', address };
     case 'git':
     case 'outside-folder':
       return unresolved(name, address, 'not-from-registry');
@@ -83,8 +89,8 @@ function readTarball(name: string, version: string | undefined, url: string, ent
 // A registry is recognised by the path of a tarball and never by its host, because mirrors serve real packages.
 const MAX_URL_LENGTH = 2048;
 const MAX_FILE_NAME_LENGTH = 255;
-/** `<name>/-/<file>.tgz`; cnpm mirrors write `download` for the dash. */
-const REGISTRY_PATH = /\/(?:(@[^/]+)\/)?([^/]+)\/(?:-|download)\/(?:@[^/]+\/)?\2-([^/]+)\.tgz$/;
+/** `<name>/-/<file>.tgz`; cnpm mirrors write `download` for the dash, and Gitea adds the version as a folder. */
+const REGISTRY_PATH = /\/(?:(@[^/]+)\/)?([^/]+)\/(?:-|download)\/(?:[@\d][^/]*\/)?\2-([^/]+)\.tgz$/;
 
 function pathOf(url: string): string {
   return url

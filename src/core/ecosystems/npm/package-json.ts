@@ -2,12 +2,24 @@ import semver from 'semver';
 import type { SourceFile } from '../../model/audit-request.js';
 import type { Unresolved, UnresolvedReason } from '../../model/audit-result.js';
 import { checkPackageCount, shapeFailure } from '../../model/file-failures.js';
+import type { FileTree } from '../../model/file-tree.js';
 import { findKeyLines } from '../../model/json-scan.js';
-import type { DeclaringFile, Dependency, ManifestParser, Notice, ParsedManifest } from '../../model/manifest.js';
+import type {
+  DeclaringFile,
+  Dependency,
+  ManifestParser,
+  Notice,
+  ParseContext,
+  ParsedManifest,
+} from '../../model/manifest.js';
 import { declarationsOf, readPackageJson, SECTIONS, specifierText, type Declaration } from './declarations.js';
+import { unlockedPackage } from './lock-comparison.js';
+import { lockedFolders } from './lockfiles.js';
+import { packageManagerOf } from './package-manager.js';
 import { exactVersion, followAlias, isPackageName, MAX_RANGE_LENGTH, specifierKind } from './specifier.js';
 
-const IDENTIFYING_FIELDS = [...SECTIONS, 'name', 'version', 'private', 'scripts', 'workspaces'];
+const ENTRY_POINT_FIELDS = ['type', 'main', 'module', 'exports', 'browser', 'types', 'typings', 'bin', 'sideEffects'];
+const IDENTIFYING_FIELDS = [...SECTIONS, 'name', 'version', 'private', 'scripts', 'workspaces', ...ENTRY_POINT_FIELDS];
 /** A dist-tag such as `latest`, or a pnpm catalog. */
 const TAG = /^(?:[\w.-]+|catalog:.*)$/;
 
@@ -16,13 +28,22 @@ export const packageJsonParser: ManifestParser = {
   extract,
 };
 
-function extract(source: SourceFile): ParsedManifest {
-  const manifest = readPackageJson(source);
-  if (!IDENTIFYING_FIELDS.some((field) => field in manifest)) {
+function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
+  const manifest = tree.parse(source, readPackageJson);
+  // Alone, such a file is more likely the wrong one than a project without dependencies.
+  if (tree.manifestPaths.length === 1 && !IDENTIFYING_FIELDS.some((field) => field in manifest)) {
     throw shapeFailure(source, 'a package.json', 'it has no name, version or dependencies');
   }
   const declarations = declarationsOf(manifest);
   checkPackageCount(declarations.length, source.path);
+  const locked = declarations.length > 0 && lockedFolders(tree).get(source.path);
+  if (locked) {
+    const unlocked = (locked.isWorkspace ? [] : declarations)
+      .filter(({ section }) => section === 'devDependencies')
+      .flatMap(({ name, specifier }) => unlockedPackage(source, 'dev', name, specifierText(specifier)));
+    return { ecosystems: ['npm'], dependencies: [], unresolved: [], ...{ unlocked }, notices: [] };
+  }
+
   const keyPath = (declared?: Declaration): string[] => (declared ? [declared.section, declared.name] : []);
   const file: DeclaringFile = {
     path: source.path,
@@ -62,8 +83,8 @@ function extract(source: SourceFile): ParsedManifest {
     });
   });
 
-  const installsPackages = declarations.length > 0 || manifest.workspaces != null;
-  return { ecosystems: ['npm'], dependencies, unresolved, notices: installsPackages ? [directOnly(source)] : [] };
+  const installsPackages = declarations.length > 0 || (manifest.workspaces != null && !hasManifestsBelow(source, tree));
+  return { ecosystems: ['npm'], dependencies, unresolved, notices: installsPackages ? [directOnly(source, tree)] : [] };
 }
 
 /** Undefined for the project's own packages, which are not listed. */
@@ -82,10 +103,19 @@ function whyUnresolved(specifier: string): UnresolvedReason | undefined {
   }
 }
 
-function directOnly({ path }: SourceFile): Notice {
+/** Workspaces that are part of the audit speak for themselves. */
+function hasManifestsBelow({ path }: SourceFile, tree: FileTree): boolean {
+  const prefix = path.slice(0, -'package.json'.length);
+  return tree.manifestPaths.some(
+    (other) => other !== path && other.startsWith(prefix) && /\/package\.json$/i.test(other),
+  );
+}
+
+function directOnly(source: SourceFile, tree: FileTree): Notice {
+  const { lockfile, command } = packageManagerOf(source, tree);
   return {
     code: 'direct-only',
-    message: `${path} names direct dependencies only, so transitive packages and those of workspaces were not checked. Audit package-lock.json instead.`,
+    message: `${source.path} names direct dependencies only, so transitive packages and those of workspaces were not checked. Audit it with the ${lockfile} that ${command} writes.`,
     incomplete: true,
   };
 }

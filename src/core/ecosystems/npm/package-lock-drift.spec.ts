@@ -1,13 +1,19 @@
-import { audit, jsonText, lockfile, warningsOf } from '../../../../test/support/core-audit.js';
+import { audit, jsonText, lockfile, packagesOf, warningsOf } from '../../../../test/support/core-audit.js';
 
 const auditBeside = (manifest, version = '1.2.0') =>
   audit('package-lock.json', lockfile({ a: { version } }), {
     files: [{ path: 'package.json', content: jsonText(manifest) }],
   });
 
-it.each(['1.1.0', '^2.0.0', '<1.2', 'npm:other@1.2.0'])('is out of date when package.json asks for %s', async (a) => {
+it.each([
+  ['1.1.0', ['a@1.1.0', 'a@1.2.0']],
+  ['^2.0.0', ['a@1.2.0']],
+  ['<1.2', ['a@1.2.0']],
+  ['npm:other@1.2.0', ['a@1.2.0', 'other@1.2.0']],
+])('is out of date when package.json asks for %s', async (a, packages) => {
   const result = await auditBeside({ dependencies: { a } });
-  expect(result).toMatchObject({ complete: false, grade: 'I', packageCount: 1 });
+  expect(result).toMatchObject({ complete: false, grade: 'I' });
+  expect(packagesOf(result)).toEqual(packages);
   expect(warningsOf(result)).toEqual(['lockfile-out-of-date']);
 });
 

@@ -185,7 +185,7 @@ describe('odd entries', () => {
     expect(packagesOf(await auditLock(nested({ a: { version: 'v1.0.2beta' } })))).toEqual(['a@1.0.2-beta']);
   });
 
-  it('says which declared dependencies the lockfile lacks, optional ones and peers aside', async () => {
+  it('says which declared dependencies the lockfile lacks, apart from what npm left out on purpose', async () => {
     const root = {
       dependencies: { a: '1', b: '^2', c: '1' },
       optionalDependencies: { c: '1' },

@@ -1,11 +1,11 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import type { Unresolved } from '../../model/audit-result.js';
 import { declaredLicense } from '../../licenses/declared-license.js';
-import { listSome } from '../../model/excerpt.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import type { Dependency, ManifestParser, Notice, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import type { FileTree } from '../../model/file-tree.js';
+import type { Dependency } from '../../model/manifest.js';
 import { isJsonObject, readJson } from '../../model/read-json.js';
-import { declarationsOf, memberReader, specifierText } from './declarations.js';
+import { declarationsOf, specifierText } from './declarations.js';
 import {
   edgesAmong,
   findInstall,
@@ -17,25 +17,25 @@ import {
   type LockGraph,
   type ProjectFolder,
 } from './install-tree.js';
-import { allows } from './lock-builder.js';
+import { LockComparison, type ParsedLock } from './lock-comparison.js';
+import { LockedProject } from './locked-project.js';
+import { compareInstallTree, requirementsOf } from './package-lock-drift.js';
+import { followAlias, specifierKind } from './specifier.js';
 
-export const packageLockParser: ManifestParser = {
-  files: ['package-lock.json', 'npm-shrinkwrap.json'],
-  extract,
-};
-
-function extract(source: SourceFile, context: ParseContext): ParsedManifest {
-  const tree = readInstallTree(source, context.tree.parse(source, readJson));
-  const sent = sentProjects(source, tree, context);
-  const projects = [...tree.projects, ...sent];
-  const { direct, missing } = resolveDeclared(projects, tree);
+export function readPackageLock(source: SourceFile, files: FileTree): ParsedLock {
+  const tree = readInstallTree(source, files.parse(source, readJson));
+  const comparison = new LockComparison(new LockedProject(source, files, 'npm'));
+  const current = currentProjects(comparison.project, tree);
+  const projects = [...tree.projects, ...current];
   const graph = readLockGraph(tree);
+  compareInstallTree(comparison, tree, graph, current);
   const knowsRoot = projects.some(({ path }) => path === '');
-  const isDirect = directness(tree, graph, direct, knowsRoot);
+  const isDirect = directness(tree, graph, declaredInstalls(projects, tree), knowsRoot);
+  const fromRegistry = tarballsAskedByRange(comparison, tree, projects);
 
   const file = { path: source.path, linesOf: tree.linesOf };
   const dependencies: Dependency[] = [];
-  const unresolved = [...missing];
+  const unresolved: Unresolved[] = [];
   const mismatched: string[] = [];
   for (const install of tree.installs) {
     const { locked } = install;
@@ -47,7 +47,7 @@ function extract(source: SourceFile, context: ParseContext): ParsedManifest {
       ecosystem: 'npm',
       name,
       version,
-      origin,
+      origin: fromRegistry.has(install) ? 'registry' : origin,
       direct: isDirect(install),
       // `devOptional` is not dev: such a package can reach production.
       dev: entry.dev === true || (tree.flagsDev ? false : null),
@@ -59,17 +59,9 @@ function extract(source: SourceFile, context: ParseContext): ParsedManifest {
     });
   }
 
-  const notices: Notice[] = [];
-  const drifted = sent.flatMap((project) => driftedDependencies(project, tree));
-  const missingNames = missing.map(({ id }) => id);
-  if (missing.length > 0) notices.push(outOfDate(source, 'lacks dependencies that the project declares', missingNames));
-  if (drifted.length > 0) notices.push(outOfDate(source, 'locks versions that package.json does not allow', drifted));
-  const lost = lostDependencies(tree, graph);
-  if (lost.length > 0) notices.push(outOfDate(source, 'lacks dependencies that its packages require', lost));
-  if (mismatched.length > 0) notices.push(resolvedMismatch(source, mismatched));
   const places = dependencies.map(({ place }) => place);
   const edges = tree.hasGraph ? edgesAmong(places, graph) : undefined;
-  return { ecosystems: ['npm'], dependencies, edges, unresolved, notices };
+  return comparison.finish({ ecosystems: ['npm'], dependencies, edges, unresolved, notices: [] }, mismatched);
 }
 
 interface Lockfile extends InstallTree {
@@ -77,11 +69,10 @@ interface Lockfile extends InstallTree {
   readonly hasGraph: boolean;
 }
 
-/** The package.json files sent for the root and its workspaces, which may be newer than the lockfile's copies. */
-function sentProjects(source: SourceFile, { projects }: InstallTree, { tree }: ParseContext): ProjectFolder[] {
-  const readMember = memberReader(source, tree);
+/** The package.json files of the root and its workspaces, which may be newer than the lockfile's copies. */
+function currentProjects(project: LockedProject, { projects }: InstallTree): ProjectFolder[] {
   return ['', ...projects.map(({ path }) => path)].flatMap((path) => {
-    const manifest = readMember(path);
+    const manifest = project.workspace(path);
     return manifest ? { path, manifest } : [];
   });
 }
@@ -130,7 +121,7 @@ function readInstallTree(source: SourceFile, lock: unknown): Lockfile {
   const tree = readNestedTree(dependencies, source.content);
   if (!tree.installs.some(({ entry }) => isJsonObject(entry))) {
     if (tree.installs.length > 0 || 'devDependencies' in lock) {
-      throw wrong('it has no locked entries and looks like a package.json, so send it under that name');
+      throw wrong('it has no locked entries and looks like a package.json, so give it that name');
     }
     // Version 1 alone has neither list for a project without dependencies.
     if (lockfileVersion !== 1) throw wrong('it lists no "packages" and no "dependencies"');
@@ -140,68 +131,54 @@ function readInstallTree(source: SourceFile, lock: unknown): Lockfile {
   return { ...tree, flagsDev: lockfileVersion !== undefined, hasGraph };
 }
 
-function resolveDeclared(
-  projects: readonly ProjectFolder[],
+function declaredInstalls(projects: readonly ProjectFolder[], tree: InstallTree): Set<Install> {
+  return new Set(
+    projects.flatMap(({ path, manifest }) => {
+      const scope = tree.scopeAt(path);
+      return declarationsOf(manifest).flatMap(({ name }) => findInstall(scope, name) ?? []);
+    }),
+  );
+}
+
+/**
+ * Finds the installs that came from a registry although their address does not show it. One request by address is
+ * enough to make a tarball, since npm reuses it for every range that its version fits.
+ */
+function tarballsAskedByRange(
+  comparison: LockComparison,
   tree: InstallTree,
-): { direct: Set<Install>; missing: Unresolved[] } {
-  const direct = new Set<Install>();
-  const missing: Unresolved[] = [];
-  for (const { path, manifest } of projects) {
-    const scope = tree.scopeAt(path);
-    for (const { name, specifier, section } of declarationsOf(manifest)) {
-      const install = findInstall(scope, name);
-      if (install) direct.add(install);
-      // npm may rightly leave out optional and peer dependencies.
-      else if (section === 'dependencies' || section === 'devDependencies') {
-        missing.push({ id: name, requested: specifierText(specifier), reason: 'no-version' });
-      }
-    }
+  projects: readonly ProjectFolder[],
+): ReadonlySet<Install> {
+  const tarballs = new Set(
+    tree.installs.filter(({ locked }) => locked.kind === 'package' && locked.origin === 'tarball'),
+  );
+  if (tarballs.size === 0) return tarballs;
+  const isByRange = (specifier: unknown): boolean =>
+    specifierKind(followAlias('', specifierText(specifier)).specifier) === 'registry';
+  // Version 1 puts the address in `version`, or in `from`, when that is what was asked for.
+  const byRange = new Set(
+    [...tarballs].filter(
+      ({ entry }) =>
+        tree.layout === 'nested' && isJsonObject(entry) && isByRange(entry.version) && isByRange(entry.from),
+    ),
+  );
+  const byAddress = new Set<Install>();
+  const requirements = [
+    ...tree.installs.flatMap((install) => requirementsOf(install, tree)),
+    ...projects.flatMap(({ path, manifest }) => {
+      const [scope, parent] = [tree.scopeAt(path), { name: specifierText(manifest.name), isProject: true }];
+      return declarationsOf(manifest).map(({ name, specifier }) => ({
+        name,
+        range: specifierText(specifier),
+        parent,
+        target: findInstall(scope, name),
+      }));
+    }),
+  ];
+  for (const requirement of requirements) {
+    const { target } = requirement;
+    if (!target || !tarballs.has(target)) continue;
+    (comparison.specifiersFor(requirement).every(isByRange) ? byRange : byAddress).add(target);
   }
-  return { direct, missing };
-}
-
-/**
- * The dependencies of a package.json that are locked as something it does not allow, so that `npm install` would
- * replace what was audited. Tags, addresses and peers say nothing certain about the locked version.
- */
-function driftedDependencies({ path, manifest }: ProjectFolder, tree: InstallTree): string[] {
-  const scope = tree.scopeAt(path);
-  // npm's releases differ on which section wins for a name that is in two, so either may satisfy.
-  const satisfied = new Map<string, boolean>();
-  for (const declared of declarationsOf(manifest)) {
-    const install = declared.section === 'peerDependencies' ? undefined : findInstall(scope, declared.name);
-    if (!install || satisfied.get(declared.name)) continue;
-    satisfied.set(declared.name, allows(declared.name, specifierText(declared.specifier), install.locked));
-  }
-  return [...satisfied].filter(([, fits]) => !fits).map(([name]) => name);
-}
-
-/**
- * What locked packages require and the lockfile holds nowhere, as after a bad merge: npm would fetch it unaudited.
- * npm may rightly leave out what is optional or bundled, and all that an optional or unused package needs.
- */
-function lostDependencies({ installs }: InstallTree, { unmet }: LockGraph): string[] {
-  if (unmet.length === 0) return [];
-  const present = new Set(installs.map(({ folderName }) => folderName));
-  return unmet.flatMap(({ install: { entry }, name }) => {
-    if (present.has(name) || !isJsonObject(entry)) return [];
-    if (entry.optional || entry.extraneous || entry.inBundle || entry.bundleDependencies) return [];
-    return isJsonObject(entry.optionalDependencies) && Object.hasOwn(entry.optionalDependencies, name) ? [] : name;
-  });
-}
-
-function outOfDate({ path }: SourceFile, cause: string, names: readonly string[]): Notice {
-  return {
-    code: 'lockfile-out-of-date',
-    message: `${path} ${cause}: ${listSome(names)}. Run npm install and audit the new lockfile.`,
-    incomplete: true,
-  };
-}
-
-function resolvedMismatch({ path }: SourceFile, names: readonly string[]): Notice {
-  return {
-    code: 'resolved-mismatch',
-    message: `In ${path}, "resolved" points at another package or version than the one that was checked: ${listSome(names)}. Find out who changed these entries, and regenerate the lockfile.`,
-    incomplete: true,
-  };
+  return new Set([...byRange].filter((install) => !byAddress.has(install)));
 }

@@ -1,15 +1,17 @@
 // The layouts of versions 5, 6 and 9: https://github.com/pnpm/spec/tree/master/lockfile
 import type { SourceFile } from '../../model/audit-request.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import { normalizePath } from '../../model/file-tree.js';
-import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import { normalizePath, type FileTree } from '../../model/file-tree.js';
 import { isJsonObject, type JsonObject } from '../../model/read-json.js';
 import { readYaml, type YamlStream } from '../../model/read-yaml.js';
-import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
-import { memberReader, specifierText } from './declarations.js';
-import { LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
-import { isOutsideProject } from './specifier.js';
+import { unknownVersionNotice } from '../../model/resolution-graph.js';
+import { specifierText } from './declarations.js';
+import { LockBuilder, type LockNode } from './lock-builder.js';
+import type { FindLocked, ParsedLock } from './lock-comparison.js';
+import { askedByRange, invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
+import { LockedProject } from './locked-project.js';
+import { ignoredOptionalTest, readPnpmSettings } from './pnpm-settings.js';
+import { exactVersion, isOutsideProject, splitDescriptor } from './specifier.js';
 
 const KNOWN_VERSIONS = [5, 6, 9];
 const PRODUCTION_SECTIONS = ['dependencies', 'optionalDependencies'];
@@ -22,37 +24,75 @@ interface PnpmDocument {
   readonly importers: JsonObject;
   readonly packages: JsonObject;
   readonly snapshots: JsonObject;
-  readonly overrides: unknown;
+  readonly whole: JsonObject;
 }
 
-type Find = (name: string, reference: string) => GraphNode | undefined;
+type Find = (name: string, reference: string) => LockNode | undefined;
 
-export const pnpmLockParser: ManifestParser = {
-  files: ['pnpm-lock.yaml'],
-  companions: ['pnpm-workspace.yaml'],
-  extract,
-};
-
-function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
+export function readPnpmLock(source: SourceFile, tree: FileTree): ParsedLock {
   const yaml = tree.parse(source, readYaml);
-  const lock = new LockBuilder(source.path, 'Run pnpm install and audit the new lockfile');
+  const lock = new LockBuilder(new LockedProject(source, tree, 'pnpm'));
   const documents = yaml.documents.filter((each) => each !== '').map((each) => readDocument(source, each));
   if (documents.every(holdsToolsAlone)) throw shapeFailure(source, 'a pnpm lockfile', 'it describes no project');
   const unknown = documents.find(({ major }) => !KNOWN_VERSIONS.includes(major));
   if (unknown) lock.notices.push(unknownVersionNotice(source.path, unknown.major));
 
-  const readMember = memberReader(source, tree);
+  const own = documents.findLast((each) => !holdsToolsAlone(each));
   for (const document of documents) {
-    const find = addPackages(lock, document, yaml);
-    const overridden = overriddenNames(document.overrides);
-    const isProject = !holdsToolsAlone(document);
-    for (const [folder, importer] of Object.entries(document.importers)) {
-      const locked = addImporter(lock, folder, importer, find);
-      const manifest = isProject && readMember(folder);
-      if (manifest) lock.compare(manifest, locked, overridden);
+    const folders: FolderEntry[] = [];
+    const find = addPackages(lock, document, yaml, folders);
+    const importers = Object.entries(document.importers).map(([folder, importer]) => ({
+      folder,
+      locked: addImporter(lock, folder, importer, find),
+    }));
+    if (holdsToolsAlone(document)) continue;
+    if (document === own) readPnpmSettings(lock, document.whole);
+    const isIgnored = ignoredOptionalTest(document.whole);
+    for (const { folder, locked } of importers) {
+      const manifest = lock.project.workspace(folder);
+      if (!manifest) continue;
+      const findLocked = finderOf(locked);
+      lock.comparison.checkProject(
+        manifest,
+        (name, range) => findLocked(name, range) ?? (isIgnored(manifest, name) ? [] : undefined),
+      );
+    }
+    for (const { entry, locked } of folders) lock.comparison.checkFolder(entry, finderOf(locked));
+    addLinks(lock, importers);
+  }
+  return lock.finish();
+}
+
+/** What an importer or a package requires, by name: an entry, or else the reference that has none. */
+type Required = ReadonlyMap<string, LockNode | string>;
+
+interface FolderEntry {
+  readonly entry: Locked;
+  readonly locked: Required;
+}
+
+function finderOf(required: Required): FindLocked {
+  return (name) => {
+    const found = required.get(name);
+    return found === undefined ? undefined : typeof found === 'string' ? [] : [found.locked];
+  };
+}
+
+/** A link has no entry. It leads to a workspace, to another folder of the project, or out of the project. */
+function addLinks(lock: LockBuilder, importers: readonly { folder: string; locked: Required }[]): void {
+  const workspaces = new Set(importers.map(({ folder }) => normalizePath(folder)));
+  for (const { folder, locked } of importers) {
+    for (const [name, reference] of locked) {
+      if (typeof reference !== 'string' || !reference.startsWith('link:')) continue;
+      const written = reference.slice('link:'.length);
+      const isAbsolute = !written.startsWith('.') && isOutsideProject(written);
+      const target = isAbsolute ? written : normalizePath(`${folder.slice(0, 1024)}/${written}`);
+      if (workspaces.has(target)) continue;
+      const entry = lock.project.adopt(readPackageEntry(name, { version: `link:${target}` }));
+      if (entry.kind === 'own') lock.comparison.checkFolder(entry, () => undefined);
+      else lock.add(entry.kind === 'unresolved' ? { ...entry, requested: reference } : entry);
     }
   }
-  return lock.finish(fileWithLines(source.path));
 }
 
 function readDocument(source: SourceFile, document: unknown): PnpmDocument {
@@ -68,8 +108,7 @@ function readDocument(source: SourceFile, document: unknown): PnpmDocument {
   // Before version 9, a project without workspaces has its dependencies at the top.
   const importers = 'importers' in document || major >= 9 ? section('importers') : { '.': document };
   if (Object.keys(importers).length === 0) throw wrong('it has no "importers"');
-  const { overrides } = document;
-  return { major, importers, packages: section('packages'), snapshots: section('snapshots'), overrides };
+  return { major, importers, packages: section('packages'), snapshots: section('snapshots'), whole: document };
 }
 
 function holdsToolsAlone({ importers }: PnpmDocument): boolean {
@@ -79,13 +118,19 @@ function holdsToolsAlone({ importers }: PnpmDocument): boolean {
   });
 }
 
-function addPackages(lock: LockBuilder, { major, packages, snapshots }: PnpmDocument, yaml: YamlStream): Find {
-  const nodes = new Map<string, GraphNode>();
+function addPackages(
+  lock: LockBuilder,
+  { major, packages, snapshots }: PnpmDocument,
+  yaml: YamlStream,
+  folders: FolderEntry[],
+): Find {
+  const nodes = new Map<string, LockNode>();
   // Any number of snapshots may share one entry, which is read once.
   const lockedByKey = new Map<string, Locked>();
-  const add = (key: string, entry: unknown): GraphNode => {
+  const add = (key: string, entry: unknown): LockNode => {
     const entryKey = major > 6 && withoutPeers(key) in packages ? withoutPeers(key) : key;
     const locked = lockedByKey.get(entryKey) ?? readPnpmEntry(key, entry, major);
+    if (!lockedByKey.has(entryKey) && isJsonObject(entry)) addBundled(lock, locked, entry);
     lockedByKey.set(entryKey, locked);
     const resolution = isJsonObject(entry) && isJsonObject(entry.resolution) ? entry.resolution : {};
     return lock.add(locked, yaml.lineOf(entry), resolution.integrity);
@@ -105,23 +150,28 @@ function addPackages(lock: LockBuilder, { major, packages, snapshots }: PnpmDocu
   for (const [key, node] of nodes) {
     const instance = instances[key];
     const tables = isJsonObject(instance) ? PRODUCTION_SECTIONS.map((section) => instance[section]) : [instance];
+    const locked = node.locked.kind === 'own' ? new Map<string, LockNode | string>() : undefined;
+    if (locked) folders.push({ entry: node.locked, locked });
     for (const [name, value] of tables.flatMap((table) => lock.table(key, table))) {
       const reference = specifierText(value);
       const required = find(name, reference);
       if (required) node.requires.push(required);
-      else if (!reference.startsWith('link:')) lock.lacks(name);
+      else if (!reference.startsWith('link:')) lock.comparison.lacks(name);
+      locked?.set(name, required ?? reference);
     }
   }
   return find;
 }
 
-function addImporter(
-  lock: LockBuilder,
-  folder: string,
-  importer: unknown,
-  find: Find,
-): Map<string, GraphNode | undefined> {
-  const locked = new Map<string, GraphNode | undefined>();
+/** pnpm names what a package's archive brings along, and locks none of it. */
+function addBundled({ comparison }: LockBuilder, locked: Locked, entry: JsonObject): void {
+  const bundled = entry.bundledDependencies;
+  if (Array.isArray(bundled)) for (const name of bundled) comparison.leavesOut('bundled', specifierText(name), '*');
+  else if (bundled === 'true' && locked.kind === 'package') comparison.bundlesUnnamed(locked.name);
+}
+
+function addImporter(lock: LockBuilder, folder: string, importer: unknown, find: Find): Required {
+  const locked = new Map<string, LockNode | string>();
   if (!isJsonObject(importer)) {
     lock.add(invalidEntry(folder));
     return locked;
@@ -130,17 +180,13 @@ function addImporter(
     for (const [name, value] of lock.table(folder, importer[section])) {
       const reference = specifierText(isJsonObject(value) ? value.version : value);
       const node = find(name, reference);
-      locked.set(name, node);
-      if (node) lock.roots.push({ node, dev: !PRODUCTION_SECTIONS.includes(section) });
-      else if (!reference.startsWith('link:')) lock.lacksDeclared(name, reference);
-      else if (leavesProject(folder, reference.slice('link:'.length))) lock.add(notFromRegistry(name, reference));
+      const dev = !PRODUCTION_SECTIONS.includes(section);
+      locked.set(name, node ?? reference);
+      if (node) lock.roots.push({ node, dev });
+      else if (!reference.startsWith('link:')) lock.comparison.lacksDeclared(name, reference, dev);
     }
   }
   return locked;
-}
-
-function leavesProject(folder: string, target: string): boolean {
-  return isOutsideProject(target.startsWith('.') ? normalizePath(`${folder.slice(0, 1024)}/${target}`) : target);
 }
 
 /** pnpm fetches a commit from these hosts as an archive. */
@@ -173,12 +219,16 @@ function readPnpmEntry(key: string, entry: unknown, major: number): Locked {
   const resolution = isJsonObject(entry.resolution) ? entry.resolution : {};
   const tarball = specifierText(resolution.tarball);
   if (resolution.type === 'git') return notFromRegistry(name, specifierText(resolution.repo));
-  if (GIT_ARCHIVE.test(tarball) || resolution.gitHosted === 'true') return notFromRegistry(name, tarball);
+  // The key of a package from a registry ends in its version, and that of any other in its address.
+  const isFromRegistry = name === keyName && exactVersion(reference) !== undefined;
+  if ((!isFromRegistry && GIT_ARCHIVE.test(tarball)) || resolution.gitHosted === 'true')
+    return notFromRegistry(name, tarball);
   if (reference.startsWith('runtime:')) return notFromRegistry(name, reference);
   if (resolution.type === 'directory') {
     return readPackageEntry(name, { version: `file:${specifierText(resolution.directory)}` });
   }
   // Some registries' tarballs are given relative to the registry, which says nothing more than the key.
   const resolved = /^(?:https?|file):/i.test(tarball) ? tarball : '';
-  return readPackageEntry(name, { version: entry.version ?? reference, resolved });
+  const locked = readPackageEntry(name, { version: entry.version ?? reference, resolved });
+  return isFromRegistry ? askedByRange(locked) : locked;
 }

@@ -5,7 +5,7 @@ import { isJsonObject, readJson, readJsonc, type JsonObject } from '../../model/
 import { readYaml } from '../../model/read-yaml.js';
 import { hasWildcard, wildcardTest } from '../../model/wildcards.js';
 import { readPackageJson, specifierText } from './declarations.js';
-import { splitDescriptor } from './lock-builder.js';
+import { splitDescriptor } from './specifier.js';
 
 type FolderTest = (folder: string) => boolean;
 
@@ -58,7 +58,10 @@ function recordedFolders(lockfile: SourceFile, tree: FileTree): string[] | undef
     case 'bun.lock':
       return keysOf(tree.parse(lockfile, readJsonc).value, 'workspaces');
     default:
-      return keysOf(tree.parse(lockfile, readJson), 'packages');
+      // npm keeps a former workspace as `extraneous`, without locking what it asks for.
+      return Object.entries(objectOr(objectOr(tree.parse(lockfile, readJson)).packages))
+        .filter(([, entry]) => objectOr(entry).extraneous !== true)
+        .map(([folder]) => folder);
   }
 }
 

@@ -3,53 +3,71 @@ import { unescape } from 'node:querystring';
 import type { SourceFile } from '../../model/audit-request.js';
 import { shapeFailure } from '../../model/file-failures.js';
 import { normalizePath, type FileTree } from '../../model/file-tree.js';
-import type { ParsedManifest } from '../../model/manifest.js';
 import { isJsonObject, type JsonObject } from '../../model/read-json.js';
 import { readYaml, type YamlStream } from '../../model/read-yaml.js';
-import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
-import { declarationsOf, memberReader, specifierText } from './declarations.js';
-import { allows, LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
-import { specifierKind } from './specifier.js';
+import { unknownVersionNotice } from '../../model/resolution-graph.js';
+import { catalogsIn } from './catalogs.js';
+import { declarationsOf, specifierText } from './declarations.js';
+import { LockBuilder, parentOf, type LockNode } from './lock-builder.js';
+import type { FindLocked, ParsedLock } from './lock-comparison.js';
+import { askedByRange, invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
+import { LockedProject } from './locked-project.js';
+import { berryResolutions, Overrides } from './overrides.js';
+import { allows, specifierKind, splitDescriptor } from './specifier.js';
 
 const NEWEST_VERSION = 10;
 /** This cap keeps the work linear when a file has very many entries of one name. */
 const MAX_CANDIDATES = 16;
-const REMEDY = 'Run yarn install and audit the new lockfile; if "resolutions" replaces them, send package.json too';
 
 interface BerryEntry {
-  readonly node: GraphNode;
+  readonly node: LockNode;
   readonly descriptors: readonly (readonly [name: string, range: string])[];
   readonly requires: readonly (readonly [name: string, range: string])[];
   /** The folder of a workspace. */
   readonly folder?: string;
+  readonly name?: string;
 }
 
-export function readBerryLock(source: SourceFile, tree: FileTree): ParsedManifest {
-  const lock = new LockBuilder(source.path, REMEDY);
+export function readBerryLock(source: SourceFile, tree: FileTree): ParsedLock {
+  const lock = new LockBuilder(new LockedProject(source, tree, 'yarn'));
+  const { comparison, project } = lock;
   const entries = addEntries(lock, source, tree.parse(source, readYaml));
-  const readMember = memberReader(source, tree);
-  const root = readMember('.');
-  const overridden = overriddenNames(root?.resolutions);
-  const resolve = resolverOf(entries, root && overridden);
+  const { root } = project;
+  comparison.overrides = new Overrides(berryResolutions(root?.resolutions));
+  comparison.catalogs = catalogsIn(project.settingsBeside('.yarnrc.yml'));
+  if (!root) comparison.hint = '; if "resolutions" replaces them, audit it together with package.json';
+  const resolve = resolverOf(entries, root && comparison.overrides);
 
-  for (const { node, requires, folder } of entries) {
-    const manifest = folder === undefined ? undefined : folder === '.' ? root : readMember(folder);
+  const folders: [Locked, FindLocked][] = [];
+  for (const { node, requires, folder, name: ownName = '' } of entries) {
+    const manifest = folder === undefined ? undefined : project.workspace(folder);
     const devByName = devFlagsOf(manifest ?? {});
-    const locked = new Map<string, GraphNode | undefined>();
+    const parent = { ...parentOf(node), name: ownName, isProject: folder !== undefined };
+    const locked = new Map<string, readonly LockNode[]>();
     for (const [name, range] of requires) {
-      const targets = resolve(name, range);
-      locked.set(name, targets[0]);
-      if (targets.length === 0 && folder === undefined) lock.lacks(name);
-      else if (targets.length === 0) lock.lacksDeclared(name, range);
+      const requirement = { name, range, parent };
+      const [wanted = range] = comparison.specifiersFor(requirement);
+      const targets = resolve(name, range, wanted);
+      const dev = devByName.get(name) ?? null;
+      if (node.locked.kind === 'own') locked.set(name, targets);
+      if (targets.length === 0 && folder === undefined) comparison.lacks(name, wanted);
+      else if (targets.length === 0) comparison.lacksDeclared(name, wanted, dev);
+      else if (wanted !== range && !manifest)
+        comparison.checkRequirement(
+          requirement,
+          targets.map((each) => each.locked),
+        );
       for (const target of targets) {
         if (folder === undefined) node.requires.push(target);
-        else lock.roots.push({ node: target, dev: devByName.get(name) ?? null });
+        else lock.roots.push({ node: target, dev });
       }
     }
-    if (manifest) lock.compare(manifest, locked, overridden);
+    const find: FindLocked = (name) => locked.get(name)?.map((each) => each.locked);
+    if (manifest) comparison.checkProject({ ...manifest, name: ownName }, find);
+    else if (node.locked.kind === 'own') folders.push([node.locked, find]);
   }
-  return lock.finish(fileWithLines(source.path));
+  for (const [locked, find] of folders) comparison.checkFolder(locked, find);
+  return lock.finish();
 }
 
 function addEntries(lock: LockBuilder, source: SourceFile, { documents, lineOf }: YamlStream): BerryEntry[] {
@@ -61,7 +79,7 @@ function addEntries(lock: LockBuilder, source: SourceFile, { documents, lineOf }
   if (!(Number(version) <= NEWEST_VERSION)) lock.notices.push(unknownVersionNotice(source.path, version));
 
   const entries: BerryEntry[] = [];
-  const byResolution = new Map<string, GraphNode>();
+  const byResolution = new Map<string, LockNode>();
   const folders = new Set<string>();
   for (const [key, value] of Object.entries(document)) {
     if (key === '__metadata') continue;
@@ -78,11 +96,11 @@ function addEntries(lock: LockBuilder, source: SourceFile, { documents, lineOf }
     if (folder !== undefined && folders.has(folder)) throw wrong('two of its workspaces have one folder');
     if (folder !== undefined) folders.add(folder);
     const requires = lock.table(key, value.dependencies).map(([name, range]) => [name, specifierText(range)] as const);
-    entries.push({ node, descriptors, requires, folder });
+    entries.push({ node, descriptors, requires, folder, name: splitDescriptor(resolution)[0] });
   }
   // Yarn always writes the root, so a file without it was cut short.
   if (!folders.has('.')) {
-    lock.lacks('the root workspace');
+    lock.comparison.lacks('the root workspace');
     lock.rootsPartial = true;
   }
   return entries;
@@ -99,19 +117,19 @@ function devFlagsOf(manifest: JsonObject): Map<string, boolean> {
 
 /**
  * Under `resolutions` and catalogs, an entry is filed under the range that replaced the one its dependents show.
- * Such a dependent gets the entries of that name that nobody asks for, or else those that could stand in.
+ * Where that replacement is unknown or has no entry, the dependent gets the entries of that name that nobody asks for, or else those that could stand in.
  * `overridden` is undefined without a package.json, when any name may have been replaced.
  */
 function resolverOf(
   entries: readonly BerryEntry[],
-  overridden: ReadonlySet<string> | undefined,
-): (name: string, range: string) => readonly GraphNode[] {
+  overridden: Overrides | undefined,
+): (name: string, range: string, replacement: string) => readonly LockNode[] {
   const keyOf = (name: string, range: string): string => `${name}@${plainRange(range)}`;
   const required = new Set(entries.flatMap(({ requires }) => requires.map((each) => keyOf(...each))));
-  const exact = new Map<string, GraphNode[]>();
-  const byName = new Map<string, GraphNode[]>();
-  const unrequired = new Map<string, GraphNode[]>();
-  const file = (index: Map<string, GraphNode[]>, key: string, node: GraphNode): void => {
+  const exact = new Map<string, LockNode[]>();
+  const byName = new Map<string, LockNode[]>();
+  const unrequired = new Map<string, LockNode[]>();
+  const file = (index: Map<string, LockNode[]>, key: string, node: LockNode): void => {
     const nodes = index.get(key) ?? [];
     if (nodes.length < MAX_CANDIDATES && !nodes.includes(node)) index.set(key, [...nodes, node]);
   };
@@ -122,8 +140,8 @@ function resolverOf(
       if (!required.has(keyOf(name, range)) && !range.includes('builtin<')) file(unrequired, name, node);
     }
   }
-  return (name, range) => {
-    const found = exact.get(keyOf(name, range));
+  return (name, range, replacement) => {
+    const found = exact.get(keyOf(name, replacement)) ?? exact.get(keyOf(name, range));
     if (found) return found;
     const isReplaced = range.startsWith('catalog:') || overridden?.has(name);
     if (isReplaced === false) return [];
@@ -153,22 +171,33 @@ function unpatched(resolution: string): string {
   return inner;
 }
 
+const RELATIVE_FOLDER = /^(file|link|portal):(?![\\/~]|[a-z]:)([^#]*)/i;
+const MAX_NESTED_FOLDERS = 8;
+
+/** A relative path starts at the workspace or folder that asks for it, which its `locator` names. */
+function folderAt(locator: string, depth = 0): string {
+  const [, reference] = splitDescriptor(locator);
+  const address = before(reference, '::');
+  if (address.startsWith('workspace:')) return address.slice('workspace:'.length);
+  const path = RELATIVE_FOLDER.exec(address)?.[2];
+  if (path === undefined || depth > MAX_NESTED_FOLDERS) return '.';
+  const asker = new URLSearchParams(reference.slice(address.length + '::'.length)).get('locator') ?? '';
+  return normalizePath(`${folderAt(asker, depth + 1)}/${path}`);
+}
+
 /** Tells what a resolution installs: https://yarnpkg.com/protocols */
 function readBerryEntry(resolution: string, version: unknown): Locked {
   const [name, reference] = splitDescriptor(resolution);
   const address = before(reference, '::');
   const parameters = new URLSearchParams(reference.slice(address.length + '::'.length));
   if (address.startsWith('npm:')) {
-    return readPackageEntry(name, { version: address.slice('npm:'.length), resolved: parameters.get('__archiveUrl') });
+    const entry = { version: address.slice('npm:'.length), resolved: parameters.get('__archiveUrl') };
+    return askedByRange(readPackageEntry(name, entry));
   }
   if (address.startsWith('exec:') || address.includes('#commit=')) return notFromRegistry(name, address);
 
-  const [, protocol, path] = /^(file|link|portal):(\.[^#]*)/.exec(address) ?? [];
-  // A relative path starts at the workspace that asks for it.
-  const base = /@workspace:(.*)/.exec(parameters.get('locator') ?? '')?.[1] ?? '.';
-  const resolved = protocol
-    ? `${protocol}:${normalizePath(`${base}/${path}`)}`
-    : address.replace(/^(file:[^#]*)#.*/, '$1');
+  const protocol = RELATIVE_FOLDER.exec(address)?.[1];
+  const resolved = protocol ? `${protocol}:${folderAt(resolution)}` : address.replace(/^(file:[^#]*)#.*/, '$1');
   if (specifierKind(resolved) === 'registry') return invalidEntry(name, address);
   return readPackageEntry(name, { version, resolved });
 }

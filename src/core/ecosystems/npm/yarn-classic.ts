@@ -2,25 +2,25 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { checkPackageCount, shapeFailure, syntaxFailure } from '../../model/file-failures.js';
 import { baseName, folderOf, type FileTree } from '../../model/file-tree.js';
-import type { ParsedManifest } from '../../model/manifest.js';
 import type { JsonObject } from '../../model/read-json.js';
-import { fileWithLines, unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
+import { unknownVersionNotice, type GraphNode } from '../../model/resolution-graph.js';
 import { declarationsOf, readPackageJson, specifierText } from './declarations.js';
-import { LockBuilder, overriddenNames, splitDescriptor } from './lock-builder.js';
-import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
-import { followAlias, specifierKind } from './specifier.js';
+import { LockBuilder, parentOf, type LockNode } from './lock-builder.js';
+import { isFolder, type FindLocked, type ParsedLock } from './lock-comparison.js';
+import { askedByRange, invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
+import { LockedProject } from './locked-project.js';
+import { classicResolutions, Overrides } from './overrides.js';
+import { followAlias, specifierKind, splitDescriptor } from './specifier.js';
 import { declaredWorkspaces, workspacePatterns } from './workspace-members.js';
 
-const REMEDY =
-  'Run yarn install and audit the new lockfile; if these are workspaces, send their package.json files too';
-
-export function readClassicLock(source: SourceFile, tree: FileTree): ParsedManifest {
+export function readClassicLock(source: SourceFile, tree: FileTree): ParsedLock {
   const entries = readClassicEntries(source);
   const version = /^# yarn lockfile v(\d+)/m.exec(source.content)?.[1];
   if (version === undefined && !entries.some(({ fields }) => fields.has('version'))) {
     throw shapeFailure(source, 'a Yarn lockfile', 'it has no header and no locked entries');
   }
-  const lock = new LockBuilder(source.path, REMEDY);
+  const lock = new LockBuilder(new LockedProject(source, tree, 'yarn'));
+  const { comparison, project } = lock;
   if (version !== undefined && version !== '1') lock.notices.push(unknownVersionNotice(source.path, version));
 
   const companion = tree.beside(source, 'package.json');
@@ -28,8 +28,13 @@ export function readClassicLock(source: SourceFile, tree: FileTree): ParsedManif
   const hasWorkspaces = root !== undefined && workspacePatterns(root).length > 0;
   const members = hasWorkspaces ? sentWorkspaces(root, source, tree) : [];
   const ownNames = new Set(members.map(({ name }) => name));
+  const resolutions = classicResolutions(project.root?.resolutions);
+  comparison.overrides = new Overrides(resolutions);
+  if (!root || (hasWorkspaces && members.length === 0)) {
+    comparison.hint = '; if these are workspaces, audit it together with their package.json files';
+  }
 
-  const byPattern = new Map<string, GraphNode>();
+  const byPattern = new Map<string, LockNode>();
   const added = entries.map((entry) => {
     const node = lock.add(readEntry(entry), entry.line, integrityOf(entry));
     if (entry.broken) lock.add(invalidEntry(splitDescriptor(entry.patterns[0] ?? '')[0], `line ${entry.line}`));
@@ -41,21 +46,33 @@ export function readClassicLock(source: SourceFile, tree: FileTree): ParsedManif
     for (const { name, range, optional } of entry.requires) {
       const target = byPattern.get(`${name}@${range}`);
       if (target) node.requires.push(target);
-      else if (!optional && !ownNames.has(name) && !isFolder(range)) lock.lacks(name);
+      else if (!optional && !ownNames.has(name) && !isFolder(range)) comparison.lacks(name, range);
       if (target && target !== node) required.add(target);
+      // An entry keeps the ranges that a resolution replaced, even after that resolution is gone.
+      if (target && project.root) comparison.checkRequirement({ name, range, parent: parentOf(node) }, [target.locked]);
     }
   }
 
-  for (const manifest of root ? [root, ...members] : []) addRoots(lock, manifest, byPattern, ownNames);
+  const find: FindLocked = (name, range) => {
+    const node = byPattern.get(`${name}@${range}`);
+    return node ? [node.locked] : ownNames.has(name) || isFolder(range) ? [] : undefined;
+  };
+  for (const manifest of root ? [root, ...members] : []) {
+    addRoots(lock, manifest, byPattern);
+    comparison.checkProject(manifest, find);
+  }
+  for (const { node } of added) comparison.checkFolder(node.locked, find);
+  // Yarn locks what each resolution asks for, used or not.
+  const unrecorded = resolutions.filter(({ name, specifier }) => !byPattern.has(`${name}@${specifier}`));
+  comparison.checkNewOverrides(unrecorded, lock.nodes);
   for (const { node } of lock.roots) required.add(node);
-  const overridden = overriddenNames(root?.resolutions);
   const unclaimed = added.filter(
-    ({ entry, node }) => !required.has(node) && !overridden.has(splitDescriptor(entry.patterns[0] ?? '')[0]),
+    ({ entry, node }) => !required.has(node) && !comparison.overrides.has(splitDescriptor(entry.patterns[0] ?? '')[0]),
   );
   // With workspaces, what nothing asks for belongs to one whose package.json was not sent.
   lock.rootsPartial = !root || (hasWorkspaces && (members.length === 0 || unclaimed.length > 0));
   if (lock.rootsPartial) for (const { node } of unclaimed) lock.roots.push({ node, dev: null });
-  return lock.finish(fileWithLines(source.path));
+  return lock.finish();
 }
 
 interface ClassicEntry {
@@ -127,28 +144,10 @@ function sentWorkspaces(root: JsonObject, lockfile: SourceFile, tree: FileTree):
   });
 }
 
-/** Yarn rewrites the paths of folders, so their patterns need not be spelled as they were asked for. */
-function isFolder(range: string): boolean {
-  return specifierKind(range).endsWith('-folder');
-}
-
-function addRoots(
-  lock: LockBuilder,
-  manifest: JsonObject,
-  byPattern: ReadonlyMap<string, GraphNode>,
-  ownNames: ReadonlySet<unknown>,
-): void {
-  const declarations = declarationsOf(manifest).filter(({ section }) => section !== 'peerDependencies');
-  const lockedNames = new Set<string>();
-  for (const { name, specifier, section } of declarations) {
-    const node = byPattern.get(`${name}@${specifierText(specifier)}`);
-    if (!node) continue;
-    lock.roots.push({ node, dev: section === 'devDependencies' });
-    lockedNames.add(name);
-  }
-  for (const { name, specifier } of declarations) {
-    const range = specifierText(specifier);
-    if (!lockedNames.has(name) && !ownNames.has(name) && !isFolder(range)) lock.lacksDeclared(name, range);
+function addRoots(lock: LockBuilder, manifest: JsonObject, byPattern: ReadonlyMap<string, LockNode>): void {
+  for (const { name, specifier, section } of declarationsOf(manifest)) {
+    const node = section !== 'peerDependencies' && byPattern.get(`${name}@${specifierText(specifier)}`);
+    if (node) lock.roots.push({ node, dev: section === 'devDependencies' });
   }
 }
 
@@ -161,7 +160,11 @@ function readEntry({ patterns, fields }: ClassicEntry): Locked {
   if (kind === 'git') return notFromRegistry(name, specifier);
   const address = fields.get('resolved') ?? (kind === 'registry' ? '' : specifier);
   if (address.startsWith('https://codeload.github.com/')) return notFromRegistry(name, address);
-  return readPackageEntry(name, { version: fields.get('version'), resolved: address.replace(/#[\da-f]{40}$/, '') });
+  const locked = readPackageEntry(name, {
+    version: fields.get('version'),
+    resolved: address.replace(/#[\da-f]{40}$/, ''),
+  });
+  return kind === 'registry' ? askedByRange(locked) : locked;
 }
 
 /** Before Yarn 1.10, the only hash is the SHA-1 after the address. */
