@@ -11,14 +11,16 @@ import {
   times,
   TREE_SHAPES,
 } from '../../../test/support/growing-inputs.js';
+import { MORE_MANIFEST_SHAPES } from '../../../test/support/growing-formats.js';
 import { items, project, properties, reference } from '../../../test/support/msbuild.js';
 import { FILE_RULES, PARSERS } from './parse-manifest.js';
 
 const SIZE = 100;
 const RANDOM = fc.sample(fc.noBias(fc.nat()), { seed: 1, numRuns: 4999 });
 
+const SHAPES_BY_FILE = { ...MANIFEST_SHAPES, ...MORE_MANIFEST_SHAPES };
 const SHAPES = [
-  ...Object.entries(MANIFEST_SHAPES).flatMap(([filename, shapes]) =>
+  ...Object.entries(SHAPES_BY_FILE).flatMap(([filename, shapes]) =>
     Object.entries(shapes).map(([name, make]) => [
       `${filename} with ${name}`,
       (...size) => request(filename, ...make(...size)),
@@ -31,7 +33,7 @@ const SHAPES = [
 it.each(PARSERS.map((parser) => [parser.label ?? parser.files[0], parser]))(
   'has several shapes for the parser of %s',
   (_, parser) => {
-    const own = Object.entries(MANIFEST_SHAPES).filter(
+    const own = Object.entries(SHAPES_BY_FILE).filter(
       ([path]) =>
         (FILE_RULES.parserOf({ path }) ?? PARSERS.find((each) => each.recognizes?.({ path, content: '' }))) === parser,
     );

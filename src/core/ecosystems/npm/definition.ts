@@ -5,6 +5,10 @@ import type { FileTree } from '../../model/file-tree.js';
 import { baseName, folderOf } from '../../model/paths.js';
 import { typosquatFinder } from '../../typosquats/typosquat-finder.js';
 import { readPackageJson } from './declarations.js';
+import { denoJsonParser } from './deno-json.js';
+import { denoLockParser } from './deno-lock.js';
+import { denoCoverage } from './deno-workspace.js';
+import { libmanParser } from './libman.js';
 import { LOCKFILE_PARSERS } from './lockfiles.js';
 import { packageJsonParser } from './package-json.js';
 import { exactVersion, isPackageName, MAX_RANGE_LENGTH } from './specifier.js';
@@ -33,8 +37,14 @@ export const npm: EcosystemDefinition = {
   cycloneDxDevProperty: 'cdx:npm:package:development',
   findTyposquat: typosquatFinder(NpmTyposquats),
   starterAdvisories: STARTER_ADVISORIES,
-  parsers: [...LOCKFILE_PARSERS, { ...packageJsonParser, installFolders: ['node_modules'], validate: readPackageJson }],
-  coverage,
+  parsers: [
+    ...LOCKFILE_PARSERS,
+    { ...packageJsonParser, installFolders: ['node_modules'], validate: readPackageJson },
+    denoLockParser,
+    denoJsonParser,
+    libmanParser,
+  ],
+  coverage: (paths, tree) => new Map([...denoCoverage(paths, tree), ...coverage(paths, tree)]),
 };
 
 /** A package manager ignores the first lockfile when the second lies beside it. */
