@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Failure, messageOf, type FailureKind } from '../core/model/errors.js';
 import { LIMITS } from '../core/model/limits.js';
 import { decodeText } from '../core/model/decode-text.js';
+import { MEGABYTE } from '../core/model/units.js';
 import { say } from './terminal.js';
 
 export interface Call {
@@ -82,7 +83,7 @@ export class ApiClient {
     const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     // A service hangs up on a body past its limit, which would look like a broken network.
     if (payload && payload.length > LIMITS.manifestBodyBytes) {
-      const limit = `${LIMITS.manifestBodyBytes / 2 ** 20} MB`;
+      const limit = `${LIMITS.manifestBodyBytes / MEGABYTE} MB`;
       throw new Failure(
         'too-large',
         `The files exceed the ${limit} that a service takes. Scan folders apart, or use --exclude.`,

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { DAY_MS } from '../../core/model/units.js';
 import type { PackageRecord } from '../../upstream/registries/package-record.js';
 import type { RegistryCacheStore, StoredPackage } from '../../upstream/registries/registry-cache-store.js';
 import { DamagedTable, type Row, TableFile, writeTable } from '../../upstream/feeds/table-file.js';
 import { withCacheLock } from './cache-lock.js';
 
-const KEPT_MS = 30 * 86_400_000;
+const KEPT_MS = 30 * DAY_MS;
 const MAX_ROWS = 20_000;
 
 /** A row is the time of the answer, a space, and the record. */

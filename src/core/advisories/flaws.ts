@@ -1,3 +1,4 @@
+import { DAY_MS } from '../model/units.js';
 import type { Advisory } from './advisory.js';
 import { cveKey } from './cve-table.js';
 import { holds, type ParsedInterval, parseInterval, type Scheme } from './version-intervals.js';
@@ -18,7 +19,6 @@ export interface Flaw<Member extends FlawRecord = FlawRecord> {
   readonly sharedCves: readonly string[];
 }
 
-const DAY_MS = 86_400_000;
 const DUPLICATE_TITLE = /^duplicate advisory\b/i;
 
 /**

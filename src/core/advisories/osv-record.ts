@@ -1,6 +1,7 @@
 // https://ossf.github.io/osv-schema/
 import type { EcosystemDefinition } from '../model/ecosystem.js';
 import { Failure } from '../model/errors.js';
+import { DAY_MS } from '../model/units.js';
 import type { Advisory, AdvisoryDetails, AffectedPackage, Interval } from './advisory.js';
 import { EVENT_KINDS, intervalsOf, type OsvEvent } from './osv-ranges.js';
 import { bestCvss, severityOfCvss, severityOfLabel } from './severity.js';
@@ -22,7 +23,6 @@ export type OsvReading =
 
 type Fields = Readonly<Record<string, unknown>>;
 
-const DAY_MS = 86_400_000;
 const MAX_SUMMARY_LENGTH = 300;
 const ID = /^[a-z\d][\w.:-]{0,127}$/i;
 const PACKAGE_NAME = /^[^\p{Cc}\p{Cs}]{1,512}$/u;

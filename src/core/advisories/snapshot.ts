@@ -1,11 +1,11 @@
 import type { Ecosystem, EcosystemDefinition, PackageRef } from '../model/ecosystem.js';
+import { DAY_MS } from '../model/units.js';
 import type { AdvisoryIndex } from './advisory-index.js';
 import { type Exploitation, type Match, NO_EXPLOITATION, withExploitation } from './exploitation.js';
 import { starterIndex } from './starter-index.js';
 import { uncheckedGaps, type UnreadableByPackage } from './unchecked-advisories.js';
 import type { AdvisoryGap, AdvisorySnapshot, FeedStatus, Vulnerability } from '../model/vulnerability.js';
 
-const DAY_MS = 86_400_000;
 const HEALTH_ROUTE = '/api/health';
 
 /** What an ecosystem's last good sync left. Times are milliseconds since 1970. */

@@ -1,10 +1,11 @@
 import { decodeText } from '../model/decode-text.js';
 import { MAX_PATH_LENGTH } from '../model/file-tree.js';
 import type { SkippedFile, SourceFile } from '../model/audit-request.js';
+import { MEGABYTE } from '../model/units.js';
 import { FILE_RULES } from './parse-manifest.js';
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
-const megabytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MB`;
+const megabytes = (bytes: number): string => `${Math.round(bytes / MEGABYTE)} MB`;
 
 /** Why something cannot be read; it completes "because …". */
 export interface Obstacle {

@@ -1,6 +1,5 @@
+import { DAY_MS } from '../model/units.js';
 import type { Severity } from '../model/vulnerability.js';
-
-export const DAY_MS = 86_400_000;
 
 /** How many days a finding of each severity may stay open. */
 export type Deadlines = Readonly<Record<Lowercase<Severity>, number>>;

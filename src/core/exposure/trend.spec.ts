@@ -1,5 +1,5 @@
+import { DAY_MS } from '../model/units.js';
 import { Decisions } from '../triage/decisions.js';
-import { DAY_MS } from './aging.js';
 import { openByDay, unsuppressedSpans } from './trend.js';
 
 const FINDING = { projectId: 'shop', ecosystem: 'npm', name: 'alpha', ids: ['GHSA-1'] };

@@ -1,7 +1,7 @@
+import { DAY_MS } from '../model/units.js';
 import type { Severity } from '../model/vulnerability.js';
 import type { Decisions, TriageSubject } from '../triage/decisions.js';
 import { suppresses } from '../triage/triage.js';
-import { DAY_MS } from './aging.js';
 
 export const DEFAULT_TREND_DAYS = 90;
 export const MAX_TREND_DAYS = 730;

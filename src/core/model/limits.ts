@@ -1,4 +1,4 @@
-const MEGABYTE = 1024 * 1024;
+import { MEGABYTE } from './units.js';
 
 /** Input past one of these is refused. */
 export const LIMITS = {

@@ -1,10 +1,11 @@
+import { HOUR_MS } from '../model/units.js';
 import { retryAfterMs } from '../network/http.js';
 
 export const MAX_RETRIES = 3;
 
 const GROWTH = 4;
 const JITTER = 0.1;
-const MAX_RETRY_AFTER_MS = 3_600_000;
+const MAX_RETRY_AFTER_MS = HOUR_MS;
 
 export interface RetryInput {
   readonly firstWaitMs: number;

@@ -1,4 +1,5 @@
-export const DAY_MS = 86_400_000;
+import { DAY_MS } from '../../core/model/units.js';
+
 export const SCHEDULES = ['daily', 'weekly'] as const;
 export type Schedule = (typeof SCHEDULES)[number];
 

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
+import { HOUR_MS } from '../../core/model/units.js';
 import { Database } from '../../platform/database/database.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { FRESH_MS } from '../../upstream/registries/cached-package.js';
@@ -8,7 +9,6 @@ import type { RegistryCacheStore, StoredPackage } from '../../upstream/registrie
 import { RegistryPackage } from './registry-package.entity.js';
 import { deleteAllButNewest, selectPackages, upsertPackages } from './registry-package.queries.js';
 
-const HOUR_MS = 3_600_000;
 const KEPT_MS = 30 * 24 * HOUR_MS;
 const MAX_ROWS = 200_000;
 /** Short statements, since the embedded database runs one at a time and requests wait behind each. */

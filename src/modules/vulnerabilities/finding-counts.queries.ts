@@ -1,6 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { DAY_MS } from '../../core/model/units.js';
 import type { Severity } from '../../core/model/vulnerability.js';
-import { AGE_BUCKETS, DAY_MS, type Deadlines } from '../../core/exposure/aging.js';
+import { AGE_BUCKETS, type Deadlines } from '../../core/exposure/aging.js';
 import type { OpenFinding } from '../../core/exposure/current-state.js';
 import type { Span } from '../../core/exposure/trend.js';
 import type { TriageSubject } from '../../core/triage/decisions.js';

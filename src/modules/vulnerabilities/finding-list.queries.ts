@@ -1,7 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { DAY_MS } from '../../core/model/units.js';
 import { SEVERITIES, type Severity } from '../../core/model/vulnerability.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
-import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
+import { levelOf, type Deadlines } from '../../core/exposure/aging.js';
 import type { DecisionScope } from '../../core/triage/decisions.js';
 import type { TriageState } from '../../core/triage/triage.js';
 import { FINDING_COLUMNS, milliseconds, type StoredFinding } from './finding.queries.js';

@@ -1,8 +1,9 @@
 import { ApiProperty, OmitType } from '@nestjs/swagger';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
-import { DAY_MS, levelOf, type Deadlines } from '../../core/exposure/aging.js';
+import { levelOf, type Deadlines } from '../../core/exposure/aging.js';
 import { FINDING_STATUSES, openedAt, type FindingStatus } from '../../core/exposure/finding.js';
+import { DAY_MS } from '../../core/model/units.js';
 import { suppresses, TRIAGE_STATES, type TriageState } from '../../core/triage/triage.js';
 import { VulnerabilityDto } from '../advisories/advisory.dto.js';
 import type { ListedFinding } from './finding-list.queries.js';

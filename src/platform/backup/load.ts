@@ -1,9 +1,10 @@
 import type { EntityManager, Kysely, MikroORM } from '@mikro-orm/postgresql';
 import pg from 'pg';
 import { Failure } from '../../core/model/errors.js';
+import { MEGABYTE } from '../../core/model/units.js';
 import type { Entry, Header, Heading, Row } from './backup-file.js';
 
-const BATCH_CHARACTERS = 4 * 2 ** 20;
+const BATCH_CHARACTERS = 4 * MEGABYTE;
 /** The protocol counts a statement's parameters in 16 bits. */
 const BATCH_VALUES = 10_000;
 

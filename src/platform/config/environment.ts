@@ -1,14 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
+import { decodeText } from '../../core/model/decode-text.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 export function readEnvFile(path = '.env'): Variables {
   if (!existsSync(path)) return {};
-  const bytes = readFileSync(path);
-  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-  return parseEnv(text);
+  return parseEnv(decodeText(readFileSync(path)));
 }
 
 /** Adds what `.env` sets to the process's environment, which wins where both have a value. */

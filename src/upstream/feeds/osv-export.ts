@@ -5,6 +5,7 @@ import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { isAdvisoryId, type OsvReading, readOsvRecord } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
+import { MEGABYTE } from '../../core/model/units.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
 import { packagesNamedIn } from './unreadable-records.js';
 import { zipEntries } from './zip-entries.js';
@@ -12,7 +13,7 @@ import { zipEntries } from './zip-entries.js';
 /** Where OSV moves a record that no longer names any package, as withdrawn ones often do not. */
 export const NO_ECOSYSTEM = '[EMPTY]';
 
-export const MAX_RECORD_BYTES = 8 * 1024 * 1024;
+export const MAX_RECORD_BYTES = 8 * MEGABYTE;
 const MAX_ROW_LENGTH = 1024;
 /** The list is newest first, so reading stops once this many rows have been too old. */
 const MAX_OLD_ROWS = 1000;

@@ -2,6 +2,7 @@ import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { isAdvisoryId, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure } from '../../core/model/errors.js';
+import { DAY_MS } from '../../core/model/units.js';
 import { UpstreamError } from '../http/upstream-error.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
 import { type ExportedRecord, NO_ECOSYSTEM, OsvExport, type UnreadableRecord } from './osv-export.js';
@@ -9,7 +10,6 @@ import { type Acceptance, nextMark } from './shrinkage.js';
 import { ADVISORY_SOURCES, type SourceCounts } from './source-counts.js';
 import { type UnreadableList, updateUnreadable } from './unreadable-records.js';
 
-const DAY_MS = 86_400_000;
 const FULL_PASS_EVERY_MS = DAY_MS;
 /** A record can be exported well after the time it carries. */
 const OVERLAP_MS = 2 * DAY_MS;

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { MEGABYTE } from '../../core/model/units.js';
 import { CachedPackage } from './cached-package.js';
 import type { RegistryClient } from './package-record.js';
 import type { RegistryCacheStore, StoredPackage } from './registry-cache-store.js';
@@ -22,7 +23,7 @@ export class PackageCache {
 
   constructor(private readonly options: CacheOptions) {
     this.memory = new LRUCache({
-      maxSize: options.memoryBytes ?? 64 * 1024 * 1024,
+      maxSize: options.memoryBytes ?? 64 * MEGABYTE,
       sizeCalculation: (entry) => entry.size,
     });
   }

@@ -1,10 +1,11 @@
+import { MEGABYTE } from '../../core/model/units.js';
 import { retryAfterMs } from '../../core/network/http.js';
 import type { Credentials } from '../http/credentials.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
 import { UpstreamError } from '../http/upstream-error.js';
 
 /** The document of a much-published npm package runs to tens of megabytes. */
-const LIMITS = { maxBytes: 128 * 1024 * 1024, deadlineMs: 60_000, idleMs: 15_000 };
+const LIMITS = { maxBytes: 128 * MEGABYTE, deadlineMs: 60_000, idleMs: 15_000 };
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 

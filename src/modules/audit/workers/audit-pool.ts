@@ -5,6 +5,7 @@ import type { AuditJob } from '../../../core/audit/audit-job.js';
 import type { AuditRequest } from '../../../core/model/audit-request.js';
 import { Failure, messageOf } from '../../../core/model/errors.js';
 import { LIMITS } from '../../../core/model/limits.js';
+import { MEGABYTE } from '../../../core/model/units.js';
 import { Settings } from '../../../platform/config/settings.js';
 import { ByteBudget } from '../../../platform/load/byte-budget.js';
 import { Log } from '../../../platform/logging/log.js';
@@ -17,7 +18,7 @@ import type { JobOf, OutputKind, OutputOf, WorkerReply, WorkerTask } from './wor
 const IDLE_WORKER_MS = 60_000;
 const QUEUE = { waiters: 512, waitMs: 30_000 };
 /** Jobs with more input than this share one budget, so that their memory does not add up across the workers. */
-const LARGE_JOB_BYTES = 3 * 1024 * 1024;
+const LARGE_JOB_BYTES = 3 * MEGABYTE;
 /** Workers are often killed together, and the pool must have noticed all of them before a job is tried again. */
 const RETRY_DELAY_MS = 200;
 const ADVICE = 'Audit fewer files at once, or ask the operator to raise';

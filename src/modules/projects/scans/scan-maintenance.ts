@@ -1,12 +1,13 @@
 import { LockMode, type EntityManager } from '@mikro-orm/postgresql';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
+import { DAY_MS } from '../../../core/model/units.js';
 import { Settings } from '../../../platform/config/settings.js';
 import { Database } from '../../../platform/database/database.js';
 import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
 import { hasSource, Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
-import { DAY_MS, nextRun } from '../schedule.js';
+import { nextRun } from '../schedule.js';
 import { queueScan } from './scan-worker.js';
 import { PENDING, Scan } from './scan.entity.js';
 import { deleteOldScans } from './scan.queries.js';
