@@ -54,3 +54,20 @@ it('keeps a finding with its own advisory when the flaws that it joined are part
   const { opened } = reconcileFindings([joined], installed('1.0.0'), matcher(2, [{ ...FLAW, id: 'GHSA-2' }, FLAW]));
   expect(opened).toMatchObject([{ vulnerability: { id: 'GHSA-2' } }]);
 });
+
+it.each([
+  ['found again', '1', [FLAW]],
+  ['moved to other versions', '2', [FLAW]],
+  ['fixed', '2', []],
+])('does ten times the work for ten times the findings that are %s', (_, major, found) => {
+  const stepsFor = (count) => {
+    let steps = 0;
+    const counted = (value) => new Proxy(value, { get: (target, key) => (steps++, target[key]) });
+    const versions = (first) => installed(...Array.from({ length: count }, (_, n) => `${first}.0.${n}`));
+    const { changed } = reconcileFindings([], versions(1), matcher(1, [FLAW]));
+    const rulesOut = () => ++steps > 0;
+    reconcileFindings(changed.map(counted), versions(major), { ...matcher(2, found), rulesOut });
+    return steps;
+  };
+  expect(stepsFor(500) / stepsFor(50)).toBeLessThan(12);
+});

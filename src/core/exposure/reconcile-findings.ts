@@ -59,13 +59,15 @@ function reconcilePackage(
   if (matches.length === 0 && findings.length === 0) return;
   const { pairs, unpaired } = pairUp(findings, matches, matcher);
   const installed = new Set(versions.map(versionKey));
-  const open = findings.filter(({ status }) => status === 'open').sort((a, b) => openedAt(a) - openedAt(b));
+  const oldestOpen = oldestOpenById(findings);
 
   for (const match of matches) {
     const previous = pairs.get(match);
     const { pkg, vulnerability } = match;
     // The project has been exposed since the oldest open copy came, whichever version carries the flaw now.
-    const oldest = open.find((finding) => isSameFlaw(finding, match));
+    const oldest = idsOf(vulnerability)
+      .flatMap((id) => oldestOpen.get(id) ?? [])
+      .sort(byAge)[0];
     const next: Finding = {
       id: previous?.id ?? matcher.newId(),
       ecosystem: pkg.ecosystem,
@@ -83,18 +85,28 @@ function reconcilePackage(
     if (!previous || contentOf(previous) !== contentOf(next)) outcome.changed.push(next);
   }
 
+  if (unpaired.size === 0) return;
+  const matchedIds = new Set(matches.flatMap(({ vulnerability }) => idsOf(vulnerability)));
+  const matchedVersions = new Set(matches.flatMap(({ pkg, vulnerability }) => sameVersion(pkg, vulnerability)));
+  const ruledOut = new Map<string, boolean>();
+  const isRuledOut = (ids: readonly string[]): boolean => {
+    const answer = ruledOut.get(ids.join()) ?? versions.every((pkg) => matcher.rulesOut(pkg, ids));
+    ruledOut.set(ids.join(), answer);
+    return answer;
+  };
+
   for (const finding of unpaired) {
     const isInstalled = installed.has(versionKey(finding));
-    const ofSameFlaw = matches.filter((match) => isSameFlaw(finding, match));
     if (finding.status === 'open') {
-      const isRuledOut = versions.every((pkg) => matcher.rulesOut(pkg, idsOf(finding.vulnerability)));
-      if (ofSameFlaw.length === 0 && !isRuledOut) continue;
+      const ids = idsOf(finding.vulnerability);
+      if (!ids.some((id) => matchedIds.has(id)) && !isRuledOut(ids)) continue;
       const status = isInstalled ? 'withdrawn' : matcher.isLeftOut(finding) ? 'removed' : 'fixed';
       const closed: Finding = { ...finding, status, closedAt: matcher.now };
       outcome.changed.push(closed);
       if (status !== 'withdrawn') outcome[status].push(closed);
     } else if (isInstalled && finding.status !== 'withdrawn') {
-      if (ofSameFlaw.some((match) => isSameVersion(finding, match))) outcome.replaced.push(finding);
+      if (sameVersion(finding, finding.vulnerability).some((key) => matchedVersions.has(key)))
+        outcome.replaced.push(finding);
       else outcome.changed.push({ ...finding, status: 'withdrawn' });
     }
   }
@@ -108,38 +120,55 @@ function pairUp(
 ): { pairs: Map<Match, Finding>; unpaired: Set<Finding> } {
   const pairs = new Map<Match, Finding>();
   const unpaired = new Set(findings);
-  const byId = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    for (const id of idsOf(finding.vulnerability)) byId.set(id, [...(byId.get(id) ?? []), finding]);
-  }
-  const isOpen = ({ status }: Finding): boolean => status === 'open';
-  const preferences: ((finding: Finding, match: Match) => boolean)[] = [
-    (finding, match) =>
-      isOpen(finding) && isSameVersion(finding, match) && finding.vulnerability.id === match.vulnerability.id,
-    (finding, match) => isOpen(finding) && isSameVersion(finding, match),
+  const preferences: [KeysOf, (finding: Finding) => boolean][] = [
+    [sameAdvisory, isOpen],
+    [sameVersion, isOpen],
     // A version that was left out has not been upgraded to this one.
-    (finding) => isOpen(finding) && !matcher.isLeftOut(finding),
-    isOpen,
-    isSameVersion,
-    () => true,
+    [sameFlaw, (finding) => isOpen(finding) && !matcher.isLeftOut(finding)],
+    [sameFlaw, isOpen],
+    [sameVersion, () => true],
+    [sameFlaw, () => true],
   ];
-  for (const fits of preferences) {
+  for (const [keysOf, fits] of preferences) {
+    if (unpaired.size === 0 || pairs.size === matches.length) break;
+    // Each stack has the finding that was stored first on top.
+    const stacks = new Map<string, Finding[]>();
+    for (const finding of [...unpaired].filter(fits).reverse()) {
+      for (const key of keysOf(finding, finding.vulnerability)) {
+        const stack = stacks.get(key) ?? [];
+        stacks.set(key, stack);
+        stack.push(finding);
+      }
+    }
     for (const match of matches) {
-      if (pairs.has(match)) continue;
-      const candidates = idsOf(match.vulnerability).flatMap((id) => byId.get(id) ?? []);
-      const finding = candidates.find((each) => unpaired.has(each) && fits(each, match));
-      if (!finding) continue;
-      pairs.set(match, finding);
-      unpaired.delete(finding);
+      for (const key of keysOf(match.pkg, match.vulnerability)) {
+        const stack = stacks.get(key) ?? [];
+        while (!pairs.has(match) && stack.length > 0) {
+          const finding = stack.pop();
+          if (finding && unpaired.delete(finding)) pairs.set(match, finding);
+        }
+      }
     }
   }
   return { pairs, unpaired };
 }
 
-const isSameVersion = (finding: Finding, { pkg }: Match): boolean => versionKey(finding) === versionKey(pkg);
+/** A finding and a match of one package are alike when they have one of these keys in common. */
+type KeysOf = (pkg: PackageRef, vulnerability: Vulnerability) => string[];
 
-function isSameFlaw(finding: Finding, { vulnerability }: Match): boolean {
-  return idsOf(finding.vulnerability).some((id) => id === vulnerability.id || vulnerability.aliases.includes(id));
+const sameFlaw: KeysOf = (_pkg, vulnerability) => idsOf(vulnerability);
+const sameVersion: KeysOf = (pkg, vulnerability) => idsOf(vulnerability).map((id) => `${versionKey(pkg)} ${id}`);
+const sameAdvisory: KeysOf = (pkg, { id }) => [`${versionKey(pkg)} ${id}`];
+
+const isOpen = ({ status }: Finding): boolean => status === 'open';
+const byAge = (a: Finding, b: Finding): number => openedAt(a) - openedAt(b);
+
+function oldestOpenById(findings: readonly Finding[]): Map<string, Finding> {
+  const oldest = new Map<string, Finding>();
+  for (const finding of findings.filter(isOpen).sort(byAge)) {
+    for (const id of idsOf(finding.vulnerability)) if (!oldest.has(id)) oldest.set(id, finding);
+  }
+  return oldest;
 }
 
 function contentOf({ name, version, vulnerability, direct, dev, status, firstSeenAt, reopenedAt }: Finding): string {
