@@ -78,10 +78,18 @@ describe('a failing registry', () => {
   it("shares one deadline between an audit's look-ups", async () => {
     const { hub, refs, fake } = await over();
     const registry = hub.forAudit({ includePrivate: true, deadlineMs: 300 });
+    fake.intercept = (_request, _response, answer) => setTimeout(answer, 200);
+    await registry.lookUp(refs(['a@1.0.0']));
+    expect(statuses(await registry.lookUp(refs(['b@1.0.0'])))).toEqual(['unavailable']);
+  });
+
+  it('does not count the time between look-ups, which an audit may spend waiting for a worker', async () => {
+    const { hub, refs, fake } = await over();
+    const registry = hub.forAudit({ includePrivate: true, deadlineMs: 2000 });
     await registry.lookUp([]);
-    await sleep(310);
+    await sleep(2010);
     fake.intercept = (_request, _response, answer) => setTimeout(answer, 50);
-    expect(statuses(await registry.lookUp(refs(['a@1.0.0'])))).toEqual(['unavailable']);
+    expect(statuses(await registry.lookUp(refs(['a@1.0.0'])))).toEqual(['found']);
   });
 
   it.each([503, 401])('is left alone for a while after a run of %i', async (status) => {

@@ -37,7 +37,7 @@ export interface AuditAccess {
   readonly includePrivate: boolean;
   /** Narrows the private registries to an organization's. The command, which has no organizations, gives none. */
   readonly grants?: () => Promise<MayUse>;
-  /** Counted from the audit's first look-up. */
+  /** The total time that the audit may wait for its look-ups. The time between them does not count. */
   readonly deadlineMs: number;
 }
 
@@ -78,11 +78,20 @@ export class RegistryHub {
   }
 
   forAudit(access: AuditAccess): PackageRegistry {
-    let endsAt: number | undefined;
-    const deadline = (): number => (endsAt ??= performance.now() + access.deadlineMs);
+    let leftMs = access.deadlineMs;
+    let endsAt = 0;
+    let open = 0;
+    const timed = async <Answers>(ask: () => Promise<Answers>): Promise<Answers> => {
+      if (open++ === 0) endsAt = performance.now() + leftMs;
+      try {
+        return await ask();
+      } finally {
+        if (--open === 0) leftMs = endsAt - performance.now();
+      }
+    };
     return {
-      lookUp: (packages) => this.lookUp(packages, access, deadline()),
-      releases: (packages) => this.releases(packages, access, deadline()),
+      lookUp: (packages) => timed(() => this.lookUp(packages, access, endsAt)),
+      releases: (packages) => timed(() => this.releases(packages, access, endsAt)),
     };
   }
 

@@ -71,7 +71,10 @@ export class RegistryProxy implements PackageRegistry {
   }
 }
 
-/** The service's end, for one run of a job. A slow registry keeps a worker only while no other job waits for one. */
+/**
+ * The service's end, for one run of a job. The job gives its worker to a waiting one once a look-up has taken as long as
+ * the work before it, so the work that is repeated never costs more than the registries' deadline.
+ */
 export class RegistryChannel implements TinypoolChannel {
   /** Whether the pool has handed the job to a worker. */
   hasStarted = false;
@@ -79,6 +82,8 @@ export class RegistryChannel implements TinypoolChannel {
   readonly failure = new AbortController();
   private readonly pending = new Set<Promise<void>>();
   private send?: (response: LookupResponse) => void;
+  private workedMs = 0;
+  private workingSince = 0;
 
   constructor(
     private readonly registry: PackageRegistry,
@@ -87,13 +92,17 @@ export class RegistryChannel implements TinypoolChannel {
 
   onMessage(send: (response: LookupResponse) => void): void {
     this.hasStarted = true;
+    this.workingSince = performance.now();
     this.send = send;
   }
 
   postMessage(request: LookupRequest): void {
     const { requestId } = request;
+    const askedAt = performance.now();
+    if (this.pending.size === 0) this.workedMs += askedAt - this.workingSince;
     const timer = setInterval(() => {
-      if (this.isWorkerWanted()) this.send?.({ requestId, answers: null });
+      if (performance.now() - askedAt >= this.workedMs && this.isWorkerWanted())
+        this.send?.({ requestId, answers: null });
     }, POSTPONE_CHECK_MS);
     const answering = this.answer(request)
       .then((answers) => this.send?.({ requestId, answers }))
@@ -101,6 +110,7 @@ export class RegistryChannel implements TinypoolChannel {
       .finally(() => {
         clearInterval(timer);
         this.pending.delete(answering);
+        this.workingSince = performance.now();
       });
     this.pending.add(answering);
   }
