@@ -5,6 +5,7 @@ import { Failure, messageOf } from '../../core/model/errors.js';
 import type { Settings } from '../config/settings.js';
 import type { Log } from '../logging/log.js';
 import { TENANT_FILTER, type TenantScope } from '../tenancy/tenant.entity.js';
+import { Driver } from './driver.js';
 import type { ControlConnection } from './embedded/control-socket.js';
 import { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { reachEmbedded } from './embedded/reach-embedded.js';
@@ -68,6 +69,7 @@ export class Database {
       keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
     };
     const orm = await MikroORM.init({
+      driver: Driver,
       entities: schema.entities,
       dbName: clientConfig.database ?? new pg.Client(clientConfig).database,
       driverOptions: { ...clientConfig, onPoolCreated: releaseBrokenConnections },
