@@ -23,3 +23,17 @@ test('a request that waits too long is refused, and does not block later ones', 
   const outcomes = await Promise.allSettled([budget.take(50), budget.take(2)]);
   expect(outcomes).toMatchObject([{ reason: { kind: 'unavailable' } }, { status: 'fulfilled' }]);
 });
+
+test('a request that comes back goes before those that arrived after it', async () => {
+  const budget = new ByteBudget({ bytes: 1, waiters: 3 }, 'audits');
+  const running = await budget.take(1, 0);
+  const admitted = [];
+  const requests = [2, 3, 1].map(async (arrivedAt) => {
+    const share = await budget.take(1, arrivedAt);
+    admitted.push(arrivedAt);
+    share.keep(0);
+  });
+  running.keep(0);
+  await Promise.all(requests);
+  expect(admitted).toEqual([1, 2, 3]);
+});

@@ -12,10 +12,16 @@ export interface Share {
   keep(bytes: number): void;
 }
 
+interface Waiter {
+  readonly bytes: number;
+  readonly arrivedAt: number;
+  readonly admit: () => void;
+}
+
 /** A budget of bytes, granted in order of arrival. A request larger than the budget takes the whole budget. */
 export class ByteBudget {
   private free: number;
-  private readonly waiting = new Set<{ readonly bytes: number; readonly admit: () => void }>();
+  private readonly waiting: Waiter[] = [];
 
   constructor(
     private readonly limits: BudgetLimits,
@@ -25,10 +31,11 @@ export class ByteBudget {
     this.free = limits.bytes;
   }
 
-  async take(wanted: number): Promise<Share> {
+  /** A request that comes back for another share keeps its place by giving the time when it first arrived. */
+  async take(wanted: number, arrivedAt = performance.now()): Promise<Share> {
     let held = Math.min(wanted, this.limits.bytes);
-    if (this.waiting.size === 0 && held <= this.free) this.free -= held;
-    else await this.wait(held);
+    if (this.waiting.length === 0 && held <= this.free) this.free -= held;
+    else await this.wait(held, arrivedAt);
     return {
       keep: (bytes) => {
         if (bytes >= held) return;
@@ -48,14 +55,14 @@ export class ByteBudget {
     }
   }
 
-  private wait(bytes: number): Promise<void> {
+  private wait(bytes: number, arrivedAt: number): Promise<void> {
     const { waiters, waitMs } = this.limits;
     const busy = (): Failure =>
       new Failure('unavailable', `The service is busy with too many ${this.what}; try again shortly.`);
-    if (this.waiting.size >= waiters) return Promise.reject(busy());
+    if (this.waiting.length >= waiters) return Promise.reject(busy());
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
-        this.waiting.delete(waiter);
+        this.waiting.splice(this.waiting.indexOf(waiter), 1);
         reject(busy());
         this.admitWaiting();
       };
@@ -64,16 +71,16 @@ export class ByteBudget {
         clearTimeout(timer);
         resolve();
       };
-      const waiter = { bytes, admit };
-      this.waiting.add(waiter);
+      const waiter = { bytes, arrivedAt, admit };
+      this.waiting.splice(this.waiting.findLastIndex((other) => other.arrivedAt <= arrivedAt) + 1, 0, waiter);
+      this.admitWaiting();
     });
   }
 
   private admitWaiting(): void {
-    for (const waiter of this.waiting) {
-      if (waiter.bytes > this.free) return;
+    for (let waiter = this.waiting[0]; waiter && waiter.bytes <= this.free; waiter = this.waiting[0]) {
       this.free -= waiter.bytes;
-      this.waiting.delete(waiter);
+      this.waiting.shift();
       waiter.admit();
     }
   }

@@ -64,9 +64,10 @@ export class AuditPool implements OnApplicationShutdown {
   ): Promise<OutputOf<Kind>> {
     const registry = this.registries.forAudit({ organizationId });
     const setbacks = new Set<Reply['status']>();
+    const arrivedAt = performance.now();
     for (;;) {
       const channel = new RegistryChannel(registry, () => this.waiting > 0);
-      const reply = await this.withWorker(job.files, organizationId === null, async () =>
+      const reply = await this.withWorker(job.files, organizationId === null, arrivedAt, async () =>
         this.send({ kind, job: { ...job, triage: await readTriage?.() } }, channel),
       );
       if (reply.status === 'refused') throw new Failure(reply.kind, reply.message, reply.code);
@@ -85,7 +86,12 @@ export class AuditPool implements OnApplicationShutdown {
     await this.pool?.destroy().catch(() => undefined);
   }
 
-  private async withWorker(files: AuditRequest, isKeyless: boolean, work: () => Promise<Reply>): Promise<Reply> {
+  private async withWorker(
+    files: AuditRequest,
+    isKeyless: boolean,
+    arrivedAt: number,
+    work: () => Promise<Reply>,
+  ): Promise<Reply> {
     const bytes = sizeOf(files);
     const claims: [ByteBudget, number][] = [[this.workers, 1]];
     if (isKeyless) claims.unshift([this.keylessWorkers, 1]);
@@ -95,7 +101,7 @@ export class AuditPool implements OnApplicationShutdown {
     try {
       this.waiting += 1;
       try {
-        for (const [budget, amount] of claims) shares.push(await budget.take(amount));
+        for (const [budget, amount] of claims) shares.push(await budget.take(amount, arrivedAt));
       } finally {
         this.waiting -= 1;
       }
