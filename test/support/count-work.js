@@ -21,7 +21,7 @@ await build({
   platform: 'node',
   resolve: { mainFields: ['module', 'main'] },
   logLevel: 'silent',
-  output: { file },
+  output: { file, codeSplitting: false },
 });
 const url = pathToFileURL(file).href;
 

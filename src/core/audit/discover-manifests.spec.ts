@@ -20,7 +20,7 @@ it.each([
   ['package.json package-lock.json npm-shrinkwrap.json yarn.lock', 'npm-shrinkwrap.json yarn.lock'],
   ['App/package-lock.json app/package.json', 'App/package-lock.json app/package.json'],
   ['A/A.csproj A/packages.lock.json B/B.csproj', 'A/packages.lock.json B/B.csproj'],
-  ['A/A.csproj A/obj/project.assets.json', 'A/obj/project.assets.json'],
+  ['A/A.csproj A/obj/project.assets.json', 'A/A.csproj'],
   ['A.csproj B.csproj packages.A.lock.json', 'B.csproj packages.A.lock.json'],
   ['A.csproj B.csproj packages.lock.json', 'A.csproj B.csproj packages.lock.json'],
   ['Directory.Packages.props a/A.csproj b/Directory.Packages.props x.props', 'a/A.csproj b/Directory.Packages.props'],

@@ -48,11 +48,11 @@ export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>): Mer
   };
 }
 
-function recordOf(path: string, { dependencies, unresolved, notices }: ParsedManifest): ManifestRecord {
+function recordOf(path: string, { dependencies, unresolved, notices, restsOn }: ParsedManifest): ManifestRecord {
   const reasons = [...new Set(unresolved.map(({ reason }) => reason))];
   const complete =
     !notices.some(({ incomplete }) => incomplete) && reasons.every((each) => each === 'not-from-registry');
-  const others = new Set<string>();
+  const others = new Set(restsOn);
   for (const { file } of dependencies) if (file.path !== path) others.add(file.path);
   return {
     path,

@@ -1,5 +1,6 @@
 // The dashboard's file picker uses this module too, so it must not depend on Node.
 import type { SourceFile } from './audit-request.js';
+import { leadingDirectives } from './leading-directives.js';
 import { baseName, folderOf, normalizePath } from './paths.js';
 
 /**
@@ -11,6 +12,8 @@ export interface FilePatterns {
   readonly files: readonly string[];
   /** When this is set, one of `files` is a manifest only if it contains one of these texts. */
   readonly containing?: readonly string[];
+  /** When this is set, `files` are source code, and one is a manifest only if a line at its top starts with this. */
+  readonly directive?: string;
   /** Files that the parser looks up while it reads a manifest. */
   readonly companions?: readonly string[];
   /** Folders beside one of `files` that hold what it builds. Elsewhere, such a name is an ordinary folder's. */
@@ -58,8 +61,11 @@ export class FileRules<Parser extends FilePatterns = FilePatterns> {
 
   /** Returns the first parser that claims the file. Without `content`, the path alone decides. */
   parserOf({ path, content }: { readonly path: string; readonly content?: string }): Parser | undefined {
-    const fits = ({ containing }: Parser): boolean =>
-      content === undefined || !containing || containing.some((text) => content.includes(text));
+    const fits = ({ containing, directive }: Parser): boolean => {
+      if (content === undefined) return true;
+      if (directive !== undefined) return leadingDirectives(content, directive).directives.length > 0;
+      return !containing || containing.some((text) => content.includes(text));
+    };
     return this.formats.find(({ parser, owns }) => owns(path) && fits(parser))?.parser;
   }
 

@@ -40,7 +40,7 @@ export interface ManifestRecord {
   readonly complete: boolean;
   /** The lockfile or project that was audited in its place. */
   readonly coveredBy?: string;
-  /** Other files that its packages name as their source, such as Directory.Packages.props. */
+  /** Other files that its packages come from, such as Directory.Packages.props or an assets file. */
   readonly declaredIn?: readonly string[];
   /** Why some of its dependencies were not checked. */
   readonly unresolved?: readonly UnresolvedReason[];

@@ -47,6 +47,8 @@ export interface ParsedManifest {
   readonly edges?: readonly (readonly number[])[];
   readonly unresolved: readonly Unresolved[];
   readonly notices: readonly Notice[];
+  /** Files that are no package's source, but without which some of the packages would not be found. */
+  readonly restsOn?: readonly string[];
 }
 
 /** The code of the Failure for a project that lacks `targetFramework`. In a tree, such a project is skipped. */

@@ -1,14 +1,17 @@
 import type { Coverage, EcosystemDefinition } from '../../model/ecosystem.js';
-import { foldersAbove, groupByFolder, pathMatcher } from '../../model/file-patterns.js';
+import { foldersAbove, pathMatcher } from '../../model/file-patterns.js';
 import type { FileTree } from '../../model/file-tree.js';
-import { baseName, folderOf, normalizePath } from '../../model/paths.js';
+import { folderOf } from '../../model/paths.js';
 import { typosquatFinder } from '../../typosquats/typosquat-finder.js';
 import { centralPackagesParser } from './central-packages.js';
+import { FILE_APP_PATTERNS } from './file-app.js';
 import { isPackageId } from './package-id.js';
 import { packagesConfigParser } from './packages-config.js';
-import { packagesLockParser } from './packages-lock.js';
+import { LOCK_FILES } from './packages-lock.js';
 import { projectAssetsParser } from './project-assets.js';
 import { projectFileParser } from './project-file.js';
+import { readLockFile, readProject } from './restored/read-project.js';
+import { restoreFilesIn } from './restored/restore-files.js';
 import { STARTER_ADVISORIES } from './starter-advisories.js';
 import { NugetTyposquats } from './typosquats.js';
 import { normalizeNugetVersion, nugetVersions } from './version.js';
@@ -31,9 +34,9 @@ export const nuget: EcosystemDefinition = {
   findTyposquat: typosquatFinder(NugetTyposquats),
   starterAdvisories: STARTER_ADVISORIES,
   parsers: [
-    packagesLockParser,
+    { files: LOCK_FILES, label: 'packages.lock.json', extract: readLockFile },
     projectAssetsParser,
-    projectFileParser,
+    { ...projectFileParser, extract: readProject },
     { ...packagesConfigParser, mayBeIncluded: true },
     centralPackagesParser,
   ],
@@ -41,51 +44,28 @@ export const nuget: EcosystemDefinition = {
   hasTargetFrameworks: true,
 };
 
-export const isProjectFile = pathMatcher(projectFileParser.files);
+/** A C# file counts, because a walk keeps one only if it is a file-based app. */
+export const isProjectFile = pathMatcher([...projectFileParser.files, ...FILE_APP_PATTERNS.files]);
 export const isPackagesConfig = pathMatcher(packagesConfigParser.files);
 const isCentralPackages = pathMatcher(centralPackagesParser.files);
-const SHARED_LOCKFILE = 'packages.lock.json';
-const ASSETS = 'project.assets.json';
 
-/** The folder keeps its letter case, and the file's name does not. */
-const keyOf = (folder: string, name: string): string => `${folder}/${name.toLowerCase()}`;
-const keyOfPath = (path: string): string => keyOf(folderOf(path), baseName(path));
-
-/** NuGet writes an underscore for each space in the project's name. */
-function ownLockfileName(project: string): string {
-  const name = baseName(project);
-  return `packages.${name.slice(0, name.lastIndexOf('.')).replaceAll(' ', '_')}.lock.json`;
-}
-
+/** A lock file is audited in its project's place, and a project in the place of its assets file. */
 function coverage(paths: readonly string[], tree: FileTree): Coverage {
   const covered = new Map<string, string | null>();
   const projects = paths.filter(isProjectFile);
-
-  // An empty lock file only asks restore to write one for its project, even if that project is unreadable.
-  const lockfileKeys = new Set(
-    tree.manifestPaths
-      .filter(isProjectFile)
-      .flatMap((project) => [SHARED_LOCKFILE, ownLockfileName(project)].map((name) => keyOf(folderOf(project), name))),
-  );
+  const { lockOf, assetsOf, optIns } = restoreFilesIn(tree);
   const aboveProjects = new Set(projects.flatMap((project) => [...foldersAbove(project.toLowerCase()), '']));
   for (const path of paths) {
-    const isOptIn = lockfileKeys.has(keyOfPath(path)) && tree.isBlank(path);
-    if (isOptIn || (isCentralPackages(path) && aboveProjects.has(folderOf(path).toLowerCase())))
+    if (optIns.has(path) || (isCentralPackages(path) && aboveProjects.has(folderOf(path).toLowerCase())))
       covered.set(path, null);
   }
 
-  const remaining = paths.filter((path) => !covered.has(path));
-  const byKey = new Map(remaining.reverse().map((path) => [keyOfPath(path), path]));
-  const find = (folder: string, name: string): string | undefined => byKey.get(keyOf(folder, name));
-  for (const [folder, siblings] of groupByFolder(projects)) {
-    // Where projects share a folder, a lockfile without a project's name may belong to any of them, and covers none.
-    const shared =
-      siblings.length === 1 &&
-      (find(folder, SHARED_LOCKFILE) ?? find(normalizePath(`${folder}/obj`), ASSETS) ?? find(folder, ASSETS));
-    for (const project of siblings) {
-      const lockfile = find(folder, ownLockfileName(project)) ?? shared;
-      if (lockfile) covered.set(project, lockfile);
-    }
+  const audited = new Set(paths);
+  const ifAudited = (path: string | undefined): string | undefined => (audited.has(path ?? '') ? path : undefined);
+  for (const project of projects) {
+    const [lock, assets] = [ifAudited(lockOf.get(project)), ifAudited(assetsOf.get(project))];
+    if (lock) covered.set(project, lock);
+    if (assets) covered.set(assets, lock ?? project);
   }
   return covered;
 }

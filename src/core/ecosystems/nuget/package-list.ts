@@ -5,7 +5,7 @@ import { isKnown } from './msbuild/values.js';
 import { isPackageId } from './package-id.js';
 import { parseNugetRange } from './version-range.js';
 
-export interface Listed extends Pick<Dependency, 'name' | 'direct' | 'dev' | 'frameworkProvided'> {
+export interface Listed extends Pick<Dependency, 'name' | 'direct' | 'dev' | 'frameworkProvided' | 'integrity'> {
   readonly path: string;
   readonly line: number;
 }

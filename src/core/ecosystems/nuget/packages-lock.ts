@@ -2,20 +2,15 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { excerpt } from '../../model/excerpt.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
 import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
 import { unknownVersionNotice } from '../../model/resolution-graph.js';
-import { readRestoredTargets, withoutRuntime, type RestoredTarget } from './restored-targets.js';
+import { withoutRuntime, type RestoredFile, type RestoredReference, type RestoredTarget } from './restored-targets.js';
 
 const KNOWN_VERSIONS = [1, 2, 3];
 
-export const packagesLockParser: ManifestParser = {
-  files: ['packages.lock.json', 'packages.*.lock.json'],
-  label: 'packages.lock.json',
-  extract,
-};
+export const LOCK_FILES = ['packages.lock.json', 'packages.*.lock.json'];
 
-function extract(source: SourceFile, { targetFramework }: ParseContext): ParsedManifest {
+export function readPackagesLock(source: SourceFile): RestoredFile {
   const lock = readJson(source);
   const wrong = (cause: string): Error => shapeFailure(source, 'a NuGet lock file', cause);
   if (!isJsonObject(lock)) throw wrong('it is not a JSON object');
@@ -39,21 +34,25 @@ function extract(source: SourceFile, { targetFramework }: ParseContext): ParsedM
     };
   });
 
-  const parsed = readRestoredTargets(source, targets, targetFramework);
-  if (KNOWN_VERSIONS.includes(version)) return parsed;
-  return { ...parsed, notices: [...parsed.notices, unknownVersionNotice(source.path, version)] };
+  return {
+    source,
+    targets,
+    notices: KNOWN_VERSIONS.includes(version) ? [] : [unknownVersionNotice(source.path, version)],
+  };
 }
 
 function readEntries(packages: JsonObject, keyPath: string[]): Pick<RestoredTarget, 'entries' | 'references'> {
-  const references: { id: string; dev: null }[] = [];
+  const references: RestoredReference[] = [];
   let knowsTypes = true;
   const entries = Object.entries(packages).map(([id, value]) => {
     const entry = isJsonObject(value) ? value : { resolved: null };
     const type = typeof entry.type === 'string' ? entry.type.toLowerCase() : '';
-    if (type === 'direct' || type === 'project') references.push({ id, dev: null });
+    const range = typeof entry.requested === 'string' ? entry.requested : undefined;
+    if (type === 'direct' || type === 'project') references.push({ id, dev: null, range });
     else if (!type.endsWith('transitive')) knowsTypes = false;
     const { resolved: version, dependencies, contentHash: hash } = entry;
-    return { id, version, isProject: type === 'project', dependencies, hash, keyPath: [...keyPath, id] };
+    const centralRange = type === 'centraltransitive' ? range : undefined;
+    return { id, version, isProject: type === 'project', dependencies, hash, centralRange, keyPath: [...keyPath, id] };
   });
   return { entries, references: knowsTypes ? references : undefined };
 }

@@ -2,7 +2,7 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { excerpt, listSome } from '../../model/excerpt.js';
 import { shapeFailure } from '../../model/file-failures.js';
-import type { ManifestParser, Notice, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import type { ManifestParser, Notice } from '../../model/manifest.js';
 import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
 import { unknownVersionNotice } from '../../model/resolution-graph.js';
 import {
@@ -10,22 +10,31 @@ import {
   shortFrameworkName,
   withoutRuntime,
   type RestoredEntry,
+  type RestoredFile,
   type RestoredTarget,
 } from './restored-targets.js';
+import { parseNugetRange } from './version-range.js';
 
 const KNOWN_VERSIONS = [2, 3, 4];
 
-type Declared = Pick<RestoredTarget, 'alias' | 'references'> & { readonly framework?: string };
+type Declared = Pick<RestoredTarget, 'alias' | 'references' | 'downloads'> & { readonly framework?: string };
 
 const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 const textOr = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 
+export interface AssetsFile extends RestoredFile {
+  /** The project file and the folder of the assets file, as paths of the machine that restored. */
+  readonly projectPath?: string;
+  readonly outputPath?: string;
+}
+
 export const projectAssetsParser: ManifestParser = {
   files: ['project.assets.json'],
-  extract,
+  label: 'project.assets.json',
+  extract: (source, { tree, targetFramework }) => readRestoredTargets(tree.parse(source, readAssets), targetFramework),
 };
 
-function extract(source: SourceFile, { targetFramework }: ParseContext): ParsedManifest {
+export function readAssets(source: SourceFile): AssetsFile {
   const assets = readJson(source);
   const wrong = (cause: string): Error => shapeFailure(source, 'a NuGet assets file', cause);
   if (!isJsonObject(assets)) throw wrong('it is not a JSON object');
@@ -34,19 +43,44 @@ function extract(source: SourceFile, { targetFramework }: ParseContext): ParsedM
 
   const declared = declaredByTarget(assets);
   const libraries = objectOr(assets.libraries);
+  const pins = pinsByTarget(assets);
   const targets = Object.entries(objectOr(assets.targets)).map(([key, packages]): RestoredTarget => {
     if (!isJsonObject(packages)) throw wrong(`its target "${excerpt(key)}" does not list packages`);
     const name = withoutRuntime(key);
-    const { framework = name, alias, references } = declared.get(shortFrameworkName(name)) ?? {};
-    const entries = Object.keys(packages).map((each) => readEntry(key, each, packages[each], libraries[each]));
-    return { name, framework, alias, references, entries };
+    const shortName = shortFrameworkName(name);
+    const { framework = name, ...rest } = declared.get(shortName) ?? { references: undefined };
+    const entries = Object.keys(packages).map((each) => {
+      const entry = readEntry(key, each, packages[each], libraries[each]);
+      return { ...entry, centralRange: pins.get(shortName)?.get(entry.id.toLowerCase()) };
+    });
+    return { name, framework, ...rest, entries };
   });
   if (targets.length === 0) throw wrong('it has no "targets", as after a restore that failed');
 
-  const parsed = readRestoredTargets(source, targets, targetFramework);
-  const notices = [...parsed.notices, ...restoreErrors(source, assets.logs)];
+  const notices = restoreErrors(source, assets.logs);
   if (!KNOWN_VERSIONS.includes(version)) notices.push(unknownVersionNotice(source.path, version));
-  return { ...parsed, notices };
+  const { projectPath, outputPath } = objectOr(objectOr(assets.project).restore);
+  return { source, targets, notices, projectPath: textOr(projectPath), outputPath: textOr(outputPath) };
+}
+
+function pinsByTarget(assets: JsonObject): Map<string, Map<string, string | undefined>> {
+  return new Map(
+    Object.entries(objectOr(assets.centralTransitiveDependencyGroups)).map(([key, pins]) => [
+      shortFrameworkName(key),
+      new Map(Object.entries(objectOr(pins)).map(([id, pin]) => [id.toLowerCase(), textOr(objectOr(pin).version)])),
+    ]),
+  );
+}
+
+/** One download may name several versions, as in `[1.0.0, 1.0.0];[2.0.0, 2.0.0]`. */
+function readDownloads(downloads: unknown, framework: string): RestoredEntry[] {
+  const keyPath = ['project', 'frameworks', framework, 'downloadDependencies'];
+  return (Array.isArray(downloads) ? downloads : []).map(objectOr).flatMap(({ name, version: ranges }) =>
+    (textOr(ranges) ?? '').split(';').map((range) => {
+      const version = parseNugetRange(range)?.preferredVersion ?? range;
+      return { id: textOr(name) ?? '', version, isProject: false, dependencies: undefined, hash: undefined, keyPath };
+    }),
+  );
 }
 
 /** The sections spell one framework in different ways, and version 4 keys them all by alias. */
@@ -57,24 +91,25 @@ function declaredByTarget(assets: JsonObject): Map<string, Declared> {
   }
   const frameworks = new Map<string, JsonObject>();
   for (const [key, value] of Object.entries(objectOr(objectOr(assets.project).frameworks))) {
-    frameworks.set(shortFrameworkName(key), objectOr(value));
+    frameworks.set(shortFrameworkName(key), { ...objectOr(value), key });
   }
 
   const declared = new Map<string, Declared>();
   for (const name of new Set([...groups.keys(), ...frameworks.keys()])) {
-    const { framework, targetAlias, dependencies } = frameworks.get(name) ?? {};
+    const { framework, targetAlias, dependencies, downloadDependencies, key } = frameworks.get(name) ?? {};
     const group = groups.get(name);
-    const tools = new Set<string>();
-    for (const [id, value] of Object.entries(objectOr(dependencies))) {
-      if (isTool(objectOr(value))) tools.add(id.toLowerCase());
-    }
+    const byId = new Map(
+      Object.entries(objectOr(dependencies)).map(([id, each]) => [id.toLowerCase(), objectOr(each)]),
+    );
     // A group's line is `<id> >= <version>`, and names referenced projects too.
     const ids = Array.isArray(group) ? group.map((line) => textOr(line)?.split(/\s[<>=(]/, 1)[0] ?? '') : undefined;
-    const references = ids?.map((id) => ({
-      id,
-      dev: frameworks.has(name) ? tools.has(id.toLowerCase()) : null,
-    }));
-    declared.set(name, { framework: textOr(framework), alias: textOr(targetAlias), references });
+    const references = ids?.map((id) => {
+      const reference = byId.get(id.toLowerCase()) ?? {};
+      const dev = frameworks.has(name) ? isTool(reference) : null;
+      return { id, dev, range: textOr(reference.version), implicit: reference.autoReferenced === true };
+    });
+    const downloads = readDownloads(downloadDependencies, textOr(key) ?? name);
+    declared.set(name, { framework: textOr(framework), alias: textOr(targetAlias), references, downloads });
   }
   return declared;
 }
@@ -104,6 +139,6 @@ function restoreErrors({ path }: SourceFile, logs: unknown): Notice[] {
     .filter(({ level, warningLevel, code }) => level === 'Error' && !warningLevel && !/^NU190/.test(textOr(code) ?? ''))
     .map(({ code }) => textOr(code) ?? 'an error');
   if (codes.length === 0) return [];
-  const message = `${path} comes from a restore that failed (${listSome(codes)}), so packages may be missing. Fix the restore and audit the new file.`;
+  const message = `${path} comes from a restore that failed (${listSome(codes)}), so packages may be missing. Fix the restore, and scan again.`;
   return [{ code: 'restore-failed', message, incomplete: true }];
 }

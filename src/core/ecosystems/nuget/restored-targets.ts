@@ -13,7 +13,7 @@ import { isPackageId } from './package-id.js';
 import { normalizeNugetVersion } from './version.js';
 
 /** Runtimes rarely differ in a package's version at all; the cap keeps the work linear. */
-const MAX_VERSIONS_OF_ID = 16;
+export const MAX_VERSIONS_OF_ID = 16;
 
 export interface RestoredEntry {
   readonly id: string;
@@ -24,6 +24,17 @@ export interface RestoredEntry {
   /** SHA-512 in base64. */
   readonly hash: unknown;
   readonly keyPath: readonly string[];
+  /** The central version that the project had for this transitive package. */
+  readonly centralRange?: string;
+}
+
+/** A package or project that the project itself referenced when it was restored. */
+export interface RestoredReference {
+  readonly id: string;
+  readonly dev: boolean | null;
+  readonly range?: string;
+  /** Whether the SDK added it. A lock file does not tell. */
+  readonly implicit?: boolean;
 }
 
 export interface RestoredTarget {
@@ -34,7 +45,16 @@ export interface RestoredTarget {
   readonly alias?: string;
   readonly entries: readonly RestoredEntry[];
   /** Undefined when the file does not say what the project itself references. */
-  readonly references: readonly { readonly id: string; readonly dev: boolean | null }[] | undefined;
+  readonly references: readonly RestoredReference[] | undefined;
+  /** Packages that are downloaded without their dependencies, such as runtime packs. Only an assets file lists them. */
+  readonly downloads?: readonly RestoredEntry[];
+}
+
+/** A lock file or an assets file. */
+export interface RestoredFile {
+  readonly source: SourceFile;
+  readonly targets: readonly RestoredTarget[];
+  readonly notices: readonly Notice[];
 }
 
 /** The targets of one framework, which differ in their runtime. */
@@ -50,17 +70,26 @@ export function shortFrameworkName(text: string): string {
   return framework ? frameworkName(framework) : text.trim().toLowerCase();
 }
 
-export function readRestoredTargets(
-  source: SourceFile,
-  targets: readonly RestoredTarget[],
-  targetFramework: string | undefined,
-): ParsedManifest {
+/** Restore fills in the platform's version: a project's `net8.0-windows` is written `net8.0-windows7.0`. */
+export function withoutPlatformVersion(framework: string): string {
+  return framework.replace(/(?<=-[a-z]{1,20})\d[\d.]{0,40}$/, '');
+}
+
+export function groupByFramework(targets: readonly RestoredTarget[]): Group[] {
   const byName = new Map<string, Group>();
   for (const target of targets) {
     const name = shortFrameworkName(target.name);
     if (!byName.get(name)?.push(target)) byName.set(name, [target]);
   }
-  const groups = [...byName.values()];
+  return [...byName.values()];
+}
+
+/** Lists all that the file holds, whatever its project says today. */
+export function readRestoredTargets(
+  { source, targets, notices }: RestoredFile,
+  targetFramework: string | undefined,
+): ParsedManifest {
+  const groups = groupByFramework(targets);
   const graph: Graph = { nodes: [], roots: [], rootsPartial: false, keyPaths: [], lost: [] };
   for (const group of targetFramework ? select(source, groups, targetFramework) : groups) addFramework(graph, group);
 
@@ -69,18 +98,15 @@ export function readRestoredTargets(
     findKeyLines(source.content, places.map(keyPath));
   const flat = flattenGraph('nuget', { path: source.path, linesOf }, graph);
   checkPackageCount(new Set(flat.dependencies.map(({ name, version }) => `${name}@${version}`)).size, source.path);
-  return { ...flat, notices: graph.lost.length > 0 ? [outOfDate(source, graph.lost)] : [] };
+  return { ...flat, notices: graph.lost.length > 0 ? [outOfDate(source, graph.lost), ...notices] : notices };
 }
 
 function select(source: SourceFile, groups: readonly Group[], wanted: string): readonly Group[] {
   const wantedAlias = wanted.trim().toLowerCase();
   const name = shortFrameworkName(wanted);
-  const withoutPlatformVersion = (framework: string): string =>
-    framework.replace(/(?<=-[a-z]{1,20})\d[\d.]{0,40}$/, '');
   const tests: ((target: RestoredTarget) => boolean)[] = [
     ({ alias }) => alias?.toLowerCase() === wantedAlias,
     ({ framework }) => shortFrameworkName(framework) === name,
-    // Restore fills in the platform's version: a project's `net8.0-windows` is written `net8.0-windows7.0`.
     ({ framework }) => withoutPlatformVersion(shortFrameworkName(framework)) === name,
   ];
   const selected = tests.map((test) => groups.filter(([first]) => test(first))).find((found) => found.length > 0);
@@ -141,9 +167,15 @@ function addFramework(graph: Graph, targets: Group): void {
     if (!references) graph.rootsPartial = true;
     for (const { id, dev } of references ?? []) for (const node of find(id)) graph.roots.push({ node, dev });
   }
+  for (const download of targets[0].downloads ?? []) {
+    const node = { locked: resolutionOf(download), place: graph.nodes.length, requires: [] };
+    graph.nodes.push(node);
+    graph.keyPaths.push(download.keyPath);
+    graph.roots.push({ node, dev: null });
+  }
 }
 
-function resolutionOf({ id, version, isProject }: RestoredEntry): Resolution {
+export function resolutionOf({ id, version, isProject }: RestoredEntry): Resolution {
   if (isProject) return { kind: 'own' };
   const requested = typeof version === 'string' ? version : '';
   const normalized = normalizeNugetVersion(requested);
@@ -154,7 +186,7 @@ function resolutionOf({ id, version, isProject }: RestoredEntry): Resolution {
 function outOfDate({ path }: SourceFile, ids: readonly string[]): Notice {
   return {
     code: 'lockfile-out-of-date',
-    message: `${path} lacks packages that the project or its packages require: ${listSome(ids)}. Run dotnet restore --force-evaluate and audit the new file.`,
+    message: `${path} lacks packages that the project or its packages require: ${listSome(ids)}. Run dotnet restore --force-evaluate, and scan again.`,
     incomplete: true,
   };
 }
