@@ -2,6 +2,7 @@
 import { table, times } from './growing-inputs.js';
 
 const lines = (count, make) => times(count, make).join('\n');
+const paketLock = (body) => `NUGET\n  remote: feed\n${body}`;
 const denoLock = (n, entry, more = {}) => ({
   version: '5',
   specifiers: table(n, (i) => [`npm:p${i}@1`, '1.0.0']),
@@ -47,5 +48,29 @@ export const MORE_MANIFEST_SHAPES = {
         `<components/><dependencies>${lines(n, (i) => `<dependency ref="a"><dependency ref="${i}"/></dependency>`)}</dependencies>`,
       ),
     ],
+  },
+  'paket.lock': {
+    'a random graph': (n, pick) => [
+      paketLock(lines(n, (i) => `    P${i} (1.0)\n${lines(3, () => `      P${pick(n)} (>= 1.0)`)}`)),
+      { 'paket.dependencies': lines(n / 10, (i) => `nuget P${i} ~> 1.0`) },
+    ],
+    groups: (n) => [lines(n, (i) => `GROUP G${i}\n${paketLock(`    A (1.${i})`)}`)],
+  },
+  'paket.dependencies': {
+    pins: (n) => [lines(n, (i) => `nuget P${i} 1.0`)],
+    groups: (n) => [lines(n, (i) => `group G${i}\nnuget A >= 1.${i}`)],
+  },
+  'dotnet-tools.json': {
+    tools: (n) => [{ tools: table(n, (i) => [`p${i}`, { version: '1.0.0' }]) }],
+    'tools without versions': (n) => [{ tools: table(n, (i) => [`p${i}`, {}]) }],
+  },
+  'App.deps.json': {
+    'a random graph': (n, pick) => [
+      {
+        libraries: table(n, (i) => [`P${i}/1.0.0`, { type: i % 10 ? 'package' : 'project' }]),
+        targets: { net: table(n, (i) => [`P${i}/1.0.0`, { dependencies: table(3, () => [`P${pick(n)}`, '1.0.0']) }]) },
+      },
+    ],
+    targets: (n) => [{ libraries: {}, targets: table(n, (i) => [`t${i}`, { [`A/1.0.${i}`]: {} }]) }],
   },
 };

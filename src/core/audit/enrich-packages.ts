@@ -1,7 +1,7 @@
 import { listSome } from '../model/excerpt.js';
 import type { Lookup, PackageRegistry } from '../model/package-registry.js';
 import type { LicenseGap, Warning } from '../model/audit-result.js';
-import type { InventoryPackage } from '../model/inventory.js';
+import type { Inventory, InventoryPackage } from '../model/inventory.js';
 
 /** Null where nothing could say. */
 export interface PackageDetails {
@@ -15,7 +15,11 @@ export interface Enrichment {
   /** One per package, in the same order. */
   readonly details: readonly PackageDetails[];
   readonly warnings: readonly Warning[];
+  /** False if a package turns out to have been checked under a name or version that is not its own. */
+  readonly complete: boolean;
 }
+
+const SBOM_NOT_IN_REGISTRY = 'sbom-not-in-registry';
 
 const GAPS: Partial<Record<Lookup['status'], LicenseGap>> = {
   unavailable: 'registry-unavailable',
@@ -29,6 +33,7 @@ export async function enrichPackages(
   const lookups = await registry.lookUp(packages);
   const unanswered: string[] = [];
   const unpublished: string[] = [];
+  const unconfirmed: string[] = [];
   let outage: string | undefined;
 
   const details = packages.map((pkg, index): PackageDetails => {
@@ -38,7 +43,7 @@ export async function enrichPackages(
       unanswered.push(pkg.name);
       outage ??= lookup.reason;
     } else if (pkg.origin === 'registry' && (lookup?.status === 'not-found' || facts?.versionExists === false)) {
-      unpublished.push(`${pkg.name}@${pkg.version}`);
+      (pkg.unconfirmed ? unconfirmed : unpublished).push(`${pkg.name}@${pkg.version}`);
     }
     if (!facts) {
       const licenseGap = pkg.license === null && lookup ? GAPS[lookup.status] : undefined;
@@ -62,5 +67,25 @@ export async function enrichPackages(
       message: `The registry does not have ${listSome(unpublished)}. Check the spelling, or add the registry of private packages to PRIVATE_REGISTRIES.`,
     });
   }
-  return { details, warnings };
+  if (unconfirmed.length > 0) {
+    warnings.push({
+      code: SBOM_NOT_IN_REGISTRY,
+      message: `The SBOM lists ${listSome(unconfirmed)}, which the registry does not have. No advisory matches a DLL's product name or file version, so these were not really checked. Generate the SBOM from lockfiles or deps.json files, or audit those. Give your own projects the type "application" in it, and add the registry of private packages to PRIVATE_REGISTRIES.`,
+    });
+  }
+  return { details, warnings, complete: unconfirmed.length === 0 };
+}
+
+/** Records in the inventory that its SBOMs misname packages, so that nothing which they lack counts as gone. */
+export function withMisnamedPackages(inventory: Inventory, warnings: readonly Warning[]): Inventory {
+  const warning = warnings.find(({ code }) => code === SBOM_NOT_IN_REGISTRY);
+  if (!warning) return inventory;
+  const sboms = new Set(
+    inventory.packages.flatMap((pkg) => (pkg.unconfirmed ? pkg.sources.map(({ path }) => path) : [])),
+  );
+  return {
+    ...inventory,
+    manifests: inventory.manifests.map((record) => (sboms.has(record.path) ? { ...record, complete: false } : record)),
+    notices: [...inventory.notices, { ...warning, incomplete: true }],
+  };
 }

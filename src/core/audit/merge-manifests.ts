@@ -110,6 +110,7 @@ function mergeCopies(copies: Copies): InventoryPackage {
   if (integrity) merged.integrity = integrity;
   if (frameworkProvided) merged.frameworkProvided = true;
   if (bundled) merged.bundled = true;
+  if (copies.every(({ unconfirmed }) => unconfirmed)) merged.unconfirmed = true;
   return merged;
 }
 

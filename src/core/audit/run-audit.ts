@@ -63,7 +63,7 @@ export async function auditInventory(
   const licenses = checkLicenses(reports, licensePolicy);
 
   const { vulnerabilities, malware } = tally(matches);
-  const complete = licenses.complete && !matches.notices.some(({ incomplete }) => incomplete);
+  const complete = licenses.complete && enrichment.complete && !matches.notices.some(({ incomplete }) => incomplete);
   const score = scoreOf({
     vulnerabilities,
     malware,

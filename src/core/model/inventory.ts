@@ -18,6 +18,8 @@ export interface InventoryPackage extends PackageRef {
   readonly frameworkProvided?: true;
   /** Present if any copy ships inside another package's archive. */
   readonly bundled?: true;
+  /** Present only if no copy comes from a package manager's own file, so that a registry has to confirm it. */
+  readonly unconfirmed?: true;
   readonly sources: readonly PackageSource[];
 }
 

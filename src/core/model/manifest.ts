@@ -29,6 +29,8 @@ export interface Dependency extends PackageRef {
   readonly frameworkProvided?: boolean;
   /** It ships inside another package's archive, so only an upgrade of that package replaces it. */
   readonly bundled?: boolean;
+  /** Its name and version may be a binary's and not a package's, so it counts as checked only if a registry has it. */
+  readonly unconfirmed?: boolean;
   readonly file: DeclaringFile;
   /** Means something to `file.linesOf` alone. */
   readonly place: number;
@@ -67,6 +69,8 @@ export interface ManifestParser extends FilePatterns {
   recognizes?(file: SourceFile): boolean;
   /** Whether a manifest in the same folder may read the file as part of itself. The file is then not audited again. */
   readonly mayBeIncluded?: boolean;
+  /** The file is read whole whatever `targetFramework` says, so it does not show that some project has that framework. */
+  readonly ignoresFramework?: boolean;
   /** Checks a file that another manifest covers, and throws a Failure if that manifest must not rely on it. */
   validate?(file: SourceFile): unknown;
   /**

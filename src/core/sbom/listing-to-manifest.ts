@@ -8,6 +8,7 @@ import type { DeclaringFile, Dependency, Notice, ParsedManifest } from '../model
 import { integrityOf } from './hashes.js';
 import { identifyComponent } from './identify-component.js';
 import type { ListedComponent, ListedEdge, Listing } from './listing.js';
+import { firstPartyTest } from './own-components.js';
 import { PROPERTY, valuesOf } from './properties.js';
 
 type EdgesByRef = ReadonlyMap<string, readonly ListedEdge[]>;
@@ -20,6 +21,7 @@ export function listingToManifest(listing: Listing, source: SourceFile): ParsedM
   const marksDev = packages.every(({ dev }) => dev === null) && (listing.edges ?? []).some(({ dev }) => dev);
   const placeOf = placesInGraph(own, edgesFrom, marksDev);
 
+  const isFirstParty = firstPartyTest(listing.components);
   const file = declaringFile(source, packages);
   const dependencies: Dependency[] = [];
   const unresolved: Unresolved[] = [];
@@ -39,6 +41,8 @@ export function listingToManifest(listing: Listing, source: SourceFile): ParsedM
       integrity: integrityOf(hashes),
       frameworkProvided: valuesOf(properties, PROPERTY.frameworkProvided).includes('true') || undefined,
       bundled: valuesOf(properties, PROPERTY.bundled).includes('true') || undefined,
+      // We write a source on each package, which we took from a manifest.
+      unconfirmed: valuesOf(properties, PROPERTY.source).length === 0 && !isFirstParty(component),
       file,
       place,
     });

@@ -4,10 +4,14 @@ import type { FileTree } from '../../model/file-tree.js';
 import { folderOf } from '../../model/paths.js';
 import { typosquatFinder } from '../../typosquats/typosquat-finder.js';
 import { centralPackagesParser } from './central-packages.js';
+import { builtDepsFiles, depsJsonParser } from './deps-json.js';
+import { dotnetToolsParser } from './dotnet-tools.js';
 import { FILE_APP_PATTERNS } from './file-app.js';
 import { isPackageId } from './package-id.js';
 import { packagesConfigParser } from './packages-config.js';
 import { LOCK_FILES } from './packages-lock.js';
+import { paketDependenciesParser } from './paket-dependencies.js';
+import { paketCoverage, paketLockParser } from './paket-lock.js';
 import { projectAssetsParser } from './project-assets.js';
 import { projectFileParser } from './project-file.js';
 import { readLockFile, readProject } from './restored/read-project.js';
@@ -39,6 +43,10 @@ export const nuget: EcosystemDefinition = {
     { ...projectFileParser, extract: readProject },
     { ...packagesConfigParser, mayBeIncluded: true },
     centralPackagesParser,
+    paketLockParser,
+    paketDependenciesParser,
+    dotnetToolsParser,
+    depsJsonParser,
   ],
   coverage,
   hasTargetFrameworks: true,
@@ -51,8 +59,9 @@ const isCentralPackages = pathMatcher(centralPackagesParser.files);
 
 /** A lock file is audited in its project's place, and a project in the place of its assets file. */
 function coverage(paths: readonly string[], tree: FileTree): Coverage {
-  const covered = new Map<string, string | null>();
+  const covered = new Map(paketCoverage(paths, tree));
   const projects = paths.filter(isProjectFile);
+  for (const path of builtDepsFiles(paths, projects)) covered.set(path, null);
   const { lockOf, assetsOf, optIns } = restoreFilesIn(tree);
   const aboveProjects = new Set(projects.flatMap((project) => [...foldersAbove(project.toLowerCase()), '']));
   for (const path of paths) {

@@ -17,6 +17,7 @@ export const depsJsonParser: ManifestParser = {
   files: ['*.deps.json'],
   // Tools that have nothing to do with .NET use the same ending.
   containing: ['"runtimeTarget"', '"libraries"'],
+  ignoresFramework: true,
   extract,
 };
 

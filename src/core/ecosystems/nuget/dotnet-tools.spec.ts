@@ -1,0 +1,20 @@
+import { failure, packagesOf } from '../../../../test/support/core-audit.js';
+import { auditTree } from '../../../../test/support/core-tree.js';
+
+const PATH = '.config/dotnet-tools.json';
+
+it('reads each tool as a direct development package', async () => {
+  const result = await auditTree({ [PATH]: '{ "tools": {\n// For installers.\n"wix": { "version": "4.0" },\n} }' });
+  expect(packagesOf(result)).toEqual(['wix@4.0.0']);
+  expect(result).toMatchObject({ complete: true, reports: [{ direct: true, dev: true, sources: [{ line: 3 }] }] });
+});
+
+it('is incomplete when a tool has no single version', async () => {
+  const result = await auditTree({ [PATH]: { tools: { a: {}, b: { version: '1.*' }, c: { version: 'x' } } } });
+  expect(result.unresolved.map(({ reason }) => reason)).toEqual(['no-version', 'not-pinned', 'invalid']);
+  expect(result.complete).toBe(false);
+});
+
+it.each([{}, { tools: [] }])('refuses %j', async (content) => {
+  await expect(auditTree({ [PATH]: content })).rejects.toMatchObject(failure('invalid', /no "tools" object/));
+});
