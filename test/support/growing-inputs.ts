@@ -3,6 +3,7 @@
 import { auditJob } from '../../src/core/audit/audit-job.js';
 import { lockfile, tableSources, vulnerability } from './core-audit.js';
 import { imported, items, project, properties, reference } from './msbuild.js';
+import { assetsOf, lockOf } from './restored-files.js';
 
 export const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 export const table = (count, make) => Object.fromEntries(times(count, make));
@@ -179,6 +180,10 @@ export const MANIFEST_SHAPES = {
       ),
     ],
   },
+  'app.cs': {
+    packages: (n) => [times(n, (i) => `#:package P${i}@1.0`).join('\n')],
+    'comments and properties': (n) => [times(n, (i) => `/* a */ // b\n#:property V${i}=1`).join('\n')],
+  },
   'App.csproj': {
     'references under conditions': (n) => [
       project(
@@ -275,7 +280,26 @@ export const POLICY_SHAPES = {
 
 const inTree = (files) => ({ manifests: request('', '', files).files });
 
+/** Half of the file's references are still in the project, which has as many new ones. */
+const outgrown = (path, make) => (n, pick) =>
+  inTree({
+    'App.csproj': project(items(lines(n / 5, (i) => reference(`p${i + n / 10}`, '1.0')))),
+    [path]: make(
+      table(n, (i) => [`p${i}`, { version: '1.0.0', needs: someOf(n, pick), asked: i < n / 5 ? '1.0' : undefined }]),
+    ),
+  });
+
 export const TREE_SHAPES = {
+  'a project that has outgrown its lock file': outgrown('packages.lock.json', lockOf),
+  'a project that has outgrown its assets file': outgrown('obj/project.assets.json', assetsOf),
+  'projects with an assets file each': (n) =>
+    inTree({
+      ...table(n / 2, (i) => [`src/P${i}/P${i}.csproj`, project(items(reference('A', '1.0')))]),
+      ...table(n / 2, (i) => [
+        `artifacts/obj/P${i}/project.assets.json`,
+        assetsOf({ A: { version: '1.0.0', asked: '1.0' } }),
+      ]),
+    }),
   'the workspaces of one lockfile': (n) =>
     inTree({ 'pnpm-lock.yaml': pnpm(table(n, (i) => [`w/${i}`, {}])), ...members(n) }),
   'projects with a lock file each': (n) =>

@@ -1,4 +1,14 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Dirent,
+} from 'node:fs';
 import { join, sep } from 'node:path';
 import { oversized, type Obstacle, type TreeEntry } from '../../core/audit/collect-files.js';
 import { GIT_LIMITS } from '../../upstream/git/git-limits.js';
@@ -26,6 +36,18 @@ export function readBytes(path: string): Buffer | Obstacle {
   });
 }
 
+function readFirstBytes(path: string, length: number): Buffer | Obstacle {
+  return attempt(() => {
+    const descriptor = openSync(path, 'r');
+    try {
+      const bytes = Buffer.allocUnsafe(length);
+      return bytes.subarray(0, readSync(descriptor, bytes));
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
 /** Links are not followed: a tree from a pull request must not get other files of the machine sent to a service. */
 export function entriesOnDisk({ root, excludes }: DiskTree): TreeEntry[] | Obstacle {
   const submodules = new Set<string>();
@@ -42,6 +64,8 @@ export function entriesOnDisk({ root, excludes }: DiskTree): TreeEntry[] | Obsta
     const { name } = entry;
     const path = join(folder, name);
     if (entry.isDirectory()) return { name, list: () => list(path, `${prefix}${name}/`) };
+    if (entry.isFile())
+      return { name, read: () => readBytes(path), readStart: (length) => readFirstBytes(path, length) };
     if (!entry.isSymbolicLink()) return { name, read: () => readBytes(path) };
     const link = (): Obstacle => ({ reason: 'it is a symbolic link' });
     return leadsToFolderOutside(path, root) ? { name, list: link } : { name, read: link };

@@ -3,6 +3,7 @@ import { MAX_PATH_LENGTH } from '../model/file-tree.js';
 import type { SkippedFile, SourceFile } from '../model/audit-request.js';
 import { MEGABYTE } from '../model/units.js';
 import { FILE_RULES } from './parse-manifest.js';
+import { fileTrimmer, hasDirectives, START_BYTES, withinRequestLimits } from './trim-files.js';
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 const megabytes = (bytes: number): string => `${Math.round(bytes / MEGABYTE)} MB`;
@@ -14,10 +15,17 @@ export interface Obstacle {
 
 type Opened<T> = T | Obstacle | Promise<T | Obstacle>;
 
+interface FileEntry {
+  readonly name: string;
+  readonly read: () => Opened<Uint8Array>;
+  /** Reads no more than the first bytes, where that is cheaper. */
+  readonly readStart?: (length: number) => Opened<Uint8Array>;
+  /** Entries with one id have the same content. */
+  readonly id?: string;
+}
+
 /** An entry of a commit or of a folder on disk. It is opened only if it is worth reading. */
-export type TreeEntry =
-  | { readonly name: string; readonly list: () => Opened<Iterable<TreeEntry>> }
-  | { readonly name: string; readonly read: () => Opened<Uint8Array> };
+export type TreeEntry = { readonly name: string; readonly list: () => Opened<Iterable<TreeEntry>> } | FileEntry;
 
 export interface TreeLimits {
   readonly entries: number;
@@ -43,17 +51,22 @@ export async function collectFiles(
 ): Promise<CollectedFiles> {
   const found: CollectedFiles = { files: [], skipped: [] };
   const skip = (path: string, { reason }: Obstacle): void => void found.skipped.push({ path, reason });
+  const trim = fileTrimmer(FILE_RULES);
+  const isOrdinarySource = ordinarySourceTest(limits);
   let entries = 0;
   let textBytes = 0;
 
-  const take = (path: string, bytes: Uint8Array): void => {
-    if (bytes.length > limits.fileBytes) return skip(path, oversized(limits));
+  /** Returns why the file cannot be used, if so. */
+  const take = (path: string, bytes: Uint8Array): Obstacle | undefined => {
+    if (bytes.length > limits.fileBytes) return oversized(limits);
     const file = { path, content: decodeText(bytes) };
-    if (file.content.startsWith(LFS_POINTER)) return skip(path, { reason: 'it is stored in Git LFS' });
-    if (!FILE_RULES.keeps(file)) return;
-    textBytes += bytes.length;
+    if (file.content.startsWith(LFS_POINTER)) return { reason: 'it is stored in Git LFS' };
+    if (!FILE_RULES.keeps(file)) return undefined;
+    const trimmed = trim(file);
+    textBytes += trimmed.content === file.content ? bytes.length : trimmed.content.length;
     if (textBytes > limits.textBytes) throw tooLarge(`its manifests exceed ${megabytes(limits.textBytes)}`);
-    found.files.push(file);
+    found.files.push(trimmed);
+    return undefined;
   };
   // In git, one tree can stand at many paths, so the pack's size does not bound this walk.
   const walk = async (prefix: string, folder: Iterable<TreeEntry>, inOutput: boolean): Promise<void> => {
@@ -70,16 +83,40 @@ export async function collectFiles(
       if (isFolder ? !FILE_RULES.entersFolder(path) : !FILE_RULES.roleOf(path)) continue;
       const isOutput = inOutput || (isFolder && isOutputFolder(path));
       if (isOutput && !FILE_RULES.wantsOutput(path, isFolder)) continue;
+      const mark = isFolder ? undefined : FILE_RULES.parserOf({ path })?.directive;
+      if (!isFolder && mark !== undefined && (await isOrdinarySource(entry, mark))) continue;
       if (path.length > MAX_PATH_LENGTH) {
         skip(path.slice(0, MAX_PATH_LENGTH), { reason: 'its path is too long' });
         continue;
       }
       const opened = await (isFolder ? entry.list() : entry.read());
-      if ('reason' in opened) skip(path, opened);
-      else if (ArrayBuffer.isView(opened)) take(path, opened);
+      let obstacle: Obstacle | undefined;
+      if ('reason' in opened) obstacle = opened;
+      else if (ArrayBuffer.isView(opened)) obstacle = take(path, opened);
       else await walk(`${path}/`, opened, isOutput);
+      // A project is audited by itself if its build output cannot be read.
+      if (obstacle && !isOutput) skip(path, obstacle);
     }
   };
   await walk('', root, false);
-  return found;
+  return { ...found, files: withinRequestLimits(found.files, FILE_RULES) };
+}
+
+/** Nearly every source file declares nothing, so one that cannot be read is taken to be among those. */
+function ordinarySourceTest(limits: TreeLimits): (entry: FileEntry, mark: string) => Promise<boolean> {
+  const byId = new Map<string, boolean>();
+  const look = async ({ read, readStart = read }: FileEntry, mark: string): Promise<boolean> => {
+    const start = await readStart(START_BYTES);
+    if ('reason' in start) return true;
+    const has = hasDirectives(start.subarray(0, START_BYTES), mark);
+    if (has !== undefined) return !has;
+    const whole = start.length > START_BYTES ? start : await read();
+    return 'reason' in whole || whole.length > limits.fileBytes || !hasDirectives(whole, mark);
+  };
+  return async (entry, mark) => {
+    if (entry.id === undefined) return look(entry, mark);
+    const isOrdinary = byId.get(entry.id) ?? (await look(entry, mark));
+    byId.set(entry.id, isOrdinary);
+    return isOrdinary;
+  };
 }

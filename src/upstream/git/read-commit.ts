@@ -37,7 +37,7 @@ export async function readCommitFiles(
       if (kind === SUBMODULE) yield { name, list: () => ({ reason: 'it is a submodule' }) };
       else if (kind === SYMLINK) yield { name, read: () => ({ reason: 'it is a symbolic link' }) };
       else if (kind === FOLDER) yield { name, list: async () => entriesIn(await read(oid, 'tree')) };
-      else yield { name, read: () => read(oid, 'blob') };
+      else yield { name, id: oid, read: () => read(oid, 'blob') };
     }
   }
   return { commit: oid, ...(await collectFiles(entriesIn(await read(commit.tree, 'tree')), limits, tooLarge)) };

@@ -41,6 +41,7 @@ export const nuget: EcosystemDefinition = {
     { files: LOCK_FILES, label: 'packages.lock.json', extract: readLockFile },
     projectAssetsParser,
     { ...projectFileParser, extract: readProject },
+    { ...FILE_APP_PATTERNS, label: 'a .cs file with #: directives', extract: readProject },
     { ...packagesConfigParser, mayBeIncluded: true },
     centralPackagesParser,
     paketLockParser,

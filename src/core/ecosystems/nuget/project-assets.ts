@@ -29,7 +29,8 @@ export interface AssetsFile extends RestoredFile {
 }
 
 export const projectAssetsParser: ManifestParser = {
-  files: ['project.assets.json'],
+  // The patterns with a folder make a walk look into a project's build output.
+  files: ['project.assets.json', 'obj/project.assets.json', 'obj/*/project.assets.json'],
   label: 'project.assets.json',
   extract: (source, { tree, targetFramework }) => readRestoredTargets(tree.parse(source, readAssets), targetFramework),
 };

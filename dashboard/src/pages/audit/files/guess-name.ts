@@ -2,6 +2,7 @@
 const SIGNS: readonly (readonly [RegExp, string])[] = [
   [/"bomFormat"\s*:|"spdxVersion"\s*:/, 'sbom.json'],
   [/xmlns(?::\w+)?=["']https?:\/\/cyclonedx\.org\/schema\/bom/, 'bom.xml'],
+  [/^[ \t]*#:(?:package|project|sdk)\s/m, 'app.cs'],
   [/<Project[\s>]/, 'project.csproj'],
   [/<packages[\s>]/, 'packages.config'],
   [/^# yarn lockfile v1|^__metadata:/m, 'yarn.lock'],

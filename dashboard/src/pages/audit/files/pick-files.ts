@@ -1,7 +1,11 @@
+import { fileTrimmer, hasDirectives, START_BYTES, withinRequestLimits } from '../../../../../src/core/audit/trim-files';
 import { decodeText } from '../../../../../src/core/model/decode-text';
 import { LIMITS } from '../../../../../src/core/model/limits';
 import type { Schemas } from '../../../api';
 import { FILE_RULES } from '../../../definitions';
+
+/** A folder may hold thousands of source files, and a browser is slow to open them one by one. */
+const READ_AT_ONCE = 64;
 
 export type SourceFile = Schemas['SourceFileDto'];
 
@@ -60,22 +64,45 @@ async function walk(folder: FileSystemDirectoryEntry, prefix: string): Promise<P
   }
 }
 
-/** Decodes UTF-8 and UTF-16. What the service would refuse for its size is not read at all. */
+/** Decodes UTF-8 and UTF-16. A file that the service would refuse for its size is not read at all. */
 export async function readFiles(candidates: readonly PickedFile[]): Promise<SourceFile[]> {
-  const picked: PickedFile[] = [];
-  for (const each of candidates) {
-    const needsContent = FILE_RULES.parserOf(each)?.containing && each.file.size <= LIMITS.manifestBodyBytes;
-    if (!needsContent || FILE_RULES.keeps(await decode(each))) picked.push(each);
+  const tooLarge = new Error(`The files are larger than ${LIMITS.manifestBodyBytes / 2 ** 20} MB together.`);
+  const trim = fileTrimmer(FILE_RULES);
+  const read: SourceFile[] = [];
+  let length = 0;
+  for (let at = 0; at < candidates.length; at += READ_AT_ONCE) {
+    const batch = candidates.slice(at, at + READ_AT_ONCE);
+    const ordinary = await Promise.all(batch.map(isOrdinarySource));
+    for (const each of batch.filter((_, index) => !ordinary[index])) {
+      if (each.file.size > LIMITS.manifestBodyBytes) throw tooLarge;
+      const whole = await decode(each);
+      if (FILE_RULES.parserOf(each) && !FILE_RULES.keeps(whole)) continue;
+      const file = trim(whole);
+      read.push(file);
+      length += file.content.length;
+      // Assets files that do not fit are left out below, so only a multiple of the limit stops the reading.
+      if (length > 4 * LIMITS.manifestBodyBytes) throw tooLarge;
+    }
   }
+  const picked = withinRequestLimits(read, FILE_RULES);
   if (picked.length === 0) throw new Error('No npm or .NET manifest was found there.');
   if (picked.length > LIMITS.files)
     throw new Error(`That is more than ${LIMITS.files} files. Choose a smaller folder.`);
-  if (picked.reduce((sum, { file }) => sum + file.size, 0) > LIMITS.manifestBodyBytes) {
-    throw new Error(`The files are larger than ${LIMITS.manifestBodyBytes / 2 ** 20} MB together.`);
-  }
+  if (picked.reduce((sum, { content }) => sum + content.length, 0) > LIMITS.manifestBodyBytes) throw tooLarge;
   const twice = picked.find(({ path }, index) => picked.findIndex((other) => other.path === path) < index);
   if (twice) throw new Error(`Two files are named ${twice.path}. Add the folder that holds both instead.`);
-  return Promise.all(picked.map(decode));
+  return picked;
+}
+
+/** As in a folder scan, a source file that cannot be read is taken to declare nothing. */
+async function isOrdinarySource({ path, file }: PickedFile): Promise<boolean> {
+  const mark = FILE_RULES.parserOf({ path })?.directive;
+  if (mark === undefined) return false;
+  const start = await file
+    .slice(0, START_BYTES)
+    .arrayBuffer()
+    .catch(() => new ArrayBuffer(0));
+  return !(hasDirectives(new Uint8Array(start), mark) ?? file.size <= LIMITS.manifestBodyBytes);
 }
 
 async function decode({ path, file }: PickedFile): Promise<SourceFile> {
