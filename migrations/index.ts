@@ -17,6 +17,7 @@ import { PasswordSetAt } from './0016-password-set-at.js';
 import { PentestFindingIdentity } from './0017-pentest-finding-identity.js';
 import { CurrentState } from './0018-current-state.js';
 import { EnrichmentColumns } from './0019-enrichment-columns.js';
+import { ProjectExcludes } from './0020-project-excludes.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -39,4 +40,5 @@ export const MIGRATIONS = [
   { name: '0017-pentest-finding-identity', class: PentestFindingIdentity },
   { name: '0018-current-state', class: CurrentState },
   { name: '0019-enrichment-columns', class: EnrichmentColumns },
+  { name: '0020-project-excludes', class: ProjectExcludes },
 ];

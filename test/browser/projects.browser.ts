@@ -90,6 +90,7 @@ it("shows a project's state under an advisory that came after its scan", async (
   expect(await row.textContent()).toMatch(/1 critical.*Failed/);
   await page.getByRole('link', { name: 'watched' }).click();
   await see('1 vulnerability in 1 package');
+  await see('Scan the project again, because this report is out of date.');
   expect(await page.getByText(/No known vulnerabilities|Passed/).count()).toBe(0);
   await dashboard.expectAccessible();
 });
@@ -102,6 +103,14 @@ it('saves settings, and deletes a project', async () => {
   await button('Save settings').click();
   await see('Settings saved');
   expect((await project.read()).licensePolicy).toEqual({ mode: 'blocklist', licenses: ['GPL-3.0-only', 'MIT'] });
+
+  await button('Add an exclude').click();
+  await page.getByLabel('Path or glob 1').fill('test/fixtures');
+  await page.getByLabel('Reason 1').fill('never installed');
+  await button('Save excludes').click();
+  await see('Excludes saved');
+  expect((await project.read()).exclude).toEqual([{ path: 'test/fixtures', reason: 'never installed' }]);
+  await dashboard.expectAccessible();
 
   await button('Delete project').click();
   await button('Delete').click();

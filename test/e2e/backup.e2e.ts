@@ -19,7 +19,11 @@ const cleanups = [];
 let source, session, paths, expected, created, hook;
 
 const createProject = (service) =>
-  service.admin.post('/api/projects', { name: NAME, manifest: MANIFEST }, { 'idempotency-key': 'once' });
+  service.admin.post(
+    '/api/projects',
+    { name: NAME, manifest: MANIFEST, exclude: [{ path: 'old', reason: 'a sample' }] },
+    { 'idempotency-key': 'once' },
+  );
 const answers = (service) => Promise.all(paths.map(async (path) => (await service.admin.get(path)).text));
 
 async function entriesOf(path) {

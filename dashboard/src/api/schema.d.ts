@@ -1243,6 +1243,11 @@ export interface components {
             manifests?: components["schemas"]["SourceFileDto"][];
             /** @description Files and folders of the tree that the sender could not read. They make the result incomplete. */
             skipped?: components["schemas"]["SkippedFileDto"][];
+            /**
+             * @description For a .service.yml that really lies above the tree: the way from its folder to where the paths begin.
+             * @example web
+             */
+            pathFromPolicy?: string;
         };
         CvssDto: {
             score: number;
@@ -1323,6 +1328,10 @@ export interface components {
             /** @example direct-only */
             code: string;
             message: string;
+            /** @description On the warning about an unlocked manifest: its path. */
+            path?: string;
+            /** @description The line for a policy's `exclude` that leaves it out. */
+            excludeLine?: string;
         };
         UnresolvedDto: {
             id: string;
@@ -1349,6 +1358,15 @@ export interface components {
             /** Format: date-time */
             newestAt: string | null;
             feeds: components["schemas"]["FeedStatusDto"][];
+        };
+        ExclusionDto: {
+            /** @enum {string} */
+            source: "policy" | "project" | "option";
+            /** @description The pattern. */
+            path: string;
+            reason?: string;
+            /** @description The files and folders that it left out. */
+            paths: string[];
         };
         ViolationDto: {
             /** @enum {string} */
@@ -1414,6 +1432,8 @@ export interface components {
             warnings: components["schemas"]["WarningDto"][];
             unresolved: components["schemas"]["UnresolvedDto"][];
             advisories: components["schemas"]["AdvisoryStatusDto"];
+            /** @description Only when the policy or the project has excludes. */
+            excluded?: components["schemas"]["ExclusionDto"][];
             /** @description Only when the request holds a `.service.yml`. */
             policy?: components["schemas"]["PolicyResultDto"];
             /** @description What the organization's triage suppresses, if anything. Only with a key. */
@@ -1504,6 +1524,15 @@ export interface components {
             /** @description A whole tree, in place of `filename` and `content`. Companions may be among them. */
             manifests?: components["schemas"]["SourceFileDto"][];
         };
+        ExcludeDto: {
+            /**
+             * @description A glob, from the project's root.
+             * @example test/fixtures
+             */
+            path: string;
+            /** @example never installed */
+            reason: string;
+        };
         CreateProjectDto: {
             /**
              * @description Unique in the organization.
@@ -1518,6 +1547,8 @@ export interface components {
             /** @example net8.0 */
             targetFramework?: string | null;
             licensePolicy?: components["schemas"]["LicensePolicyDto"] | null;
+            /** @description What every scan leaves out. Setting it needs projects.write. */
+            exclude?: components["schemas"]["ExcludeDto"][] | null;
             /** @enum {string|null} */
             schedule?: "daily" | "weekly" | null;
         };
@@ -1597,6 +1628,7 @@ export interface components {
             defaultRef: string;
             targetFramework: string | null;
             licensePolicy: components["schemas"]["LicensePolicyDto"] | null;
+            exclude: components["schemas"]["ExcludeDto"][];
             /** @enum {string|null} */
             schedule: "daily" | "weekly" | null;
             /** Format: date-time */
@@ -1623,6 +1655,8 @@ export interface components {
             /** @example net8.0 */
             targetFramework?: string | null;
             licensePolicy?: components["schemas"]["LicensePolicyDto"] | null;
+            /** @description What every scan leaves out. Setting it needs projects.write. */
+            exclude?: components["schemas"]["ExcludeDto"][] | null;
             /** @enum {string|null} */
             schedule?: "daily" | "weekly" | null;
             name?: string;
@@ -1641,6 +1675,11 @@ export interface components {
             manifests?: components["schemas"]["SourceFileDto"][];
             /** @description Files and folders of the tree that the sender could not read. They make the result incomplete. */
             skipped?: components["schemas"]["SkippedFileDto"][];
+            /**
+             * @description For a .service.yml that really lies above the tree: the way from its folder to where the paths begin.
+             * @example web
+             */
+            pathFromPolicy?: string;
             /** @description The project's `defaultRef` unless given. */
             ref?: string;
             /** @description The commit that the files come from. */
@@ -1679,6 +1718,8 @@ export interface components {
             warnings: components["schemas"]["WarningDto"][];
             unresolved: components["schemas"]["UnresolvedDto"][];
             advisories: components["schemas"]["AdvisoryStatusDto"];
+            /** @description Only when the policy or the project has excludes. */
+            excluded?: components["schemas"]["ExclusionDto"][];
         };
         FindingRefDto: {
             /** @description The advisory's id. */
@@ -1988,6 +2029,11 @@ export interface components {
             manifests?: components["schemas"]["SourceFileDto"][];
             /** @description Files and folders of the tree that the sender could not read. They make the result incomplete. */
             skipped?: components["schemas"]["SkippedFileDto"][];
+            /**
+             * @description For a .service.yml that really lies above the tree: the way from its folder to where the paths begin.
+             * @example web
+             */
+            pathFromPolicy?: string;
             /**
              * @description CycloneDX 1.6 (the default) or SPDX 2.3, as JSON.
              * @enum {string}

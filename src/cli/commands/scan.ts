@@ -4,6 +4,8 @@ import { Failure } from '../../core/model/errors.js';
 import { Baseline } from '../../core/gate/baseline.js';
 import { decideGate } from '../../core/gate/decide-gate.js';
 import type { Outcome } from '../../core/gate/outcome.js';
+import { policyIn } from '../../core/policy/evaluate-policy.js';
+import type { Ignore } from '../../core/policy/read-policy.js';
 import { ApiClient } from '../api-client.js';
 import { EXIT } from '../exit-status.js';
 import { writeReport, type Format } from '../report/write-report.js';
@@ -42,15 +44,25 @@ export async function scan(path = '.', options: Options): Promise<number> {
   const audited = client
     ? await auditByService(client, target, project, ref)
     : await (await import('../scan/standalone.js')).auditStandalone(target.request);
-  const outcome =
-    target.warnings.length > 0 ? { ...audited, warnings: [...audited.warnings, ...target.warnings] } : audited;
+  // A stored scan already names what --exclude left out.
+  const added = target.warnings.filter(({ code }) => project === undefined || code !== 'excluded');
+  const excluded = [...(audited.excluded ?? []), ...target.exclusions];
+  const outcome = { ...audited, warnings: [...audited.warnings, ...added], ...(excluded.length > 0 && { excluded }) };
   const gate = decideGate(outcome, {
     failOn: options.failOn && SEVERITY_NAMES[options.failOn],
     allowIncomplete: options.allowIncomplete,
     baseline,
+    ignores: ignoresOf(target, outcome),
   });
   await writeReport({ outcome, gate, prefix: target.prefix }, options.format ?? 'table', options.output);
   return STATUSES[gate.conclusion];
+}
+
+/** Undefined when the policy is one that the service keeps. */
+function ignoresOf({ policy: file }: Target, outcome: Outcome): readonly Ignore[] | undefined {
+  if (!file) return outcome.policy ? undefined : [];
+  const policy = policyIn(file);
+  return policy instanceof Failure ? [] : (policy.ignore ?? []);
 }
 
 function isSameFile(...paths: [string | undefined, string | undefined]): boolean {
@@ -65,6 +77,6 @@ async function auditByService(client: ApiClient, target: Target, project?: strin
       ? await client.post<Outcome>('/api/audit', { body: target.request })
       : await (await import('../scan/store-scan.js')).storeScan(client, target, project.trim(), ref);
   const isValid = [outcome.reports, outcome.warnings].every(Array.isArray) && typeof outcome.complete === 'boolean';
-  if (!isValid || (target.hasPolicy && !outcome.policy)) throw client.unexpectedResponse();
+  if (!isValid || (target.policy && !outcome.policy)) throw client.unexpectedResponse();
   return outcome;
 }

@@ -4,6 +4,7 @@ import {
   chainOf,
   HEADLINES,
   marksOf,
+  nextStepOf,
   placesOf,
   reasonsOf,
   sectionsOf,
@@ -15,7 +16,7 @@ import {
 } from './summary.js';
 
 /** With these limits, a report fits in the 65,536 characters of a GitHub comment. */
-const TABLE_CHARACTERS = 36_000;
+const TABLE_CHARACTERS = 33_000;
 const SECTION_CHARACTERS = 5_000;
 const TEXT_CHARACTERS = 600;
 const FINDINGS_PER_PACKAGE = 10;
@@ -69,6 +70,7 @@ export function markdownOf(report: Report): string {
         lines.map((line) => `- ${code(line)}`),
       ),
     ]),
+    [`**Next:** ${code(nextStepOf(report))}`],
   ]
     .map((lines) => lines.join('\n'))
     .join('\n\n');

@@ -1,9 +1,10 @@
 // The table and the Markdown report share their wording and order, which this file holds.
 import { SEVERITIES } from '../../core/model/vulnerability.js';
 import type { PackageReport } from '../../core/model/audit-result.js';
-import { type Gate, type GatedFinding } from '../../core/gate/decide-gate.js';
-import { labelOf, type Outcome } from '../../core/gate/outcome.js';
+import { type Gate, type GatedFinding, isUndecided } from '../../core/gate/decide-gate.js';
+import { labelOf, violationsOf, type Outcome } from '../../core/gate/outcome.js';
 import { listSome } from '../../core/model/excerpt.js';
+import { nextStep } from '../../core/model/next-step.js';
 import { isAtLeast } from '../../core/policy/finding-rules.js';
 
 export interface Report {
@@ -90,11 +91,39 @@ export function sectionsOf({ outcome, gate }: Report): Section[] {
     ...unresolved.map(({ id, requested, reason }) => `${`${id} ${requested}`.trim()}: ${reason.replaceAll('-', ' ')}`),
   ];
   return [
+    { title: 'Excluded or ignored since the baseline', lines: waiversOf(gate) },
     { title: 'Possible typosquats', lines: typosquatWarnings.map((each) => `${labelOf(each)}: ${each.reason}`) },
     { title: 'Licence issues', lines: licenseIssues.map((each) => `${labelOf(each)}: ${each.reason}`) },
     { title: 'Policy violations', lines: others.map(({ rule, message }) => `${rule}: ${message}`) },
     { title: complete && unresolved.length === 0 ? 'Notes' : 'Not checked', lines: unchecked },
   ].filter(({ lines }) => lines.length > 0);
+}
+
+function waiversOf({ added }: Gate): string[] {
+  const excludes = added?.excludes.map(({ path, reason = 'by --exclude', paths, hides }) => {
+    const hidden = hides > 0 ? `, with ${counted(hides, 'vulnerability', 'vulnerabilities')} of the baseline` : '';
+    return `exclude ${path} (${reason}) leaves out ${listSome(paths) || 'nothing yet'}${hidden}`;
+  });
+  const ignores = added?.ignores.map(
+    ({ id, package: name, reason, expires }) =>
+      `ignore ${id}${name ? ` in ${name}` : ''}${expires ? ` until ${expires}` : ''} (${reason})`,
+  );
+  return [...(excludes ?? []), ...(ignores ?? [])];
+}
+
+export function nextStepOf({ outcome, gate }: Report): string {
+  // A limit on the totals is met by fixing any vulnerability that counts.
+  const breaksTotal = gate.violations.some((each) => each.package === undefined);
+  const counting = breaksTotal ? ['failing', 'tolerated', 'known'] : ['failing'];
+  const [worst] = vulnerablePackages(gate).filter(({ findings }) => counting.includes(findings[0].standing));
+  const undecided = violationsOf(outcome).filter(isUndecided);
+  return nextStep({
+    place: 'command',
+    worst: worst?.report,
+    violations: [...gate.violations, ...undecided],
+    gaps: outcome.complete ? undefined : outcome,
+    inCi: ['CI', 'TF_BUILD', 'JENKINS_URL'].some((name) => process.env[name]),
+  });
 }
 
 export function totalsOf(outcome: Outcome): string {
@@ -117,6 +146,9 @@ export function reasonsOf({ outcome, gate }: Report): string[] {
   const [failing, known, ignored] = [having('failing'), having('known'), having('ignored')];
   const severe = having('tolerated').filter(({ vulnerability }) => isAtLeast(vulnerability.severity, 'High'));
   const rules = [failOn && `at ${failOn.toLowerCase()} or above`, outcome.policy && 'against the policy'];
+  const added = Object.entries({ exclude: gate.added?.excludes, ignore: gate.added?.ignores }).flatMap(([kind, list]) =>
+    list?.length ? counted(list.length, kind) : [],
+  );
   const limit = rules.filter(Boolean).join(', or ');
   return [
     failing.length > 0 && `${some(failing)} ${limit}.`,
@@ -125,6 +157,7 @@ export function reasonsOf({ outcome, gate }: Report): string[] {
     conclusion === 'passed' && `Nothing ${known.length + knownViolations > 0 ? 'new' : 'found'} is ${limit}.`,
     known.length > 0 && `The baseline covers ${some(known)}.`,
     knownViolations > 0 && `The baseline covers ${counted(knownViolations, 'violation')} of the policy.`,
+    added.length > 0 && `This scan has ${added.join(' and ')} that the baseline lacks.`,
     ignored.length > 0 && `Triage or the policy sets aside ${some(ignored)}.`,
     !failOn &&
       severe.length > 0 &&

@@ -5,6 +5,7 @@ import {
   chainOf,
   HEADLINES,
   marksOf,
+  nextStepOf,
   placesOf,
   reasonsOf,
   sectionsOf,
@@ -30,7 +31,11 @@ export function tableOf(report: Report, paint: Paint): string {
 export function verdictOf(report: Report, paint: Paint): string {
   const { conclusion } = report.gate;
   const headline = paint(CONCLUSION_COLORS[conclusion], `${HEADLINES[conclusion]}:`);
-  return `${plain(totalsOf(report.outcome))}\n${headline} ${reasonsOf(report).map(plain).join('\n  ')}`;
+  return [
+    plain(totalsOf(report.outcome)),
+    `${headline} ${reasonsOf(report).map(plain).join('\n  ')}`,
+    `${paint('bold', 'Next:')} ${plain(nextStepOf(report))}`,
+  ].join('\n');
 }
 
 function blockOf(pkg: VulnerablePackage, paint: Paint): string {

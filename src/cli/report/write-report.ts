@@ -1,6 +1,6 @@
 import { noPaint, paintFor, print, say, toJson } from '../terminal.js';
 import { markdownOf } from './markdown.js';
-import { reasonsOf, type Report } from './summary.js';
+import { nextStepOf, reasonsOf, type Report } from './summary.js';
 import { tableOf, verdictOf } from './table.js';
 
 export type Format = 'table' | 'json' | 'sarif' | 'markdown';
@@ -20,7 +20,7 @@ async function render(report: Report, format: Format): Promise<string> {
 }
 
 function gateOf(report: Report): object {
-  const { conclusion, failOn, findings, violations } = report.gate;
+  const { conclusion, failOn, findings, violations, ignores, added } = report.gate;
   const failing = findings
     .filter(({ standing }) => standing === 'failing')
     .map(({ report: pkg, vulnerability: { id, severity } }) => ({
@@ -29,5 +29,6 @@ function gateOf(report: Report): object {
       package: pkg.id,
       version: pkg.installedVersion,
     }));
-  return { passed: conclusion === 'passed', conclusion, failOn, reasons: reasonsOf(report), failing, violations };
+  const words = { reasons: reasonsOf(report), nextStep: nextStepOf(report) };
+  return { passed: conclusion === 'passed', conclusion, failOn, ...words, failing, violations, ignores, added };
 }

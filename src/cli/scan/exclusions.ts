@@ -1,36 +1,44 @@
-import picomatch from 'picomatch';
-import type { Warning } from '../../core/model/audit-result.js';
+import type { Exclusion, Warning } from '../../core/model/audit-result.js';
+import { Failure } from '../../core/model/errors.js';
 import { listSome } from '../../core/model/excerpt.js';
-import { findPolicyFile } from '../../core/policy/find-policy-file.js';
+import { isPolicyPath } from '../../core/policy/excludes.js';
+import { alternativesOf, pathFinder } from '../../core/policy/path-pattern.js';
 
-/** As in .gitignore, a pattern without a slash before its end matches at any depth. */
-function matcherOf(pattern: string): (path: string) => boolean {
-  const glob = pattern.replaceAll('\\', '/').replace(/\/$/, '');
-  const anchored = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
-  // Folders have names such as `(shop)` and `c++`, which picomatch would read as parts of a regular expression.
-  return picomatch(anchored.replace(/[()|+"]/g, '\\$&') || '/', { dot: true, nonegate: true, windows: false });
+function finderOf(pattern: string): (path: string) => string | undefined {
+  const alternatives = alternativesOf(pattern);
+  if (!alternatives) throw new Failure('invalid', `The braces in --exclude ${pattern} give too many alternatives.`);
+  return pathFinder(alternatives);
 }
 
 /** Applies the `--exclude` patterns, and records what they left out. */
 export class Exclusions {
-  private readonly rules: { readonly pattern: string; readonly matches: (path: string) => boolean; used: boolean }[];
+  private readonly rules: { pattern: string; find: (path: string) => string | undefined; paths: string[] }[];
   readonly excluded: string[] = [];
 
   constructor(patterns: readonly string[]) {
-    this.rules = patterns.map((pattern) => ({ pattern, matches: matcherOf(pattern), used: false }));
+    this.rules = patterns.map((pattern) => ({ pattern, find: finderOf(pattern), paths: [] }));
   }
 
   readonly test = (path: string): boolean => {
     // A wildcard such as `.*`, meant for tools' folders, must not remove the policy and with it the gate's rules.
-    const isPolicy = !path.includes('/') && findPolicyFile([{ path, content: '' }]) !== undefined;
-    const matching = this.rules.filter(({ pattern, matches }) => matches(path) && !(isPolicy && /[*?[]/.test(pattern)));
-    for (const rule of matching) rule.used = true;
+    const isPolicy = !path.includes('/') && isPolicyPath(path);
+    const matching = this.rules.filter(({ pattern, find }) => find(path) && !(isPolicy && /[*?[]/.test(pattern)));
+    for (const rule of matching) rule.paths.push(path);
     if (matching.length > 0) this.excluded.push(path);
     return matching.length > 0;
   };
 
   get unusedPatterns(): string[] {
-    return this.rules.filter(({ used }) => !used).map(({ pattern }) => pattern);
+    return this.rules.filter(({ paths }) => paths.length === 0).map(({ pattern }) => pattern);
+  }
+
+  /** `prefix` is put before the paths. */
+  exclusions(prefix: string): Exclusion[] {
+    return this.rules.map(({ pattern, paths }) => ({
+      source: 'option',
+      path: pattern,
+      paths: paths.map((each) => prefix + each),
+    }));
   }
 
   get warnings(): Warning[] {

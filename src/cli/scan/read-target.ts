@@ -1,14 +1,17 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, sep } from 'node:path';
 import type { SkippedFile, SourceFile } from '../../core/model/audit-request.js';
-import type { Warning } from '../../core/model/audit-result.js';
-import { collectFiles, type CollectedFiles } from '../../core/audit/collect-files.js';
+import type { Exclusion, Warning } from '../../core/model/audit-result.js';
+import { collectFiles, type CollectedFiles, type TreeEntry } from '../../core/audit/collect-files.js';
+import { collectTree, EXCLUDED, type WalkExcludes } from '../../core/audit/collect-tree.js';
 import { isProjectFile } from '../../core/ecosystems/nuget/definition.js';
 import { FILE_RULES } from '../../core/audit/parse-manifest.js';
 import { Failure } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/decode-text.js';
 import { listSome } from '../../core/model/excerpt.js';
-import { confinementOf, findPolicyFile } from '../../core/policy/find-policy-file.js';
+import { LIMITS } from '../../core/model/limits.js';
+import { folderOf } from '../../core/model/paths.js';
+import { confinementOf, findPolicyFile, type PolicyFile } from '../../core/policy/find-policy-file.js';
 import { GIT_LIMITS } from '../../upstream/git/git-limits.js';
 import { say } from '../terminal.js';
 import { foldersUpToBuildRoot, foldersUpToCheckout } from './checkout.js';
@@ -22,7 +25,10 @@ export interface TreeRequest {
   readonly manifests: readonly SourceFile[];
   readonly files?: readonly SourceFile[];
   readonly skipped?: readonly SkippedFile[];
+  readonly pathFromPolicy?: string;
 }
+
+type OwnFiles = Required<Omit<TreeRequest, 'pathFromPolicy'>>;
 
 export interface Target {
   readonly request: TreeRequest;
@@ -34,9 +40,10 @@ export interface Target {
   readonly prefix: string;
   /** What `--exclude` left out, with paths as in the request. */
   readonly excluded: readonly string[];
+  readonly exclusions: readonly Exclusion[];
   /** Where the files lie in the checkout, or else in the working folder. A stored scan needs it to tell files apart. */
   readonly location: { readonly pathPrefix?: string; readonly scannedFolder?: string };
-  readonly hasPolicy: boolean;
+  readonly policy: PolicyFile | undefined;
   readonly warnings: readonly Warning[];
 }
 
@@ -53,19 +60,29 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const isFolder = statSync(path).isDirectory();
   const folder = realpathSync(isFolder ? path : dirname(path));
   const exclusions = new Exclusions(exclude);
-  const own = isFolder ? await readFolder(folder, exclusions) : await readOneManifest(path, folder);
+  const inCheckout = foldersUpToCheckout(folder);
+  const checkout = inCheckout.at(-1);
+  const aboveInCheckout = await readFoldersAbove(inCheckout);
+  const [nearest] = aboveInCheckout.flatMap(({ at, files }) => {
+    const file = findPolicyFile(files);
+    return file ? { file, prefix: prefixOf(at, folder) } : [];
+  });
+  const own = isFolder ? await readFolder(folder, exclusions, nearest) : await readOneManifest(path, folder);
   for (const pattern of exclusions.unusedPatterns) say(`--exclude ${pattern} left nothing out.`);
+  const unwalked = own.skipped.filter(({ reason }) => reason === EXCLUDED);
   if (isFolder && !own.manifests.some((file) => FILE_RULES.roleOf(file.path) === 'manifest')) {
+    if (unwalked.length > 0) {
+      const paths = listSome(unwalked.map((each) => each.path));
+      throw new Failure('invalid', `No manifest is left to check, because the policy excludes ${paths}.`);
+    }
     const unread = own.skipped.map((each) => `${each.path} (${each.reason})`);
     const rest = unread.length > 0 ? ` that can be read; skipped: ${listSome(unread)}` : '';
     throw new Failure('invalid', `${folder} holds no npm or .NET manifest${rest}.`);
   }
 
-  const inCheckout = foldersUpToCheckout(folder);
-  const checkout = inCheckout.at(-1);
   const hasProject = own.manifests.some((file) => isProjectFile(file.path));
   const upwards = checkout || !hasProject ? inCheckout : foldersUpToBuildRoot(folder);
-  const above = await Promise.all(upwards.slice(1).map(async (at) => ({ at, ...(await readFilesIn(at)) })));
+  const above = checkout ? aboveInCheckout : await readFoldersAbove(upwards);
   // MSBuild reads Directory.Build.props and similar files from above a project, so the tree then begins further up.
   const fromAbove = hasProject ? above : [];
   const builds = <T extends { path: string }>(items: readonly T[]): T[] =>
@@ -76,49 +93,81 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
     items.map((each) => ({ ...each, path: prefixOf(base, at) + each.path }));
 
   const manifests = placed(folder, own.manifests);
-  const files = [...placed(folder, own.files), ...fromAbove.flatMap((each) => placed(each.at, builds(each.files)))];
+  const imports = fromAbove.flatMap((each) => placed(each.at, builds(each.files)));
+  // The walk puts the excluded files that matter least last. Two places are kept for policy files from above.
+  const room = unwalked.length > 0 ? Math.max(0, LIMITS.files - imports.length - 2) : Infinity;
+  const files = [...placed(folder, own.files.slice(0, room)), ...imports];
+  // A request cannot name every excluded path of a very large tree.
+  const unnamed = new Set(unwalked.slice(LIMITS.files / 2));
   const skipped = [
-    ...placed(folder, own.skipped),
+    ...placed(
+      folder,
+      own.skipped.filter((each) => !unnamed.has(each)),
+    ),
     ...fromAbove.flatMap((each) => placed(each.at, builds(each.skipped))),
   ];
 
   const warnings = exclusions.warnings;
   let policy = policyAmong([...manifests, ...files], skipped);
-  for (const each of checkout ? above : []) {
-    if (
-      policy &&
-      confinementOf(
-        policy,
-        manifests.map((file) => file.path),
-      ) === undefined
-    )
-      break;
+  let pathFromPolicy: string | undefined;
+  const inTree = manifests.map((file) => file.path);
+  const isOwnEnough = policy && confinementOf(policy, inTree) === undefined;
+  // The walk has followed the policy above unless the folder itself has one.
+  const isWalkedByAbove = unwalked.length > 0 && folderOf(policy?.path ?? '') !== prefixOf(base, folder).slice(0, -1);
+  for (const each of checkout && (!isOwnEnough || isWalkedByAbove) ? above : []) {
     const inherited = policyAmong(each.files, each.skipped);
     if (!inherited) continue;
-    files.push((policy = { path: inherited.path, content: inherited.content }));
-    if (inherited.conflicting?.length)
-      files.push(...each.files.filter((file) => inherited.conflicting?.includes(file.path)));
+    const names = [inherited.path, ...(inherited.conflicting ?? [])];
+    const added = each.files.filter((file) => names.includes(file.path));
+    // A file above the request's paths has no place among them, so it stands at their root.
+    if (base === folder) pathFromPolicy = prefixOf(each.at, folder);
+    files.push(...(base === folder ? added : placed(each.at, added)));
+    policy = inherited;
     const message = `The policy is ${prefixOf(folder, each.at)}${inherited.path}.`;
     warnings.push({ code: 'policy-above', message });
+    break;
   }
 
-  const request = { manifests, ...(files.length > 0 && { files }), ...(skipped.length > 0 && { skipped }) };
+  const request = {
+    manifests,
+    ...(files.length > 0 && { files }),
+    ...(skipped.length > 0 && { skipped }),
+    ...(pathFromPolicy && { pathFromPolicy }),
+  };
   const prefix = checkout ? prefixOf(checkout, base) : '';
   const root = checkout ?? realpathSync('.');
   const location =
     prefixOf(root, base).startsWith('../') || isAbsolute(relative(root, base))
       ? {}
-      : { pathPrefix: `./${prefixOf(root, base)}`, ...(isFolder && { scannedFolder: `./${prefixOf(root, folder)}` }) };
+      : {
+          pathPrefix: `./${prefixOf(root, base)}`,
+          ...(isFolder && unnamed.size === 0 && { scannedFolder: `./${prefixOf(root, folder)}` }),
+        };
   const excluded = exclusions.excluded.map((each) => prefixOf(base, folder) + each);
-  return { request, folder, checkout, prefix, excluded, hasPolicy: policy !== undefined, location, warnings };
+  return {
+    request,
+    folder,
+    checkout,
+    prefix,
+    excluded,
+    exclusions: exclusions.exclusions(prefixOf(base, folder)),
+    policy,
+    location,
+    warnings,
+  };
 }
 
-async function readFolder(root: string, exclusions: Exclusions): Promise<Required<TreeRequest>> {
-  const { files, skipped } = await collect(root, exclusions.test, true);
-  return { manifests: files, files: [], skipped };
+async function readFolder(
+  root: string,
+  exclusions: Exclusions,
+  inherited: WalkExcludes['inherited'],
+): Promise<OwnFiles> {
+  const entries = entriesIn(root, exclusions.test);
+  const { files, companions = [], skipped } = await collectTree(entries, GIT_LIMITS, tooLarge(root), { inherited });
+  return { manifests: files, files: companions, skipped };
 }
 
-async function readOneManifest(path: string, folder: string): Promise<Required<TreeRequest>> {
+async function readOneManifest(path: string, folder: string): Promise<OwnFiles> {
   const manifest = { ...readNamedFile(path), path: basename(path) };
   const { files, skipped } = await readFilesIn(folder);
   return {
@@ -128,16 +177,24 @@ async function readOneManifest(path: string, folder: string): Promise<Required<T
   };
 }
 
-function readFilesIn(folder: string): Promise<CollectedFiles> {
-  return collect(folder, () => false, false);
+function readFoldersAbove(upwards: readonly string[]): Promise<(CollectedFiles & { at: string })[]> {
+  return Promise.all(upwards.slice(1).map(async (at) => ({ at, ...(await readFilesIn(at)) })));
 }
 
-function collect(root: string, excludes: (path: string) => boolean, deep: boolean): Promise<CollectedFiles> {
+function readFilesIn(folder: string): Promise<CollectedFiles> {
+  const files = entriesIn(folder, () => false).filter((entry) => 'read' in entry);
+  return collectFiles(files, GIT_LIMITS, tooLarge(folder));
+}
+
+function entriesIn(root: string, excludes: (path: string) => boolean): TreeEntry[] {
   const entries = entriesOnDisk({ root, excludes });
   if ('reason' in entries) throw new Failure('invalid', `${root} cannot be scanned, because ${entries.reason}.`);
-  const tooLarge = (cause: string): Failure =>
+  return entries;
+}
+
+function tooLarge(root: string): (cause: string) => Failure {
+  return (cause) =>
     new Failure('too-large', `${root} is too large: ${cause}. Scan its folders apart, or use --exclude.`);
-  return collectFiles(deep ? entries : entries.filter((entry) => 'read' in entry), GIT_LIMITS, tooLarge);
 }
 
 function policyAmong(files: readonly SourceFile[], skipped: readonly SkippedFile[]): ReturnType<typeof findPolicyFile> {

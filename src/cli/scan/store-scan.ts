@@ -47,8 +47,7 @@ export async function storeScan(
   say(`Stored as ${stored.scan.ref} of ${name}: ${client.url}/projects/${project.id}`);
   if (stored.scan.ref !== project.defaultRef)
     say(`The project's findings follow ${project.defaultRef}, and are unchanged.`);
-  // The command adds this warning itself.
-  return { ...result, ...stored, warnings: result.warnings.filter(({ code }) => code !== 'excluded') };
+  return { ...result, ...stored };
 }
 
 async function findProject(client: ApiClient, name: string): Promise<Project | undefined> {

@@ -1,16 +1,17 @@
-import type { AuditResult, Warning } from '../model/audit-result.js';
+import type { AuditResult, Exclusion, Warning } from '../model/audit-result.js';
 import type { Inventory } from '../model/inventory.js';
-import { appliedPolicy, applyPolicy, withPolicyGaps, type PolicyInput } from '../policy/apply-policy.js';
+import { appliedPolicy, applyPolicy, withPolicyGaps } from '../policy/apply-policy.js';
 import { gradeOf } from '../policy/grade.js';
 import type { PolicyResult } from '../policy/policy-result.js';
 import type { Policy } from '../policy/read-policy.js';
 import { Decisions, type Decision } from '../triage/decisions.js';
 import { lookupOf, suppressionsIn, type Suppression } from '../triage/triage.js';
+import { applyExcludes, exclusionWarnings, withExcludeLines, type ExcludeInput } from './apply-excludes.js';
 import { auditInventory, takeInventory, type AuditSources } from './run-audit.js';
 import { withSkippedFiles } from './skipped-files.js';
 
 /** Everything that one audit is asked. It is plain data, so that it can be sent to a worker. */
-export interface AuditJob extends PolicyInput {
+export interface AuditJob extends ExcludeInput {
   /** The time against which ignores and triage expire. */
   readonly now: number;
   /** The organization's triage. Without a project, only the decisions for the whole organization hold. */
@@ -38,14 +39,15 @@ export interface Audit {
  * The one way to audit, for routes, stored scans and the command line. Rejects with a `Failure` when the files are
  * unsupported, malformed or past a limit.
  */
-export async function auditJob(job: AuditJob, sources: AuditSources): Promise<Audit> {
+export async function auditJob(asked: AuditJob, sources: AuditSources): Promise<Audit> {
+  const { job, excluded } = applyExcludes(asked);
   const { files, skipped = [], now, triage } = job;
   const { inventory: read, locate } = await takeInventory(files, sources.registry);
   const inventory = withSkippedFiles(read, skipped);
   sources.onPhaseEnd?.('read');
 
   const audited = await auditInventory(inventory, sources, { licensePolicy: files.licensePolicy, locate });
-  const result = withPolicyGaps(job, withWarningsOf(job, audited));
+  const result = withPolicyGaps(job, withWarningsOf(job, excluded, inventory, audited));
   const suppressed = triage
     ? suppressionsIn(result, new Decisions(triage.decisions).lookupFor(triage.projectId, now))
     : [];
@@ -55,8 +57,15 @@ export async function auditJob(job: AuditJob, sources: AuditSources): Promise<Au
   return { inventory, result, verdict, rules: appliedPolicy(job) };
 }
 
-function withWarningsOf({ gaps = [], warnings = [] }: AuditJob, result: AuditResult): AuditResult {
+function withWarningsOf(job: AuditJob, excluded: Exclusion[], inventory: Inventory, result: AuditResult): AuditResult {
+  const { gaps = [], warnings = [] } = job;
   const complete = result.complete && gaps.length === 0;
-  const grade = gradeOf(result.score, complete);
-  return { ...result, complete, grade, warnings: [...gaps, ...result.warnings, ...warnings] };
+  const own = withExcludeLines(job, inventory, result.warnings);
+  return {
+    ...result,
+    complete,
+    grade: gradeOf(result.score, complete),
+    warnings: [...gaps, ...own, ...warnings, ...exclusionWarnings(excluded)],
+    ...(excluded.length > 0 && { excluded }),
+  };
 }

@@ -147,7 +147,7 @@ function refuseIfUseless({ parsed, failures, context }: TreeReading): void {
 type FileNotice = readonly [path: string, notice: Notice];
 
 function naming(path: string, notice: Notice): Notice {
-  return notice.message.includes(path) ? notice : { ...notice, message: `${path}: ${notice.message}` };
+  return { ...notice, path, message: notice.message.includes(path) ? notice.message : `${path}: ${notice.message}` };
 }
 
 function failureNotice(path: string, failure: Failure): Notice {

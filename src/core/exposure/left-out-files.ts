@@ -50,10 +50,13 @@ export function leftOutFiles(
 ): LeftOutFiles {
   const { inventory, scannedFolder, targetFramework, repository } = scan;
   const records = new Map(inventory.manifests.map((record) => [record.path, record]));
-  const given = new Set([...scan.paths, ...records.keys()]);
-  const folders = new Set([...given].flatMap(foldersAbove));
   const excluded = new Set(scan.excluded);
   const isExcluded = (path: string): boolean => [path, ...foldersAbove(path)].some((each) => excluded.has(each));
+  // An excluded manifest may still be given as a companion, but nothing says that it was read.
+  const given = new Set([...scan.paths.filter((path) => !isExcluded(path)), ...records.keys()]);
+  const imported = new Set(inventory.manifests.flatMap(({ declaredIn }) => declaredIn ?? []));
+  for (const path of scan.paths) if (imported.has(path)) given.add(path);
+  const folders = new Set([...given].flatMap(foldersAbove));
   const mayExist = (path: string): boolean =>
     scannedFolder === undefined || !isWithin(scannedFolder, path) || isExcluded(path);
   const seen = packagesOf(inventory);

@@ -4,6 +4,8 @@ import { UNKNOWN, type PackageReport } from '../model/audit-result.js';
 import { nameKey } from '../ecosystems/lookup.js';
 import { Failure } from '../model/errors.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
+import type { Ignore } from '../policy/read-policy.js';
+import { addedWaivers, type AddedWaivers, type WaivingOutcome } from './waivers.js';
 import { suppressionReasons, findingsOf, labelOf, violationsOf, type Finding, type Outcome } from './outcome.js';
 
 /** Indexes findings by manifest, package and each of their ids. */
@@ -91,8 +93,12 @@ export class Baseline {
   private readonly findings: FindingIndex;
   private readonly violations: ReadonlySet<string>;
   private readonly issues: ReadonlySet<string>;
+  private readonly waiving: WaivingOutcome;
 
-  constructor(earlier: Outcome) {
+  constructor(earlier: Outcome, ignores?: readonly Ignore[]) {
+    this.waiving = { outcome: earlier, ignores };
+    // Comparing a scan with itself rejects a file whose lists have the wrong shape.
+    addedWaivers(this.waiving, this.waiving);
     // What was ignored then is left out, so that a baseline does not outlive an ignore's expiry.
     const reasonOf = suppressionReasons(earlier);
     this.findings = new FindingIndex(findingsOf(earlier).filter((finding) => reasonOf(finding) === undefined));
@@ -103,8 +109,8 @@ export class Baseline {
   /** Takes the JSON of a scan, an audit or a project's scan. */
   static read({ path, content }: SourceFile): Baseline {
     try {
-      const json = JSON.parse(content) as Outcome & { result?: Outcome };
-      return new Baseline({ ...json, ...json.result });
+      const json = JSON.parse(content) as Outcome & { result?: Outcome; gate?: { ignores?: Ignore[] } };
+      return new Baseline({ ...json, ...json.result }, json.gate?.ignores);
     } catch (error) {
       const cause = error instanceof SyntaxError ? 'it is not valid JSON' : 'it holds no scan';
       throw new Failure('invalid', `${path} is no baseline: ${cause}. Write one with lockwarden scan --format json.`);
@@ -142,6 +148,10 @@ export class Baseline {
       const keys = keysFor(violation);
       return keys.length > 0 && keys.every((key) => this.violations.has(key));
     };
+  }
+
+  waiversAddedIn(now: WaivingOutcome): AddedWaivers {
+    return addedWaivers(now, this.waiving);
   }
 
   hasEveryIssueOf(outcome: Outcome): boolean {

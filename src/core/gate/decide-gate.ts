@@ -1,8 +1,10 @@
 import type { Severity } from '../model/vulnerability.js';
 import { DEFAULT_MAX_SEVERITY, isAtLeast } from '../policy/finding-rules.js';
 import type { PolicyRule, Violation } from '../policy/policy-result.js';
+import type { Ignore } from '../policy/read-policy.js';
 import type { Baseline } from './baseline.js';
 import { suppressionReasons, findingsOf, violationsOf, type Finding, type Outcome } from './outcome.js';
+import type { AddedWaivers } from './waivers.js';
 
 const PER_VULNERABILITY: readonly PolicyRule[] = ['maxSeverity', 'failOnMalware', 'failOnKnownExploited'];
 const TOTALS: readonly PolicyRule[] = ['maxVulnerabilities', 'minSecurityScore'];
@@ -11,6 +13,8 @@ export interface GateOptions {
   readonly failOn?: Severity;
   readonly allowIncomplete?: boolean;
   readonly baseline?: Baseline;
+  /** The ignores of the policy file, where they are known. */
+  readonly ignores?: readonly Ignore[];
 }
 
 export interface GatedFinding extends Finding {
@@ -30,11 +34,15 @@ export interface Gate {
   readonly knownViolations: number;
   /** These say what could not be checked. Each keeps the gate from passing, whatever the baseline holds. */
   readonly incompleteReasons: readonly string[];
+  /** These are saved with the report, so that a later scan can tell which of its own are new. */
+  readonly ignores?: readonly Ignore[];
+  /** This is set when there is a baseline. It does not change the conclusion. */
+  readonly added?: AddedWaivers;
 }
 
 export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   const { policy } = outcome;
-  const { baseline } = options;
+  const { baseline, ignores } = options;
   const failOn = options.failOn ?? (policy ? null : DEFAULT_MAX_SEVERITY);
 
   const all = findingsOf(outcome);
@@ -55,7 +63,7 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
     const isTotal = TOTALS.includes(rule);
     // A severity that was asked for replaces the default one, as it does without a policy.
     if (rule === 'failOnIncomplete' || (violation.byDefault && options.failOn)) continue;
-    if (violation.package === undefined && !isTotal) incompleteReasons.push(violation.message);
+    if (isUndecided(violation)) incompleteReasons.push(violation.message);
     else if (PER_VULNERABILITY.includes(rule)) {
       const subjects = subjectsOf(violation);
       if (subjects.length === 0) violations.push(violation);
@@ -78,7 +86,13 @@ export function decideGate(outcome: Outcome, options: GateOptions): Gate {
   });
   const conclusion =
     failing.size + violations.length > 0 ? 'failed' : incompleteReasons.length > 0 ? 'undecided' : 'passed';
-  return { conclusion, failOn, findings, violations, knownViolations, incompleteReasons };
+  const added = baseline?.waiversAddedIn({ outcome, ignores });
+  return { conclusion, failOn, findings, violations, knownViolations, incompleteReasons, ignores, added };
+}
+
+/** Whether a violation says that a rule could not be applied, and not that something was found. */
+export function isUndecided({ rule, package: name }: Violation): boolean {
+  return name === undefined && rule !== 'failOnIncomplete' && !TOTALS.includes(rule);
 }
 
 /** The findings that a violation is about. */

@@ -17,6 +17,8 @@ export interface AuditRequest {
   readonly manifests?: readonly SourceFile[];
   /** Companions in the same tree. */
   readonly files?: readonly SourceFile[];
+  /** For a policy file that really lies above the tree: the way from its folder to where the paths begin. */
+  readonly pathFromPolicy?: string;
   readonly targetFramework?: string;
   readonly licensePolicy?: LicensePolicy;
 }

@@ -28,6 +28,29 @@ export interface Warning {
   readonly code: string;
   /** Says what to do about it. */
   readonly message: string;
+  /** The manifest that it is about. In a result, only the warning about an unlocked manifest has it. */
+  readonly path?: string;
+  /** The entry of a policy's `exclude` that would leave that manifest out, as a line of YAML. */
+  readonly excludeLine?: string;
+}
+
+/** Files and folders to leave out of an audit. */
+export interface Exclude {
+  /** A glob. */
+  readonly path: string;
+  readonly reason: string;
+}
+
+/** `option` is the command's `--exclude`. */
+export const EXCLUDE_SOURCES = ['policy', 'project', 'option'] as const;
+export type ExcludeSource = (typeof EXCLUDE_SOURCES)[number];
+
+/** An exclude, and the outermost files and folders that it left out. */
+export interface Exclusion {
+  readonly source: ExcludeSource;
+  readonly path: string;
+  readonly reason?: string;
+  readonly paths: readonly string[];
 }
 
 export interface PackageSource {
@@ -96,4 +119,6 @@ export interface AuditResult {
   readonly warnings: readonly Warning[];
   readonly unresolved: readonly Unresolved[];
   readonly advisories: AdvisoryStatus;
+  /** Present when there are excludes. */
+  readonly excluded?: readonly Exclusion[];
 }

@@ -34,13 +34,14 @@ export function withPolicyGaps(files: PolicyInput, result: AuditResult): AuditRe
   return policy ? withLicenseGaps(policy, result) : result;
 }
 
-function policyFileOf({ files, skipped = [], storedPolicy }: PolicyInput): PolicyFile | undefined {
+export function policyFileOf({ files, skipped = [], storedPolicy }: PolicyInput): PolicyFile | undefined {
   const unread = skipped.map((each) => ({ ...each, content: '' }));
   const file = findPolicyFile([...(files.files ?? []), ...(files.manifests ?? []), ...unread]) ?? storedPolicy;
   if (!file) return undefined;
   const audited = files.manifests?.map(({ path }) => path) ?? [files.filename ?? ''];
   return {
     ...file,
+    isStored: file === storedPolicy,
     confinedTo: confinementOf(file, audited),
     unreadBecause: unread.find(({ path }) => path === file.path)?.reason,
   };

@@ -1,9 +1,9 @@
 import type { SourceFile } from '../model/audit-request.js';
 import { ECOSYSTEM_PARSERS } from '../ecosystems/lookup.js';
-import { FileRules, pathMatcher, POLICY_FILES } from '../model/file-patterns.js';
+import { FileRules } from '../model/file-patterns.js';
 import { folderOf, isWithin, normalizePath } from '../model/paths.js';
+import { isPolicyPath } from './excludes.js';
 
-const isPolicyPath = pathMatcher(POLICY_FILES);
 const FILE_RULES = new FileRules(ECOSYSTEM_PARSERS);
 
 export interface PolicyFile extends SourceFile {
@@ -15,6 +15,8 @@ export interface PolicyFile extends SourceFile {
   readonly confinedTo?: string;
   /** This says why the file's content could not be read. */
   readonly unreadBecause?: string;
+  /** This is set when the project supplied the file, because the audit's own files hold none. */
+  readonly isStored?: boolean;
 }
 
 /** The `.service.yml` nearest to the root; of equally near ones, the first by path. An installed package's never counts. */

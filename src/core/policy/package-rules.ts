@@ -100,7 +100,7 @@ export function evaluateOutdated(
     if (latestVersion === UNKNOWN) (answered(report) ? unpublished : unanswered).push(report);
     const behind = Number.parseInt(latestVersion, 10) - Number.parseInt(installedVersion, 10);
     if (behind > 1) {
-      const caveat = direct ? '' : ', and the files sent cannot tell whether it is a direct dependency';
+      const caveat = direct ? '' : ', and the files cannot tell whether it is a direct dependency';
       violations.push(violationBy(refOf(report), rule, `is ${behind} major versions behind ${latestVersion}${caveat}`));
     }
   }

@@ -1,11 +1,13 @@
 import type { Severity } from '../model/vulnerability.js';
 import type { SourceFile } from '../model/audit-request.js';
+import type { Exclude } from '../model/audit-result.js';
 import { Failure } from '../model/errors.js';
 import { unrecognizedLicenses } from '../licenses/license-policy.js';
 import { excerpt } from '../model/excerpt.js';
 import { checkedText } from '../model/file-failures.js';
 import { isJsonObject } from '../model/read-json.js';
 import { readYaml } from '../model/read-yaml.js';
+import { faultOfExcludes } from './excludes.js';
 import { readExpiry } from './expiry.js';
 
 export interface Ignore {
@@ -29,6 +31,7 @@ export interface Policy {
   readonly failOnMalware?: boolean;
   readonly ignoreDev?: boolean;
   readonly ignore?: readonly Ignore[];
+  readonly exclude?: readonly Exclude[];
   /** Set when manifests lie outside the policy's folder. Its ignores then hold only inside that folder. */
   readonly confinedTo?: string;
 }
@@ -102,7 +105,20 @@ const RULES: Readers<Omit<Policy, 'confinedTo'>> = {
   failOnMalware: flag,
   ignoreDev: flag,
   ignore: (entry) => (isEmpty(entry.value) ? [] : itemsOf(entry).map(ignore)),
+  exclude: excludes,
 };
+
+function excludes(entry: Entry): Exclude[] {
+  const list = (isEmpty(entry.value) ? [] : itemsOf(entry)).map((item) => {
+    const { path, reason } = mapping<Exclude>(item, { path: text, reason: text });
+    if (path === undefined) throw item.fault('an exclude needs a path');
+    if (reason === undefined) throw item.fault(`the exclude of ${excerpt(path)} needs a reason`);
+    return { path, reason };
+  });
+  const fault = faultOfExcludes(list);
+  if (fault) throw entry.fault(fault);
+  return list;
+}
 
 function ignore(entry: Entry): Ignore {
   const expires = scalar('a date that can be read only one way, such as 2027-06-30', readExpiry);

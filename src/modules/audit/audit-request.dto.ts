@@ -75,4 +75,13 @@ export class AuditRequestDto extends AuditOptionsDto implements AuditRequest {
     description: 'Files and folders of the tree that the sender could not read. They make the result incomplete.',
   })
   skipped?: SkippedFileDto[];
+
+  @TextField({
+    optional: true,
+    max: MAX_PATH_LENGTH,
+    example: 'web',
+    description:
+      'For a .service.yml that really lies above the tree: the way from its folder to where the paths begin.',
+  })
+  pathFromPolicy?: string;
 }

@@ -1,9 +1,12 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import {
+  EXCLUDE_SOURCES,
   GRADES,
   LICENSE_GAPS,
   UNRESOLVED_REASONS,
   type AuditResult,
+  type ExcludeSource,
+  type Exclusion,
   type Grade,
   type LicenseGap,
   type LicenseIssue,
@@ -24,6 +27,15 @@ const WHERE_KNOWN = { type: Boolean, nullable: true, description: 'Null where th
 export class WarningDto implements Warning {
   @ApiProperty({ example: 'direct-only' }) code!: string;
   @ApiProperty() message!: string;
+  @ApiPropertyOptional({ description: 'On the warning about an unlocked manifest: its path.' }) path?: string;
+  @ApiPropertyOptional({ description: "The line for a policy's `exclude` that leaves it out." }) excludeLine?: string;
+}
+
+class ExclusionDto implements Exclusion {
+  @ApiProperty({ type: String, enum: EXCLUDE_SOURCES }) source!: ExcludeSource;
+  @ApiProperty({ description: 'The pattern.' }) path!: string;
+  @ApiPropertyOptional() reason?: string;
+  @ApiProperty({ type: [String], description: 'The files and folders that it left out.' }) paths!: readonly string[];
 }
 
 class UnresolvedDto implements Unresolved {
@@ -103,4 +115,7 @@ export class AuditResultDto implements AuditResult {
   @ApiProperty({ type: [WarningDto] }) warnings!: readonly Warning[];
   @ApiProperty({ type: [UnresolvedDto] }) unresolved!: readonly Unresolved[];
   @ApiProperty() advisories!: AdvisoryStatusDto;
+
+  @ApiPropertyOptional({ type: [ExclusionDto], description: 'Only when the policy or the project has excludes.' })
+  excluded?: readonly Exclusion[];
 }

@@ -1,6 +1,7 @@
 import { UniqueConstraintViolationException, type EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Failure } from '../../core/model/errors.js';
+import { faultOfExcludes } from '../../core/policy/excludes.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
 import { AuditPool } from '../audit/workers/audit-pool.js';
@@ -25,6 +26,8 @@ export class EditProject {
 
   /** Validates the change before the transaction begins, so that an unreadable file never replaces a readable one. */
   async prepare(organizationId: string, { manifest, ...fields }: ChangeProjectDto): Promise<Edit> {
+    const fault = faultOfExcludes(fields.exclude ?? []);
+    if (fault) throw new Failure('invalid', `The excludes are not valid: ${fault}.`);
     if (fields.repository) await this.checkUrl(fields.repository.url);
     if (!manifest) return { ...fields, upload: manifest };
     await this.pool.run('validation', { files: manifest, now: Date.now() }, organizationId);
@@ -37,7 +40,7 @@ export class EditProject {
   }
 
   async apply(transaction: EntityManager, project: Project, edit: Edit): Promise<void> {
-    const { name, repository, upload, defaultRef, targetFramework, licensePolicy, schedule } = edit;
+    const { name, repository, upload, defaultRef, targetFramework, licensePolicy, exclude, schedule } = edit;
     if (name !== undefined) project.name = name;
     if (repository !== undefined) this.link(project, repository);
     if (upload !== undefined) {
@@ -47,6 +50,8 @@ export class EditProject {
     if (defaultRef !== undefined) project.defaultRef = defaultRef && shortRef(defaultRef);
     if (targetFramework !== undefined) project.targetFramework = targetFramework;
     if (licensePolicy !== undefined) project.licensePolicy = licensePolicy;
+    if (exclude !== undefined)
+      project.exclude = exclude?.length ? exclude.map(({ path, reason }) => ({ path, reason })) : null;
     if (schedule !== undefined && schedule !== project.schedule) {
       project.schedule = schedule;
       project.nextScanAt = schedule && nextRun(schedule, new Date());

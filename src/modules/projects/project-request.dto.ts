@@ -1,4 +1,6 @@
 import { OmitType, PickType } from '@nestjs/swagger';
+import type { Exclude } from '../../core/model/audit-result.js';
+import { EXCLUDE_LIMITS } from '../../core/policy/excludes.js';
 import { ChoiceField, ObjectField, TextField } from '../../platform/http/fields.js';
 import { PageQuery } from '../../platform/http/paging.js';
 import { AuditRequestDto, LicensePolicyDto } from '../audit/audit-request.dto.js';
@@ -23,6 +25,18 @@ export class LinkRepositoryDto {
   token?: string | null;
 }
 
+export class ExcludeDto implements Exclude {
+  @TextField({
+    max: EXCLUDE_LIMITS.pathLength,
+    example: 'test/fixtures',
+    description: "A glob, from the project's root.",
+  })
+  path!: string;
+
+  @TextField({ max: EXCLUDE_LIMITS.reasonLength, example: 'never installed' })
+  reason!: string;
+}
+
 export class CreateProjectDto {
   @TextField({ example: 'shop', description: 'Unique in the organization.' })
   name!: string;
@@ -41,6 +55,13 @@ export class CreateProjectDto {
 
   @ObjectField(LicensePolicyDto, { nullable: true })
   licensePolicy?: LicensePolicyDto | null;
+
+  @ObjectField(ExcludeDto, {
+    nullable: true,
+    list: { max: EXCLUDE_LIMITS.count },
+    description: 'What every scan leaves out. Setting it needs projects.write.',
+  })
+  exclude?: ExcludeDto[] | null;
 
   @ChoiceField(SCHEDULES, { nullable: true })
   schedule?: Schedule | null;

@@ -3,6 +3,7 @@ import { GRADES, type Grade } from '../../core/model/audit-result.js';
 import type { CurrentState } from '../../core/exposure/current-state.js';
 import { LicensePolicyDto } from '../audit/audit-request.dto.js';
 import { BySeverityDto } from '../vulnerabilities/overview.dto.js';
+import { ExcludeDto } from './project-request.dto.js';
 import type { Project, ScanFailure, UploadSummary } from './project.entity.js';
 import { defaultRefOf } from './refs.js';
 import { ScanDto, viewOfScan } from './scans/scan.dto.js';
@@ -53,6 +54,7 @@ export class ProjectDto {
   @ApiProperty() defaultRef!: string;
   @ApiProperty(TEXT) targetFramework!: string | null;
   @ApiProperty({ type: LicensePolicyDto, nullable: true }) licensePolicy!: Project['licensePolicy'];
+  @ApiProperty({ type: [ExcludeDto] }) exclude!: ExcludeDto[];
   @ApiProperty({ ...TEXT, enum: SCHEDULES }) schedule!: Schedule | null;
   @ApiProperty({ ...TEXT, format: 'date-time' }) nextScanAt!: string | null;
   @ApiProperty({ format: 'date-time' }) createdAt!: string;
@@ -81,6 +83,7 @@ export function viewOfProject(project: Project, lastScan?: Scan, current?: Curre
     defaultRef: defaultRefOf(project),
     targetFramework,
     licensePolicy,
+    exclude: project.exclude ?? [],
     schedule,
     nextScanAt: project.nextScanAt?.toISOString() ?? null,
     createdAt: project.createdAt.toISOString(),

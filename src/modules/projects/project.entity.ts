@@ -1,6 +1,7 @@
 import { Entity, Index, OneToOne, Property, Unique } from '@mikro-orm/decorators/legacy';
 import type { Opt } from '@mikro-orm/postgresql';
 import type { LicensePolicy } from '../../core/model/audit-request.js';
+import type { Exclude } from '../../core/model/audit-result.js';
 import { TenantEntity } from '../../platform/tenancy/tenant.entity.js';
 import type { Schedule } from './schedule.js';
 
@@ -63,6 +64,9 @@ export class Project extends TenantEntity {
   @Property({ type: 'json', nullable: true })
   licensePolicy: LicensePolicy | null = null;
 
+  @Property({ type: 'json', nullable: true })
+  exclude: Exclude[] | null = null;
+
   @Property({ type: 'text', nullable: true })
   schedule: Schedule | null = null;
 
@@ -97,6 +101,16 @@ export function hasSource({ repositoryUrl, upload }: Project): boolean {
   return repositoryUrl !== null || upload !== null;
 }
 
-export function isSameLicensePolicy(one: LicensePolicy | null, other: LicensePolicy | null): boolean {
-  return JSON.stringify([one?.mode, one?.licenses]) === JSON.stringify([other?.mode, other?.licenses]);
+/** The settings that a project's verdict depends on. */
+export type ProjectRules = Pick<Project, 'licensePolicy' | 'exclude'>;
+
+export function hasSameRules(one: ProjectRules, other: ProjectRules): boolean {
+  const keyOf = ({ licensePolicy, exclude }: ProjectRules): string =>
+    JSON.stringify([licensePolicy?.mode, licensePolicy?.licenses, exclude?.map(({ path }) => path).sort()]);
+  return keyOf(one) === keyOf(other);
+}
+
+/** Whether a scan under the former rules may have left out files that count now. */
+export function hasDroppedExclude(former: ProjectRules, { exclude }: ProjectRules): boolean {
+  return former.exclude?.some(({ path }) => !exclude?.some((each) => each.path === path)) ?? false;
 }

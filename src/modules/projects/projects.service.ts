@@ -13,7 +13,7 @@ import { EditProject, type Edit } from './edit-project.js';
 import { findProject, lockProject, refuseIfHidden } from './find-project.js';
 import type { ChangeProjectDto, CreateProjectDto, ProjectsQuery } from './project-request.dto.js';
 import { viewOfProject, type ProjectDto } from './project.dto.js';
-import { isSameLicensePolicy, Project } from './project.entity.js';
+import { hasDroppedExclude, hasSameRules, Project } from './project.entity.js';
 import { repositoryAt } from './refs.js';
 import { Scan } from './scans/scan.entity.js';
 
@@ -30,13 +30,16 @@ export class ProjectsService {
   async create(creation: CreationRequest, wanted: CreateProjectDto): Promise<ProjectDto> {
     const { caller } = creation;
     if (caller.projectIds) throw new Failure('forbidden', 'A key that is narrowed to projects cannot create others.');
+    if (wanted.exclude?.length && !caller.scopes.includes('projects.write')) {
+      throw new Failure('forbidden', 'Setting exclude needs the scope projects.write.');
+    }
     const { answer } = await this.idempotency.once<ProjectDto, Edit>(creation, {
       prepare: () => this.editor.prepare(caller.organizationId, wanted),
       create: async (em, edit) => {
         const project = em.create(Project, { organizationId: caller.organizationId, name: wanted.name });
         await this.editor.apply(em, project, edit);
         await this.exposure.watch(em, project);
-        recordActivity(em, caller, 'project.created', project);
+        recordActivity(em, caller, 'project.created', project, project.exclude ? excludesOf(project) : {});
         return viewOfProject(project);
       },
     });
@@ -65,19 +68,22 @@ export class ProjectsService {
     const edit = await this.editor.prepare(caller.organizationId, wanted);
     return em.transactional(async (transaction) => {
       const project = await lockProject(transaction, id);
-      const { licensePolicy, repositoryUrl } = project;
+      const { licensePolicy, exclude, repositoryUrl } = project;
+      const former = { licensePolicy, exclude };
       await this.editor.apply(transaction, project, edit);
-      if (!isSameLicensePolicy(licensePolicy, project.licensePolicy))
-        await this.exposure.forgetVerdict(transaction, id);
-      // The findings still come from the former repository.
-      if (project.repositoryUrl !== null && repositoryAt(repositoryUrl) !== repositoryAt(project.repositoryUrl)) {
+      if (!hasSameRules(former, project)) await this.exposure.forgetVerdict(transaction, id);
+      // The findings still come from the former repository, or from fewer files than count now.
+      const isRelinked =
+        project.repositoryUrl !== null && repositoryAt(repositoryUrl) !== repositoryAt(project.repositoryUrl);
+      if (isRelinked || hasDroppedExclude(former, project)) {
         await this.exposure.recordFailure(transaction, id, new Date());
       }
       if (edit.name !== undefined) await this.exposure.watch(transaction, project);
       const fields = Object.entries(wanted).flatMap(([field, value]) => (value === undefined ? [] : field));
       // Pipelines upload with every build, so an upload alone is not recorded as activity.
       if (fields.some((field) => field !== 'manifest')) {
-        recordActivity(transaction, caller, 'project.changed', project, { fields });
+        const details = { fields, ...(wanted.exclude !== undefined && excludesOf(project)) };
+        recordActivity(transaction, caller, 'project.changed', project, details);
       }
       return this.view(transaction, project);
     });
@@ -112,4 +118,9 @@ export class ProjectsService {
     );
     return (project) => viewOfProject(project, scanOf.get(project.id), states.get(project.id));
   }
+}
+
+/** The log keeps the patterns themselves, because they decide what is never checked. */
+function excludesOf({ exclude }: Project): { exclude: string[] } {
+  return { exclude: exclude?.map(({ path, reason }) => `${path} (${reason})`) ?? [] };
 }

@@ -77,7 +77,7 @@ export function AuditPage(): ReactNode {
           </Stack>
         </Card>
       </form>
-      {result && <Report result={result} policy={result.policy} />}
+      {result && <Report result={result} policy={result.policy} suppressed={result.suppressed} />}
     </Page>
   );
 }

@@ -4,6 +4,7 @@ import { api, unwrap, useAction } from '../../api';
 import { Button, Card, ConfirmDialog, Facts, Field, Grid, Input, Notice, plural, Row, Stack, Time } from '../../ui';
 import { textOf } from '../../ui/form-data';
 import { AuditOptions, optionsOf } from '../audit/AuditOptions';
+import { ExcludeSettings } from './ExcludeSettings';
 import { changeProject, type Project } from './project-api';
 import { ScheduleField, scheduleOf } from './ProjectFields';
 import { RepositoryActions } from './SourceActions';
@@ -63,6 +64,7 @@ export function ProjectSettings({ project }: { project: Project }): ReactNode {
   return (
     <Stack>
       <General project={project} />
+      <ExcludeSettings project={project} />
       <Card
         title="Source"
         description="A linked repository is scanned in preference to uploaded files."

@@ -10,7 +10,7 @@ export function ScanReport({ project, scanId }: { project: Project; scanId: stri
   return (
     <Stack>
       <QueryState query={useScanDetails(project.id, scanId)}>
-        {({ scan, result, policy, changes }) => (
+        {({ scan, result, policy, changes, suppressed }) => (
           <>
             {!current && (
               <Notice
@@ -34,6 +34,7 @@ export function ScanReport({ project, scanId }: { project: Project; scanId: stri
                 result={result}
                 policy={policy}
                 changes={changes}
+                suppressed={suppressed}
                 projectId={project.id}
                 current={(current && project.current) || undefined}
                 aside={<GradeHistory key={project.lastScan?.id} project={project} />}

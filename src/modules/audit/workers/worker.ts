@@ -1,6 +1,7 @@
 // The entry point of an audit worker. It loads no framework, and holds no credential.
 import { randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
+import { applyExcludes } from '../../../core/audit/apply-excludes.js';
 import { auditJob, type Audit, type AuditJob } from '../../../core/audit/audit-job.js';
 import { takeInventory, type AuditPhase, type AuditSources } from '../../../core/audit/run-audit.js';
 import { Failure, type FailureKind } from '../../../core/model/errors.js';
@@ -40,8 +41,8 @@ const OUTPUTS = {
   },
 
   /** Rejects as an audit of these files would. */
-  async validation({ files }: AuditJob, { registry }: AuditSources): Promise<void> {
-    await takeInventory(files, registry);
+  async validation(job: AuditJob, { registry }: AuditSources): Promise<void> {
+    await takeInventory(applyExcludes(job).job.files, registry);
   },
 };
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditRequest, LicensePolicy, SourceFile } from '../../../core/model/audit-request.js';
+import type { AuditRequest, SourceFile } from '../../../core/model/audit-request.js';
 import type { Audit } from '../../../core/audit/audit-job.js';
 import type { AuditResult } from '../../../core/model/audit-result.js';
 import type { Inventory } from '../../../core/model/inventory.js';
@@ -11,19 +11,18 @@ import { Database } from '../../../platform/database/database.js';
 import { AuditPool } from '../../audit/workers/audit-pool.js';
 import { currentDecisions } from '../../vulnerabilities/decision.queries.js';
 import { unpack } from '../packing.js';
-import type { Project } from '../project.entity.js';
+import type { Project, ProjectRules } from '../project.entity.js';
 import { repositoryAt } from '../refs.js';
 import { policyFileIn, ReadSource, type Source } from './read-source.js';
 import type { StartScanDto } from './scan.dto.js';
 
-export interface ProjectAudit extends Pick<Source, 'ref' | 'commit' | 'repositoryUrl' | 'head'> {
+export interface ProjectAudit extends ProjectRules, Pick<Source, 'ref' | 'commit' | 'repositoryUrl' | 'head'> {
   readonly request: StartScanDto;
   readonly files: ScannedFiles;
   readonly isCompleteApartFromAdvisories: boolean;
   /** The rules that applied. */
   readonly policy: Policy | undefined;
   readonly policyFile: SourceFile | undefined;
-  readonly licensePolicy: LicensePolicy | null;
   readonly result: AuditResult;
   readonly packed: { readonly inventory: Buffer; readonly result: Buffer };
   readonly verdict: Audit['verdict'];
@@ -46,19 +45,21 @@ export class AuditProject {
     };
     const { id: projectId, organizationId } = project;
     const { skipped, storedPolicy, gaps, warnings, repositoryUrl } = source;
-    const job = { files: { ...source.files, ...options }, skipped, storedPolicy, gaps, warnings, now: Date.now() };
+    const prefix = repositoryUrl === undefined ? normalizePath(request.pathPrefix ?? '') : '';
+    const settings = { storedPolicy, exclude: project.exclude ?? undefined, pathPrefix: prefix };
+    const job = { files: { ...source.files, ...options }, skipped, gaps, warnings, ...settings, now: Date.now() };
     const { rules: policy, ...packed } = await this.pool.run('storedScan', job, organizationId, async () => ({
       decisions: await currentDecisions(this.database.system(), organizationId, [projectId]),
       projectId,
     }));
     const inventory = await unpack<Inventory>(packed.inventory);
     const result = await unpack<AuditResult>(packed.result);
-    const prefix = repositoryUrl === undefined ? (request.pathPrefix ?? '') : '';
     const sentFolder = repositoryUrl === undefined ? request.scannedFolder : undefined;
+    const excluded = [...source.excluded, ...(result.excluded ?? []).flatMap(({ paths }) => paths)];
     const files: ScannedFiles = {
       inventory,
       paths: pathsIn(source.files),
-      excluded: source.excluded,
+      excluded,
       scannedFolder: repositoryUrl ? '' : sentFolder && normalizePath(sentFolder),
       repository: repositoryAt(repositoryUrl ?? null) ?? undefined,
       targetFramework: options.targetFramework,
@@ -77,6 +78,7 @@ export class AuditProject {
           : { ...policy, confinedTo: normalizePath(`${prefix}/${policy.confinedTo}`) },
       policyFile: policyFileIn(source.files),
       licensePolicy: project.licensePolicy,
+      exclude: project.exclude,
       result,
       packed: { inventory: Buffer.from(packed.inventory), result: Buffer.from(packed.result) },
       verdict: await unpack(packed.verdict),

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { EXCLUDED } from '../../../core/audit/collect-tree.js';
 import type { AuditRequest, SkippedFile, SourceFile } from '../../../core/model/audit-request.js';
 import type { Warning } from '../../../core/model/audit-result.js';
 import { Failure } from '../../../core/model/errors.js';
@@ -99,7 +100,7 @@ export class ReadSource {
     const source = { ...originOf(project, request), files: await this.uploaded(project), repositoryUrl: null };
     const stored = defaultRefOf(project);
     if (source.ref === stored) return source;
-    const message = `The files of ${source.ref} were not sent, so the upload of ${stored} was scanned in their place. Send them as manifests.`;
+    const message = `The files of ${source.ref} were not given, so the upload of ${stored} was scanned in their place. Scan that ref's own files.`;
     return { ...source, gaps: [{ code: 'other-ref', message }] };
   }
 
@@ -118,7 +119,8 @@ export class ReadSource {
       signal,
     );
     const ref = asked === undefined || asked === 'HEAD' ? branch : asked;
-    if (!files.some(isManifest)) {
+    // Where excludes are the cause, the audit refuses the files and names the patterns.
+    if (!files.some(isManifest) && !skipped.some(({ reason }) => reason === EXCLUDED)) {
       const unread =
         skipped.length > 0 ? ` that can be read; skipped: ${listSome(skipped.map(({ path }) => path))}` : '';
       throw new Failure('conflict', `The repository's ${ref} holds no npm or .NET manifest${unread}.`);
@@ -127,7 +129,7 @@ export class ReadSource {
     const gaps: Warning[] = [];
     const warnings: Warning[] = [];
     if (request.commit !== undefined && !commit.startsWith(request.commit.toLowerCase())) {
-      const message = `${ref} is at ${commit}, which was scanned in place of ${request.commit}. Send that commit's files to scan it.`;
+      const message = `${ref} is at ${commit}, which was scanned in place of ${request.commit}. To scan that commit, run lockwarden scan in its checkout.`;
       gaps.push({ code: 'other-commit', message });
     }
     if (project.upload) {

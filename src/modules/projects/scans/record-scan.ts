@@ -11,7 +11,7 @@ import { Links } from '../../../platform/http/links.js';
 import { raise } from '../../../platform/outbox/events.js';
 import { ExposureService } from '../../vulnerabilities/exposure.service.js';
 import { pack } from '../packing.js';
-import { isSameLicensePolicy, type Project } from '../project.entity.js';
+import { hasDroppedExclude, hasSameRules, type Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
 import type { ProjectAudit } from './audit-project.js';
 import { eventsOf, failureEvent, type ScanNames } from './scan-events.js';
@@ -60,10 +60,15 @@ export class RecordScan {
     const { policy, suppressed } = audit.verdict;
     const violations = policy?.violations ?? licensePolicyViolations(audit.result);
     const basis = verdictBasisOf(audit.result, audit.policy, violations);
-    const hasSameRules = isSameLicensePolicy(audit.licensePolicy, project.licensePolicy);
-    const scanned = { ...files, projectId, result: audit.result, complete: audit.isCompleteApartFromAdvisories };
+    const complete = audit.isCompleteApartFromAdvisories && !hasDroppedExclude(audit, project);
+    const scanned = { ...files, projectId, result: audit.result, complete };
     const { applied, changes, leftOut } = defaultRef
-      ? await this.exposure.record(em, scanned, startedAt, hasSameRules ? basis : { ...basis, rules: null })
+      ? await this.exposure.record(
+          em,
+          scanned,
+          startedAt,
+          hasSameRules(audit, project) ? basis : { ...basis, rules: null },
+        )
       : { applied: false, ...(await this.exposure.compare(em, scanned)) };
     if (applied) {
       project.lastScanId = scan.id;

@@ -14,8 +14,8 @@ export function isManifest({ path }: SourceFile): boolean {
 
 /** Undefined if the request brings no manifest of its own. */
 export function filesGivenIn(project: Project, request: StartScanDto): AuditRequest | undefined {
-  const { filename, content, manifests, files } = request;
-  if ((filename ?? content ?? manifests) !== undefined) return { filename, content, manifests, files };
+  const { filename, content, manifests, files, pathFromPolicy } = request;
+  if ((filename ?? content ?? manifests) !== undefined) return { filename, content, manifests, files, pathFromPolicy };
   // Directory.Packages.props is a companion of the project's files, and a manifest only where the project has none.
   const isCompanion = ({ path }: SourceFile): boolean =>
     hasSource(project) && baseName(keyOf(path)) === 'directory.packages.props';

@@ -12,7 +12,14 @@ import { ScanChangesDto } from '../../vulnerabilities/exposure.service.js';
 import { MAX_REF_LENGTH } from '../project-request.dto.js';
 import { SCAN_STATUSES, SCAN_TRIGGERS, type Scan } from './scan.entity.js';
 
-export class StartScanDto extends PickType(AuditRequestDto, ['filename', 'content', 'manifests', 'files', 'skipped']) {
+export class StartScanDto extends PickType(AuditRequestDto, [
+  'filename',
+  'content',
+  'manifests',
+  'files',
+  'skipped',
+  'pathFromPolicy',
+]) {
   @TextField({ optional: true, max: MAX_REF_LENGTH, description: "The project's `defaultRef` unless given." })
   ref?: string;
 

@@ -4,6 +4,7 @@ import { ButtonLink, Card, Empty, Grid, Notice, Tabs, useUrlState } from '../../
 import { Changes, countChanges } from './Changes';
 import { licenseViolations } from './license-issues';
 import { Licenses } from './Licenses';
+import { NextStep } from './NextStep';
 import { NotChecked } from './NotChecked';
 import { rowsOf } from './package-rows';
 import { Packages } from './Packages';
@@ -16,6 +17,7 @@ interface Props {
   result: Schemas['AuditResultDto'];
   policy?: Schemas['PolicyResultDto'];
   changes?: Schemas['ScanChangesDto'];
+  suppressed?: readonly Schemas['SuppressionDto'][];
   /** Lets vulnerabilities be triaged for this project. */
   projectId?: string;
   /** The project's state today, when this result is that of its last scan. */
@@ -24,7 +26,7 @@ interface Props {
   aside?: ReactNode;
 }
 
-export function Report({ result, policy, changes, projectId, current, aside }: Props): ReactNode {
+export function Report({ result, policy, changes, suppressed, projectId, current, aside }: Props): ReactNode {
   const rows = useMemo(() => rowsOf(result.reports), [result]);
   const vulnerable = useMemo(() => rows.filter((row) => row.vulnerabilities.length > 0), [rows]);
   const { complete } = current ?? result;
@@ -70,6 +72,7 @@ export function Report({ result, policy, changes, projectId, current, aside }: P
         />
         {aside}
       </Grid>
+      <NextStep result={result} policy={policy} suppressed={suppressed} superseded={superseded} />
       <Tabs label="Report" tabs={tabs} value={tab} onChange={setTab}>
         {tab === 'vulnerable' &&
           (vulnerable.length > 0 ? (

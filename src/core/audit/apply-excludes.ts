@@ -1,0 +1,136 @@
+// Takes what a project and its policy file exclude out of an audit.
+import type { SourceFile } from '../model/audit-request.js';
+import type { Exclude, Exclusion, Warning } from '../model/audit-result.js';
+import { Failure } from '../model/errors.js';
+import { excerpt, listSome } from '../model/excerpt.js';
+import type { Inventory } from '../model/inventory.js';
+import { LIMITS } from '../model/limits.js';
+import { baseName, folderOf, isWithin, normalizePath } from '../model/paths.js';
+import { policyFileOf, type PolicyInput } from '../policy/apply-policy.js';
+import { policyIn } from '../policy/evaluate-policy.js';
+import { EXCLUDE_LIMITS, Excludes, isPolicyPath, type ExcludeList } from '../policy/excludes.js';
+import type { PolicyFile } from '../policy/find-policy-file.js';
+import { literalPattern } from '../policy/path-pattern.js';
+import { likelyImports } from './collect-tree.js';
+import { FILE_RULES } from './parse-manifest.js';
+
+/** Bounds the product of the paths' and the patterns' characters, which the work of matching never exceeds. */
+const MAX_MATCHING_STEPS = 4e9;
+const SOURCES = { policy: 'the policy file', project: "the project's settings", option: '--exclude' };
+
+export interface ExcludeInput extends PolicyInput {
+  /** The project's own excludes, from the root of its repository. */
+  readonly exclude?: readonly Exclude[];
+  /** The folder of that repository in which the files' paths begin. */
+  readonly pathPrefix?: string;
+}
+
+/** Excluded manifests become companions. Throws a Failure if no manifest remains. */
+export function applyExcludes<Job extends ExcludeInput>(job: Job): { job: Job; excluded: Exclusion[] } {
+  const ofProject: ExcludeList = { source: 'project', excludes: job.exclude ?? [], prefix: job.pathPrefix };
+  // The project's excludes decide which policy file applies, since that of a fixture must not.
+  const outer = without(job, new Excludes([ofProject]));
+  const file = policyFileOf(outer);
+  const policy = file && policyIn(file);
+  const own = policy instanceof Failure ? [] : (policy?.exclude ?? []);
+  if (own.length + ofProject.excludes.length === 0) return { job, excluded: [] };
+
+  const excludes = new Excludes([ofProject, { source: 'policy', excludes: own, ...placeOf(outer, file) }]);
+  const rest = without(job, excludes);
+  const excluded = excludes.exclusions;
+  const used = excluded.filter(({ paths }) => paths.length > 0);
+  if (used.length > 0 && !hasManifest(rest)) {
+    const patterns = listSome(used.map(({ path }) => path));
+    throw new Failure('invalid', `No manifest is left to check, because these are excluded: ${patterns}.`);
+  }
+  return { job: rest, excluded };
+}
+
+function placeOf(job: ExcludeInput, file: PolicyFile | undefined): { folder: string; prefix: string } {
+  const prefix = file?.isStored ? job.pathPrefix : job.files.pathFromPolicy;
+  return { folder: folderOf(normalizePath(file?.path.trim() ?? '')), prefix: normalizePath(prefix ?? '') };
+}
+
+function without<Job extends ExcludeInput>(job: Job, excludes: Excludes): Job {
+  if (excludes.cost === 0) return job;
+  const { files: request, skipped = [] } = job;
+  const { filename, manifests, files = [] } = request;
+  const characters = [...(manifests ?? []), ...files, ...skipped].reduce((sum, { path }) => sum + path.length, 0);
+  if (characters * excludes.cost > MAX_MATCHING_STEPS) {
+    throw new Failure('too-large', 'There are too many paths to match against these excludes. Use fewer patterns.');
+  }
+
+  const isOut = ({ path }: { readonly path: string }): boolean => excludes.leavesOut(path);
+  // A policy from above the tree stands at its root, and is not part of what it excludes.
+  const isForeignPolicy = (file: SourceFile): boolean => {
+    const path = normalizePath(file.path.trim());
+    return isPolicyPath(path) && path.includes('/') && isOut(file);
+  };
+  const isAudited = (file: SourceFile): boolean => FILE_RULES.roleOf(file.path) !== 'companion';
+  const out = new Set(manifests?.filter((file) => isOut(file) && isAudited(file)));
+  const companions = files.filter((file) => !isForeignPolicy(file));
+  const room = Math.max(0, LIMITS.files - companions.length);
+  return {
+    ...job,
+    files: {
+      ...request,
+      filename: filename !== undefined && isOut({ path: filename }) ? undefined : filename,
+      manifests: manifests?.filter((file) => !out.has(file) && !isForeignPolicy(file)),
+      files: [...companions, ...likelyImports([...out]).slice(0, room)],
+    },
+    skipped: skipped.filter((each) => !isOut(each)),
+  };
+}
+
+function hasManifest({ files: { filename, manifests = [] } }: PolicyInput): boolean {
+  return filename !== undefined || manifests.some(({ path }) => FILE_RULES.roleOf(path) !== 'companion');
+}
+
+export function exclusionWarnings(excluded: readonly Exclusion[]): Warning[] {
+  return excluded.map(({ source, path, reason = '', paths }) =>
+    paths.length > 0
+      ? { code: 'excluded', message: `Left out by ${SOURCES[source]}: ${listSome(paths)} (${excerpt(reason)}).` }
+      : {
+          code: 'unused-exclude',
+          message: `The exclude ${excerpt(path)} in ${SOURCES[source]} left nothing out. Correct or remove it.`,
+        },
+  );
+}
+
+/** Adds the line that would exclude it to the warning about each package.json without a lockfile. */
+export function withExcludeLines(
+  job: ExcludeInput,
+  { notices, manifests }: Inventory,
+  warnings: readonly Warning[],
+): readonly Warning[] {
+  const unlocked = new Map(
+    notices
+      .map(({ code, message, path = job.files.filename ?? '' }) => ({ code, message, path: normalizePath(path) }))
+      .filter(({ code, path }) => code === 'direct-only' && baseName(path).toLowerCase() === 'package.json')
+      .map(({ message, path }) => [message, path]),
+  );
+  if (unlocked.size === 0) return warnings;
+  const file = policyFileOf(job);
+  const { folder, prefix } = placeOf(job, file);
+  return warnings.map((warning) => {
+    const path = unlocked.get(warning.message);
+    if (path === undefined) return warning;
+    const full = normalizePath(`${prefix}/${path}`);
+    const isCovered = file !== undefined && isWithin(folder, full);
+    const pattern = literalPattern(isCovered && folder !== '' ? full.slice(folder.length + 1) : full);
+    // Excluding the only manifest would leave nothing to check.
+    if (manifests.length < 2 || pattern.length > EXCLUDE_LIMITS.pathLength) return { ...warning, path };
+    const excludeLine = `- { path: ${quoted(pattern)}, reason: never installed }`;
+    const place = isCovered ? file.path : '.service.yml';
+    const advice = `If it is never installed, add this line to ${place}, under "policy:" and then "exclude:"`;
+    return { ...warning, message: `${warning.message} ${advice}: ${excludeLine}`, path, excludeLine };
+  });
+}
+
+/** A YAML string without the characters that a terminal or a Markdown report would replace. */
+function quoted(text: string): string {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(text).replace(/[`|:#\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (each) =>
+    each.split('').map(escape).join(''),
+  );
+}

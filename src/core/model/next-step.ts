@@ -1,0 +1,96 @@
+// The line that ends a report. The dashboard uses this module too, so it must not depend on Node.
+import type { AuditResult, PackageReport, Warning } from './audit-result.js';
+
+export type Place = 'command' | 'dashboard';
+
+/** What decides the next step. Each part is left out when it does not apply. */
+export interface Situation {
+  readonly place: Place;
+  /** The package with the worst vulnerability that fails the gate. */
+  readonly worst?: Pick<PackageReport, 'id' | 'installedVersion' | 'recommendedVersion' | 'paths' | 'bundled'> & {
+    readonly enrichedVulnerabilities: readonly { readonly malicious: boolean }[];
+  };
+  /** The violations that fail the gate and are not about one vulnerability. */
+  readonly violations: readonly { readonly rule: string; readonly package?: string }[];
+  /** Given when the result is incomplete. */
+  readonly gaps?: Pick<AuditResult, 'warnings'>;
+  /** Whether the command is running in a pipeline already. */
+  readonly inCi?: boolean;
+}
+
+type Step = string | Record<Place, string>;
+
+const SYNC: Step = {
+  command: 'Load current advisories with lockwarden advisories sync, and scan again.',
+  dashboard: 'Have an administrator sync the advisory feeds, and scan again.',
+};
+const VULNERABILITY_RULES = ['maxSeverity', 'failOnMalware', 'failOnKnownExploited'];
+const RETRY = 'Scan again when the package registry answers.';
+const RESTORE = 'Run dotnet restore --use-lock-file, commit packages.lock.json, and scan again.';
+
+/** By the code of a warning that makes a result incomplete. */
+const CURES = new Map<string, Step>([
+  ['starter-data', SYNC],
+  ['stale-data', SYNC],
+  ['unreadable-manifest', 'Correct or exclude the manifest that could not be read, and scan again.'],
+  ['lockfile-out-of-date', 'Update the lockfile with its package manager, commit it, and scan again.'],
+  ['file-skipped', 'Make the skipped files readable, or list them under exclude in .service.yml.'],
+  ['missing-import', 'Scan from a folder that also holds the files that the projects import.'],
+  ['licenses-unchecked', RETRY],
+  ['dependencies-unknown', RESTORE],
+  ['graph-too-large', RESTORE],
+]);
+
+export function nextStep({ place, worst, violations, gaps, inCi }: Situation): string {
+  if (violations.some(({ rule }) => rule === 'invalidPolicy')) return 'Correct .service.yml, and scan again.';
+  if (worst) return fixOf(worst, place);
+  const violation = violations.find((each) => each.package !== undefined) ?? violations[0];
+  if (violation) return remedyOf(violation);
+  if (gaps) {
+    const step = cureOf(gaps.warnings);
+    return typeof step === 'string' ? step : step[place];
+  }
+  return inCi
+    ? 'Run this scan on a schedule too, because new advisories appear daily.'
+    : 'Run lockwarden scan in CI, so that a new vulnerability fails the build.';
+}
+
+function fixOf(pkg: NonNullable<Situation['worst']>, place: Place): string {
+  const label = `${pkg.id}@${pkg.installedVersion}`;
+  if (pkg.enrichedVulnerabilities.some(({ malicious }) => malicious)) {
+    return `Remove the malware ${label}, and treat the machines that installed it as compromised.`;
+  }
+  const [parent, child] = pkg.paths?.[0] ?? [];
+  if (!pkg.recommendedVersion) {
+    const accept = place === 'command' ? 'add an ignore with a reason to .service.yml' : 'record a triage decision';
+    return `Replace ${label}, which has no safe version, or ${accept}.`;
+  }
+  const way = pkg.bundled ? ', through the package that bundles it' : child ? `; ${parent} brings it in` : '';
+  return `Upgrade ${label} to ${pkg.recommendedVersion} first${way}.`;
+}
+
+function remedyOf({ rule, package: name }: Situation['violations'][number]): string {
+  if (name !== undefined) {
+    if (VULNERABILITY_RULES.includes(rule)) return `Upgrade or remove ${name}.`;
+    if (rule === 'failOnTyposquat') return `Check that ${name} is the package that you meant, and remove it if not.`;
+    return rule === 'failOnOutdatedMajor'
+      ? `Upgrade ${name} to a recent major version.`
+      : `Replace ${name}, or allow its licence in the policy.`;
+  }
+  if (rule === 'failOnKnownExploited') return 'Load the KEV feed, which failOnKnownExploited needs, and scan again.';
+  return rule === 'failOnOutdatedMajor' ? RETRY : `Resolve the violation of ${rule}, and scan again.`;
+}
+
+function cureOf(warnings: readonly Warning[]): Step {
+  const has = (wanted: string): boolean => warnings.some(({ code }) => code === wanted);
+  const [, cure] = [...CURES].find(([code]) => has(code)) ?? [];
+  if (cure) return cure;
+  const unlocked = warnings.find(({ path }) => path !== undefined);
+  if (unlocked) {
+    const orExclude = unlocked.excludeLine ? `, or add to exclude in .service.yml: ${unlocked.excludeLine}` : '.';
+    return `Install ${unlocked.path} with its package manager and commit the lockfile${orExclude}`;
+  }
+  // A package.json is named by its path, so what remains is a .NET project.
+  if (has('direct-only')) return RESTORE;
+  return has('registry-unavailable') ? RETRY : 'Follow the warnings about what was not checked, and scan again.';
+}
