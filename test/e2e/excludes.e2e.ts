@@ -74,6 +74,15 @@ it.each(['linked', 'uploaded'])("applies a project's own excludes to its %s file
   expect(counts((await project.scan()).body)).toEqual({ new: 1, fixed: 0, removed: 0 });
 });
 
+it("keeps a repository's excluded files out of the limit on files", async () => {
+  const many = Object.fromEntries(Array.from({ length: 2100 }, (_, n) => [`old/${n}/package.json`, '{}']));
+  const { project } = await linked({ ...OWN, ...many });
+  await service.admin.patch(project.path, { exclude: EXCLUDE });
+  const { result } = (await project.scan()).body;
+  expect([result.complete, result.excluded[0].paths]).toEqual([true, ['old']]);
+  expect((await scan(tree({ ...OWN, ...many, ...policy({ exclude: EXCLUDE }) }))).status).toBe(0);
+});
+
 it('refuses excludes from a key that may only scan, and bad ones from anyone', async () => {
   const body = { name: 'by a pipeline', exclude: EXCLUDE };
   const headers = { authorization: `Bearer ${key}` };

@@ -116,6 +116,13 @@ it("counts no excluded file against a walk's limits", async () => {
   expect((await walked({ ...OWN, ...many, '.service.yml': policy('fixtures') })).result.complete).toBe(true);
 });
 
+it('reads a file-based app that has an excluded copy', async () => {
+  const app = (name) => ({ name, id: 'same', read: () => Buffer.from('#:package A@1.0.0\n') });
+  const excludes = { project: { source: 'project', excludes: [{ path: 'copy.cs', reason: 'r' }] } };
+  const { files, skipped } = await collectTree([app('copy.cs'), app('main.cs')], LIMITS, Error, excludes);
+  expect([files, skipped]).toMatchObject([[{ path: 'main.cs' }], [{ path: 'copy.cs' }]]);
+});
+
 it('is incomplete when the walk left out what the audit does not exclude', async () => {
   const excludes = { project: { source: 'project', excludes: [{ path: 'a', reason: 'r' }] } };
   const { files, skipped } = await collectTree(entriesOf({ ...OWN, 'a/package.json': LOOSE }), LIMITS, Error, excludes);

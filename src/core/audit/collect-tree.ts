@@ -66,7 +66,9 @@ export async function collectTree(
     for (const entry of entries) {
       const path = prefix + entry.name;
       if ('read' in entry) {
-        yield { ...entry, read: () => (isLeftOut(path, entry) ? { reason: EXCLUDED } : entry.read()) };
+        // The walk remembers what a file's start holds for every copy of that file, so it must see the real one.
+        const { readStart = entry.read } = entry;
+        yield { ...entry, readStart, read: () => (isLeftOut(path, entry) ? { reason: EXCLUDED } : entry.read()) };
         continue;
       }
       yield {

@@ -13,7 +13,7 @@ export const FILE_RULES = new FileRules(PARSERS);
 
 export function unsupportedFailure(path: string): Failure {
   const supported = PARSERS.flatMap((each) => each.label ?? each.files).join(', ');
-  return new Failure('invalid', `${path} is not a supported manifest; send one of ${supported}.`);
+  return new Failure('invalid', `${path} is not a supported manifest; give one of ${supported}.`);
 }
 
 export async function parseManifest(file: SourceFile, context: ParseContext): Promise<ParsedManifest> {

@@ -152,13 +152,13 @@ function naming(path: string, notice: Notice): Notice {
 
 function failureNotice(path: string, failure: Failure): Notice {
   const [code, outcome] = isSkip(failure)
-    ? ['framework-skipped', 'It was skipped; leave out targetFramework to audit it.']
+    ? ['framework-skipped', 'It was skipped; choose no target framework to audit it.']
     : ['unreadable-manifest', 'It was not checked; correct it and audit again.'];
   return naming(path, { code, message: `${failure.message} ${outcome}`, incomplete: !isSkip(failure) });
 }
 
 function installedNotice(paths: readonly string[]): Notice {
-  const message = `Files in node_modules were not audited: ${listSome(paths)}. Send the project's own manifests.`;
+  const message = `Files in node_modules were not audited: ${listSome(paths)}. Audit the project's own manifests.`;
   return { code: 'installed-skipped', message, incomplete: false };
 }
 

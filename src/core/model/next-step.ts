@@ -7,7 +7,8 @@ export type Place = 'command' | 'dashboard';
 export interface Situation {
   readonly place: Place;
   /** The package with the worst vulnerability that fails the gate. */
-  readonly worst?: Pick<PackageReport, 'id' | 'installedVersion' | 'recommendedVersion' | 'paths' | 'bundled'> & {
+  readonly worst?: Pick<PackageReport, 'id' | 'installedVersion' | 'recommendedVersion' | 'paths'> & {
+    readonly bundled?: boolean;
     readonly enrichedVulnerabilities: readonly { readonly malicious: boolean }[];
   };
   /** The violations that fail the gate and are not about one vulnerability. */

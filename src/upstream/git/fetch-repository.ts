@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import type { Exclude } from '../../core/model/audit-result.js';
 import { Deadline } from '../http/deadline.js';
 import type { GuardedClient } from '../outbound/guarded-client.js';
 import { FairQueue } from '../registries/fair-queue.js';
@@ -24,6 +25,8 @@ export interface Repository {
   readonly branch?: string;
   /** A token, or `user:token`. */
   readonly token?: string;
+  /** Left out of the walk, as are the excludes of the repository's own policy file. */
+  readonly exclude?: readonly Exclude[];
 }
 
 export interface FetchedRepository extends CommitFiles {
@@ -49,7 +52,7 @@ export function fetchRepository(
 }
 
 async function fetchNow(
-  { url, branch, token }: Repository,
+  { url, branch, token, exclude }: Repository,
   client: GuardedClient,
   signal: AbortSignal | undefined,
   limits: GitLimits,
@@ -64,7 +67,7 @@ async function fetchNow(
     if (name === undefined) throw noDefaultBranch(advertisement);
     const id = idOf(name, advertisement);
     const answer = await remote.download(advertisement, id);
-    const found = await unpackOnThread({ answer, id, limits }, deadline.signal);
+    const found = await unpackOnThread({ answer, id, limits, exclude }, deadline.signal);
     return { branch: shorten(name), head: head && shorten(head), ...found };
   } catch (error) {
     if (signal?.aborted) throw new GitFailure('cancelled', 'Fetching the repository was cancelled.');

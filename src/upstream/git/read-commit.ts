@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { indexPack, readCommit, readObject } from 'isomorphic-git';
-import { collectFiles, type CollectedFiles, type TreeEntry } from '../../core/audit/collect-files.js';
+import type { TreeEntry } from '../../core/audit/collect-files.js';
+import { collectTree, type CollectedTree } from '../../core/audit/collect-tree.js';
+import type { Exclude } from '../../core/model/audit-result.js';
 import { damaged, tooLarge } from './git-failure.js';
 import type { GitLimits } from './git-limits.js';
 
@@ -9,7 +11,7 @@ const FOLDER = 0o04;
 const SYMLINK = 0o12;
 const SUBMODULE = 0o16;
 
-export interface CommitFiles extends CollectedFiles {
+export interface CommitFiles extends CollectedTree {
   readonly commit: string;
 }
 
@@ -19,6 +21,7 @@ export async function readCommitFiles(
   id: string,
   gitdir: string,
   limits: GitLimits,
+  excludes: readonly Exclude[] = [],
 ): Promise<CommitFiles> {
   const store = { fs, gitdir, cache: {} };
   const filepath = 'objects/pack/fetched.pack';
@@ -40,7 +43,8 @@ export async function readCommitFiles(
       else yield { name, id: oid, read: () => read(oid, 'blob') };
     }
   }
-  return { commit: oid, ...(await collectFiles(entriesIn(await read(commit.tree, 'tree')), limits, tooLarge)) };
+  const root = entriesIn(await read(commit.tree, 'tree'));
+  return { commit: oid, ...(await collectTree(root, limits, tooLarge, { project: { source: 'project', excludes } })) };
 }
 
 /** isomorphic-git's `readTree` refuses a whole tree if one name is unsafe to check out. Nothing is checked out here. */

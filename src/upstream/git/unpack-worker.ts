@@ -1,5 +1,6 @@
 // Unpacking takes seconds of CPU on a large repository. On a thread it holds up no request, and can be stopped.
 import { parentPort, workerData } from 'node:worker_threads';
+import type { Exclude } from '../../core/model/audit-result.js';
 import { checkedPack } from './checked-pack.js';
 import { damaged, GitFailure, type GitFault } from './git-failure.js';
 import type { GitLimits } from './git-limits.js';
@@ -10,14 +11,15 @@ export interface UnpackJob {
   readonly id: string;
   readonly folder: string;
   readonly limits: GitLimits;
+  readonly exclude?: readonly Exclude[];
 }
 
 export type UnpackResult = CommitFiles | { readonly fault: GitFault; readonly message: string };
 
-async function unpack({ answer, id, folder, limits }: UnpackJob): Promise<UnpackResult> {
+async function unpack({ answer, id, folder, limits, exclude }: UnpackJob): Promise<UnpackResult> {
   try {
     const pack = checkedPack(Buffer.from(answer.buffer, answer.byteOffset, answer.length), limits);
-    return await readCommitFiles(pack, id, folder, limits);
+    return await readCommitFiles(pack, id, folder, limits, exclude);
   } catch (error) {
     // A full disk is not the repository's fault.
     if (error instanceof Error && 'syscall' in error) throw error;

@@ -113,8 +113,8 @@ export class ReadSource {
   private async fetch(project: Project, url: string, request: StartScanDto, signal?: AbortSignal): Promise<Source> {
     const asked = request.ref === undefined ? chosenRefOf(project) : shortRef(request.ref);
     const token = project.sealedToken === null ? undefined : this.secret.open(tokenOwner(project), project.sealedToken);
-    const { branch, head, commit, files, skipped } = await fetchRepository(
-      { url, branch: asked, token },
+    const { branch, head, commit, files, companions, skipped } = await fetchRepository(
+      { url, branch: asked, token, exclude: project.exclude ?? undefined },
       this.client,
       signal,
     );
@@ -137,7 +137,7 @@ export class ReadSource {
       warnings.push({ code: 'upload-unused', message });
     }
     return {
-      files: { manifests: files },
+      files: { manifests: files, files: companions },
       ref,
       commit,
       repositoryUrl: url,
