@@ -3,9 +3,10 @@ import type { SourceFile } from '../model/audit-request.js';
 import type { Exclude, Exclusion, Warning } from '../model/audit-result.js';
 import { Failure } from '../model/errors.js';
 import { excerpt, listSome } from '../model/excerpt.js';
+import { pathMatcher } from '../model/file-patterns.js';
 import type { Inventory } from '../model/inventory.js';
 import { LIMITS } from '../model/limits.js';
-import { baseName, folderOf, isWithin, normalizePath } from '../model/paths.js';
+import { folderOf, isWithin, normalizePath } from '../model/paths.js';
 import { policyFileOf, type PolicyInput } from '../policy/apply-policy.js';
 import { policyIn } from '../policy/evaluate-policy.js';
 import { EXCLUDE_LIMITS, Excludes, isPolicyPath, type ExcludeList } from '../policy/excludes.js';
@@ -16,6 +17,7 @@ import { FILE_RULES } from './parse-manifest.js';
 
 /** Bounds the product of the paths' and the patterns' characters, which the work of matching never exceeds. */
 const MAX_MATCHING_STEPS = 4e9;
+const wantsLockfile = pathMatcher(['package.json', 'deno.json', 'deno.jsonc']);
 const SOURCES = { policy: 'the policy file', project: "the project's settings", option: '--exclude' };
 
 export interface ExcludeInput extends PolicyInput {
@@ -97,7 +99,7 @@ export function exclusionWarnings(excluded: readonly Exclusion[]): Warning[] {
   );
 }
 
-/** Adds the line that would exclude it to the warning about each package.json without a lockfile. */
+/** Adds the line that would exclude it to the warning about each JavaScript manifest without a lockfile. */
 export function withExcludeLines(
   job: ExcludeInput,
   { notices, manifests }: Inventory,
@@ -106,7 +108,7 @@ export function withExcludeLines(
   const unlocked = new Map(
     notices
       .map(({ code, message, path = job.files.filename ?? '' }) => ({ code, message, path: normalizePath(path) }))
-      .filter(({ code, path }) => code === 'direct-only' && baseName(path).toLowerCase() === 'package.json')
+      .filter(({ code, path }) => code === 'direct-only' && wantsLockfile(path))
       .map(({ message, path }) => [message, path]),
   );
   if (unlocked.size === 0) return warnings;

@@ -119,7 +119,7 @@ it('gives the same result however the file was saved', async () => {
 });
 
 it.each([
-  ['pom.xml', '<project/>', /pom.xml is not a supported manifest; send one of package-lock.json/],
+  ['pom.xml', '<project/>', /pom.xml is not a supported manifest; give one of package-lock.json/],
   ['package.json', '\uFEFF \n', /package.json is empty/],
 ])('refuses %s with the cause', async (filename, content, message) => {
   await expect(audit(filename, content)).rejects.toMatchObject(failure('invalid', message));

@@ -91,7 +91,7 @@ function cureOf(warnings: readonly Warning[]): Step {
     const orExclude = unlocked.excludeLine ? `, or add to exclude in .service.yml: ${unlocked.excludeLine}` : '.';
     return `Install ${unlocked.path} with its package manager and commit the lockfile${orExclude}`;
   }
-  // A package.json is named by its path, so what remains is a .NET project.
+  // A JavaScript manifest is named by its path, so what remains is a .NET project.
   if (has('direct-only')) return RESTORE;
   return has('registry-unavailable') ? RETRY : 'Follow the warnings about what was not checked, and scan again.';
 }
