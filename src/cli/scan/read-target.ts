@@ -11,6 +11,7 @@ import { decodeText } from '../../core/model/decode-text.js';
 import { listSome } from '../../core/model/excerpt.js';
 import { LIMITS } from '../../core/model/limits.js';
 import { folderOf } from '../../core/model/paths.js';
+import { isReadSbom, NOT_READ, unauditedKindOf } from '../../core/model/unaudited-files.js';
 import { confinementOf, findPolicyFile, type PolicyFile } from '../../core/policy/find-policy-file.js';
 import { GIT_LIMITS } from '../../upstream/git/git-limits.js';
 import { say } from '../terminal.js';
@@ -70,7 +71,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const own = isFolder ? await readFolder(folder, exclusions, nearest) : await readOneManifest(path, folder);
   for (const pattern of exclusions.unusedPatterns) say(`--exclude ${pattern} left nothing out.`);
   const unwalked = own.skipped.filter(({ reason }) => reason === EXCLUDED);
-  if (isFolder && !own.manifests.some((file) => FILE_RULES.roleOf(file.path) === 'manifest')) {
+  if (isFolder && !own.manifests.some((file) => FILE_RULES.roleOf(file.path) === 'manifest' || isReadSbom(file))) {
     if (unwalked.length > 0) {
       const paths = listSome(unwalked.map((each) => each.path));
       throw new Failure('invalid', `No manifest is left to check, because the policy excludes ${paths}.`);
@@ -110,7 +111,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const warnings = exclusions.warnings;
   let policy = policyAmong([...manifests, ...files], skipped);
   let pathFromPolicy: string | undefined;
-  const inTree = manifests.map((file) => file.path);
+  const inTree = manifests.filter(({ content }) => content !== NOT_READ).map((file) => file.path);
   const isOwnEnough = policy && confinementOf(policy, inTree) === undefined;
   // The walk has followed the policy above unless the folder itself has one.
   const isWalkedByAbove = unwalked.length > 0 && folderOf(policy?.path ?? '') !== prefixOf(base, folder).slice(0, -1);
@@ -182,7 +183,7 @@ function readFoldersAbove(upwards: readonly string[]): Promise<(CollectedFiles &
 }
 
 function readFilesIn(folder: string): Promise<CollectedFiles> {
-  const files = entriesIn(folder, () => false).filter((entry) => 'read' in entry);
+  const files = entriesIn(folder, () => false).filter((entry) => 'read' in entry && !unauditedKindOf(entry.name));
   return collectFiles(files, GIT_LIMITS, tooLarge(folder));
 }
 

@@ -2,6 +2,7 @@ import { decodeText } from '../model/decode-text.js';
 import { MAX_PATH_LENGTH } from '../model/file-tree.js';
 import type { SkippedFile, SourceFile } from '../model/audit-request.js';
 import { MEGABYTE } from '../model/units.js';
+import { placeholdersFor, unauditedKindOf } from '../model/unaudited-files.js';
 import { FILE_RULES } from './parse-manifest.js';
 import { fileTrimmer, hasDirectives, START_BYTES, withinRequestLimits } from './trim-files.js';
 
@@ -43,7 +44,7 @@ export function oversized({ fileBytes }: TreeLimits): Obstacle {
   return { reason: `it is larger than ${megabytes(fileBytes)}` };
 }
 
-/** Gathers a tree's manifests and companions. */
+/** Gathers a tree's manifests and companions, and the names of the files that an audit only names. */
 export async function collectFiles(
   root: Iterable<TreeEntry>,
   limits: TreeLimits,
@@ -53,6 +54,7 @@ export async function collectFiles(
   const skip = (path: string, { reason }: Obstacle): void => void found.skipped.push({ path, reason });
   const trim = fileTrimmer(FILE_RULES);
   const isOrdinarySource = ordinarySourceTest(limits);
+  const unaudited = new Map<string, FileEntry>();
   let entries = 0;
   let textBytes = 0;
 
@@ -61,7 +63,7 @@ export async function collectFiles(
     if (bytes.length > limits.fileBytes) return oversized(limits);
     const file = { path, content: decodeText(bytes) };
     if (file.content.startsWith(LFS_POINTER)) return { reason: 'it is stored in Git LFS' };
-    if (!FILE_RULES.keeps(file)) return undefined;
+    if (!FILE_RULES.keeps(file) && !unauditedKindOf(path)) return undefined;
     const trimmed = trim(file);
     textBytes += trimmed.content === file.content ? bytes.length : trimmed.content.length;
     if (textBytes > limits.textBytes) throw tooLarge(`its manifests exceed ${megabytes(limits.textBytes)}`);
@@ -80,6 +82,8 @@ export async function collectFiles(
     for (const entry of listed) {
       const path = prefix + entry.name;
       const isFolder = 'list' in entry;
+      if (!isFolder && !inOutput && path.length <= MAX_PATH_LENGTH && unauditedKindOf(entry.name))
+        unaudited.set(path, entry);
       if (isFolder ? !FILE_RULES.entersFolder(path) : !FILE_RULES.roleOf(path)) continue;
       const isOutput = inOutput || (isFolder && isOutputFolder(path));
       if (isOutput && !FILE_RULES.wantsOutput(path, isFolder)) continue;
@@ -99,6 +103,18 @@ export async function collectFiles(
     }
   };
   await walk('', root, false);
+
+  // Where there is no manifest that they could lag behind, the SBOMs are what the tree declares.
+  const hasManifest =
+    found.skipped.length > 0 || found.files.some(({ path }) => FILE_RULES.roleOf(path) === 'manifest');
+  for (const [path, entry] of hasManifest ? [] : unaudited) {
+    if (unauditedKindOf(path) !== 'sbom') continue;
+    unaudited.delete(path);
+    const opened = await entry.read();
+    const obstacle = 'reason' in opened ? opened : take(path, opened);
+    if (obstacle) skip(path, obstacle);
+  }
+  found.files.push(...placeholdersFor([...unaudited.keys()], found.files.length));
   return { ...found, files: withinRequestLimits(found.files, FILE_RULES) };
 }
 

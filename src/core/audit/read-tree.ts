@@ -131,7 +131,9 @@ function byPath([a]: readonly [string, unknown], [b]: readonly [string, unknown]
 function refuseIfUseless({ parsed, failures, context }: TreeReading): void {
   const all = [...failures].sort(byPath).map(([, failure]) => failure);
   const skip = all.find(isSkip);
-  const read = [...parsed.values()].flatMap(({ ecosystems }) => ecosystems);
+  const read = [...parsed].flatMap(([path, { ecosystems }]) =>
+    FILE_RULES.parserOf({ path })?.ignoresFramework ? [] : ecosystems,
+  );
   if (skip && !read.some((ecosystem) => DEFINITIONS[ecosystem].hasTargetFrameworks)) {
     const framework = excerpt(context.targetFramework ?? '');
     throw new Failure('invalid', `No project that could be read targets ${framework}: ${skip.message}`);

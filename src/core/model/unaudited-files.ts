@@ -1,6 +1,7 @@
 // Files that a search of a tree names without reading them. The dashboard's file picker uses this module too.
 import type { SourceFile } from './audit-request.js';
 import { pathMatcher } from './file-patterns.js';
+import { LIMITS } from './limits.js';
 import { baseName, normalizePath } from './paths.js';
 
 const words = (text: string): string[] => text.split(/\s+/);
@@ -30,6 +31,11 @@ export function unauditedKindOf(path: string): UnauditedKind | undefined {
 /** Stands in for the content of such a file. It is not empty, since an SBOM that is sent empty must remain an error. */
 export const NOT_READ = '(not read)';
 
+/** Whether a search read this SBOM, which it does where it finds no manifest. */
+export function isReadSbom({ path, content }: SourceFile): boolean {
+  return content !== NOT_READ && unauditedKindOf(path) === 'sbom';
+}
+
 /** A warning lists this many files of a kind. */
 export const NAMED_FILES = 20;
 
@@ -45,8 +51,9 @@ export function eachNameFirst(paths: readonly string[]): string[] {
 }
 
 /** Keeps one path more than a warning lists, so that thousands of them cannot take a tree past the limit on files. */
-export function placeholdersFor(paths: readonly string[]): SourceFile[] {
+export function placeholdersFor(paths: readonly string[], otherFiles: number): SourceFile[] {
   return (['other-ecosystem', 'sbom'] as const)
     .flatMap((kind) => eachNameFirst(paths.filter((path) => unauditedKindOf(path) === kind)).slice(0, NAMED_FILES + 1))
+    .slice(0, Math.max(0, LIMITS.files - otherFiles))
     .map((path) => ({ path, content: NOT_READ }));
 }

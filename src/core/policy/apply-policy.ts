@@ -2,6 +2,7 @@ import type { AuditRequest, SkippedFile, SourceFile } from '../model/audit-reque
 import type { AuditResult } from '../model/audit-result.js';
 import { isLicenseUnanswered } from '../licenses/check-licenses.js';
 import { Failure } from '../model/errors.js';
+import { NOT_READ } from '../model/unaudited-files.js';
 import { evaluatePolicy, policyIn, type PolicyContext } from './evaluate-policy.js';
 import { confinementOf, findPolicyFile, type PolicyFile } from './find-policy-file.js';
 import { withLicenseGaps } from './package-rules.js';
@@ -38,7 +39,9 @@ export function policyFileOf({ files, skipped = [], storedPolicy }: PolicyInput)
   const unread = skipped.map((each) => ({ ...each, content: '' }));
   const file = findPolicyFile([...(files.files ?? []), ...(files.manifests ?? []), ...unread]) ?? storedPolicy;
   if (!file) return undefined;
-  const audited = files.manifests?.map(({ path }) => path) ?? [files.filename ?? ''];
+  const audited = files.manifests?.filter(({ content }) => content !== NOT_READ).map(({ path }) => path) ?? [
+    files.filename ?? '',
+  ];
   return {
     ...file,
     isStored: file === storedPolicy,

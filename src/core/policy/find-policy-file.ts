@@ -2,6 +2,7 @@ import type { SourceFile } from '../model/audit-request.js';
 import { ECOSYSTEM_PARSERS } from '../ecosystems/lookup.js';
 import { FileRules } from '../model/file-patterns.js';
 import { folderOf, isWithin, normalizePath } from '../model/paths.js';
+import { unauditedKindOf } from '../model/unaudited-files.js';
 import { isPolicyPath } from './excludes.js';
 
 const FILE_RULES = new FileRules(ECOSYSTEM_PARSERS);
@@ -39,6 +40,8 @@ export function findPolicyFile(files: readonly SourceFile[]): PolicyFile | undef
 export function confinementOf(policy: SourceFile, paths: readonly string[]): string | undefined {
   const folder = folderOf(normalizePath(policy.path.trim()));
   const isOutside = (path: string): boolean =>
-    FILE_RULES.roleOf(path) !== 'companion' && !isWithin(folder, normalizePath(path));
+    FILE_RULES.roleOf(path) !== 'companion' &&
+    unauditedKindOf(path) !== 'other-ecosystem' &&
+    !isWithin(folder, normalizePath(path));
   return paths.some(isOutside) ? folder : undefined;
 }

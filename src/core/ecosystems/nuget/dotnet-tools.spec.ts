@@ -18,3 +18,10 @@ it('is incomplete when a tool has no single version', async () => {
 it.each([{}, { tools: [] }])('refuses %j', async (content) => {
   await expect(auditTree({ [PATH]: content })).rejects.toMatchObject(failure('invalid', /no "tools" object/));
 });
+
+it('does not hide that no project has the framework that was asked for', async () => {
+  const project =
+    '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup></Project>';
+  const audit = auditTree({ [PATH]: { tools: {} }, 'App.csproj': project }, { targetFramework: 'net9.0' });
+  await expect(audit).rejects.toMatchObject(failure('invalid', /No project that could be read targets net9.0/));
+});

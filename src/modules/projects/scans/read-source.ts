@@ -6,6 +6,7 @@ import { Failure } from '../../../core/model/errors.js';
 import type { ScannedFiles } from '../../../core/exposure/left-out-files.js';
 import { listSome } from '../../../core/model/excerpt.js';
 import { normalizePath } from '../../../core/model/paths.js';
+import { isReadSbom } from '../../../core/model/unaudited-files.js';
 import { findPolicyFile } from '../../../core/policy/find-policy-file.js';
 import { Database } from '../../../platform/database/database.js';
 import { InstanceSecret } from '../../../platform/secrets/instance-secret.js';
@@ -120,7 +121,7 @@ export class ReadSource {
     );
     const ref = asked === undefined || asked === 'HEAD' ? branch : asked;
     // Where excludes are the cause, the audit refuses the files and names the patterns.
-    if (!files.some(isManifest) && !skipped.some(({ reason }) => reason === EXCLUDED)) {
+    if (!files.some(isManifest) && !files.some(isReadSbom) && !skipped.some(({ reason }) => reason === EXCLUDED)) {
       const unread =
         skipped.length > 0 ? ` that can be read; skipped: ${listSome(skipped.map(({ path }) => path))}` : '';
       throw new Failure('conflict', `The repository's ${ref} holds no npm or .NET manifest${unread}.`);

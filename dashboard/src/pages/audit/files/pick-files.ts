@@ -1,6 +1,7 @@
 import { fileTrimmer, hasDirectives, START_BYTES, withinRequestLimits } from '../../../../../src/core/audit/trim-files';
 import { decodeText } from '../../../../../src/core/model/decode-text';
 import { LIMITS } from '../../../../../src/core/model/limits';
+import { placeholdersFor, unauditedKindOf } from '../../../../../src/core/model/unaudited-files';
 import type { Schemas } from '../../../api';
 import { FILE_RULES } from '../../../definitions';
 
@@ -12,7 +13,11 @@ export type SourceFile = Schemas['SourceFileDto'];
 export interface PickedFile {
   readonly path: string;
   readonly file: File;
+  /** It was found in a folder, and is of a kind that an audit of a folder only names. */
+  readonly isUnaudited?: boolean;
 }
+
+const isUnaudited = (path: string): boolean => unauditedKindOf(path) !== undefined && !FILE_RULES.isInstalled(path);
 
 /** What a file input holds. Of a folder, only manifests and their companions count, by paths from that folder. */
 export function filesChosen(files: readonly File[]): PickedFile[] {
@@ -20,7 +25,8 @@ export function filesChosen(files: readonly File[]): PickedFile[] {
   return files.flatMap((file) => {
     if (file.webkitRelativePath === '') return [{ path: file.name, file }];
     const path = file.webkitRelativePath.slice(file.webkitRelativePath.indexOf('/') + 1);
-    return FILE_RULES.roleOf(path) && !isBuilt(file.webkitRelativePath) ? [{ path, file }] : [];
+    const picked = { path, file, ...(isUnaudited(path) && { isUnaudited: true }) };
+    return (picked.isUnaudited ?? FILE_RULES.roleOf(path)) && !isBuilt(file.webkitRelativePath) ? [picked] : [];
   });
 }
 
@@ -60,12 +66,28 @@ async function walk(folder: FileSystemDirectoryEntry, prefix: string): Promise<P
       const path = prefix + entry.name;
       if (isFolder(entry)) found.push(...(FILE_RULES.entersFolder(path) ? await walk(entry, `${path}/`) : []));
       else if (FILE_RULES.roleOf(path)) found.push(await open(entry, path));
+      else if (isUnaudited(path)) found.push({ ...(await open(entry, path)), isUnaudited: true });
     }
   }
 }
 
-/** Decodes UTF-8 and UTF-16. A file that the service would refuse for its size is not read at all. */
+/** As in a folder scan, a folder's SBOMs are read only if it has no manifest. */
 export async function readFiles(candidates: readonly PickedFile[]): Promise<SourceFile[]> {
+  const hasManifest = candidates.some(({ path }) => FILE_RULES.roleOf(path) === 'manifest');
+  const isOnlyNamed = (each: PickedFile): boolean =>
+    each.isUnaudited === true && (hasManifest || unauditedKindOf(each.path) !== 'sbom');
+  const read = await readContents(candidates.filter((each) => !isOnlyNamed(each)));
+  return [
+    ...read,
+    ...placeholdersFor(
+      candidates.filter(isOnlyNamed).map(({ path }) => path),
+      read.length,
+    ),
+  ];
+}
+
+/** Decodes UTF-8 and UTF-16. A file that the service would refuse for its size is not read at all. */
+async function readContents(candidates: readonly PickedFile[]): Promise<SourceFile[]> {
   const tooLarge = new Error(`The files are larger than ${LIMITS.manifestBodyBytes / 2 ** 20} MB together.`);
   const trim = fileTrimmer(FILE_RULES);
   const read: SourceFile[] = [];
