@@ -39,7 +39,7 @@ export const centralPackagesParser: ManifestParser = {
     }
     list.say({
       code: 'direct-only',
-      message: `${file.path} lists versions that projects may use, not what they install, so transitive packages were not checked. Send a project file, with this one in files.`,
+      message: `${file.path} lists versions that projects may use, not what they install, so transitive packages were not checked. Scan it together with its projects.`,
       incomplete: true,
     });
     return list.toManifest();

@@ -1,27 +1,57 @@
 import type { SourceFile } from '../../model/audit-request.js';
-import { baseName, type FileTree } from '../../model/file-tree.js';
+import { Failure } from '../../model/errors.js';
 import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import { addDownloads } from './downloads.js';
+import { addLegacyPackages } from './legacy-packages.js';
 import type { Evaluation } from './msbuild/evaluate-project.js';
-import { importNotices, missingProjectsNotice, versionNotices } from './msbuild/evaluation-notices.js';
-import { withoutExtension } from './msbuild/functions.js';
+import {
+  chosenBySdkNotices,
+  importNotices,
+  missingProjectsNotice,
+  onlyBuildsNotice,
+  versionNotices,
+} from './msbuild/evaluation-notices.js';
 import type { PackageItem } from './msbuild/package-items.js';
-import { type Build, type ProjectNode, projectGraphs, withReferenced } from './msbuild/project-graph.js';
+import { type Build, type ProjectNode, projectGraphs, takesPackages, withReferenced } from './msbuild/project-graph.js';
+import { languageOf } from './msbuild/sdk-properties.js';
 import { Workspace } from './msbuild/workspace.js';
 import { faultOf, PackageList } from './package-list.js';
-import { readPackagesConfig } from './packages-config.js';
 import { flowingFrom, ProjectRestorer, usableRanges } from './restore-project.js';
-import { nugetVersions } from './version.js';
 
 export const projectFileParser: ManifestParser = {
   files: ['*.csproj', '*.fsproj', '*.vbproj'],
-  companions: ['*.props', '*.targets', '*.projitems'],
+  companions: ['*.props', '*.targets', '*.projitems', 'global.json'],
   outputFolders: ['bin', 'obj'],
   extract,
 };
 
+/** MSBuild takes any such name. The exceptions are other programs' files, which can be too large to open. */
+export const otherProjectParser: ManifestParser = {
+  files: ['*.*proj', ...['pbx', 'xcode', 'l', 'vd', 'pr', 'cam', 'tsc'].map((kind) => `!*.${kind}proj`)],
+  containing: ['<Project'],
+  label: 'any other MSBuild project',
+  extract,
+};
+
+const NO_PACKAGES: ParsedManifest = { ecosystems: [], dependencies: [], unresolved: [], notices: [] };
+const NAMES_PACKAGES = /Package(?:Reference|Download)|\bSdk\b/i;
+
+/** Other programs keep XML in files whose names end in `proj` too. */
+function isForeign(file: SourceFile, workspace: Workspace): boolean {
+  if (languageOf(file.path) || NAMES_PACKAGES.test(file.content)) return false;
+  try {
+    workspace.rootOf(file);
+    return false;
+  } catch (error) {
+    if (error instanceof Failure) return true;
+    throw error;
+  }
+}
+
 async function extract(file: SourceFile, context: ParseContext): Promise<ParsedManifest> {
   const { tree, registry, targetFramework } = context;
   const workspace = new Workspace(tree, file.path);
+  if (isForeign(file, workspace)) return NO_PACKAGES;
   const roots = projectGraphs(workspace, file, targetFramework?.trim() || undefined);
   const nodes = withReferenced(roots);
   const list = new PackageList(file.path);
@@ -34,6 +64,7 @@ async function extract(file: SourceFile, context: ParseContext): Promise<ParsedM
     if (!isLegacy || !tree.beside(file, 'packages.config')) await restorer.add(root);
   }
   restorer.finish();
+  addDownloads(roots, list, workspace.budget);
   for (const [path, builds] of buildsByProject(nodes))
     addLegacyPackages(builds, tree, list, path === file.path ? null : false);
 
@@ -46,7 +77,19 @@ async function extract(file: SourceFile, context: ParseContext): Promise<ParsedM
   );
   const missing = nodes.flatMap((node) => node.missing);
   if (missing.length > 0) list.say(missingProjectsNotice(file.path, missing));
-  return list.toManifest();
+  const builds = roots.map(({ build }) => build);
+  list.say(...chosenBySdkNotices(file.path, builds));
+  if (builds.some(takesPackages)) return list.toManifest();
+
+  const links = tree.manifestPaths.length === 1 ? builds.flatMap((build) => build.links) : [];
+  const alone = links.length > 0 ? [onlyBuildsNotice(file.path, links)] : [];
+  list.say(...alone);
+  const manifest = list.toManifest();
+  const hasPackages =
+    manifest.dependencies.length + manifest.unresolved.length > 0 ||
+    builds.some(({ namesPackagesConfig, evaluation }) => namesPackagesConfig || evaluation.usesPaket);
+  // Such a project's imports are mostly those of its own toolset.
+  return hasPackages ? manifest : { ...NO_PACKAGES, notices: alone };
 }
 
 function buildsByProject(nodes: readonly ProjectNode[]): Map<string, Build[]> {
@@ -73,42 +116,4 @@ function listUnusable(path: string, nodes: readonly ProjectNode[], list: Package
     }
   }
   list.say(...versionNotices(path, lacking));
-}
-
-const PACKAGE_FOLDER = /(?:^|[\\/)\0])packages[\\/]+([^\\/]{1,400})[\\/]/i;
-
-/** A folder is named `<id>.<version>`, and an id may have numbers too, so the longest version wins. */
-function splitFolder(folder: string): [id: string, version: string] {
-  for (const { index } of folder.matchAll(/\.(?=\d)/g)) {
-    if (nugetVersions.parse(folder.slice(index + 1))) return [folder.slice(0, index), folder.slice(index + 1)];
-  }
-  return [folder, ''];
-}
-
-/** Adds the packages of a project without PackageReference. Its packages.config lists them all, and its HintPaths some. */
-function addLegacyPackages(builds: readonly Build[], tree: FileTree, list: PackageList, direct: false | null): void {
-  const project = builds[0]?.evaluation.project;
-  if (!project) return;
-  const ownName = `packages.${withoutExtension(baseName(project.path)).replaceAll(' ', '_')}.config`;
-  const config = tree.beside(project, ownName) ?? tree.beside(project, 'packages.config');
-  if (config && builds.some(({ evaluation, references }) => !evaluation.usesSdk || references.length === 0)) {
-    readPackagesConfig(config, tree, list, direct);
-    return;
-  }
-
-  const seen = new Set<string>();
-  for (const { text, path, line } of builds.flatMap(({ hintPaths }) => hintPaths)) {
-    const folder = PACKAGE_FOLDER.exec(text)?.[1];
-    if (folder === undefined || seen.has(folder)) continue;
-    seen.add(folder);
-    const [name, version] = splitFolder(folder);
-    list.addLowest({ name, direct, dev: null, path, line }, version);
-  }
-  if (seen.size > 0) {
-    const message = `Packages were taken from the HintPaths in ${project.path}, which leave out those without an assembly. Send its packages.config in files.`;
-    list.say({ code: 'hint-paths', message, incomplete: true });
-  } else if (builds.some(({ namesPackagesConfig }) => namesPackagesConfig)) {
-    const message = `${project.path} keeps its packages in packages.config, which was not sent. Send it in files.`;
-    list.say({ code: 'missing-import', message, incomplete: true });
-  }
 }

@@ -4,10 +4,11 @@ import { asBoolean } from './msbuild/condition.js';
 import { withoutExtension } from './msbuild/functions.js';
 import type { PackageItem } from './msbuild/package-items.js';
 import { type ProjectNode, withReferenced } from './msbuild/project-graph.js';
+import { deploymentOf } from './msbuild/runtime-packs.js';
 import type { Budget } from './msbuild/values.js';
 import type { PackageRegistry } from '../../model/package-registry.js';
 import { faultOf, type Listed, type PackageList } from './package-list.js';
-import { restoreNotices, type Unseen } from './restore/restore-notices.js';
+import { restoreNotices, runtimeNotices, type Unseen } from './restore/restore-notices.js';
 import { type Reference, type ReferencedProject, restore, type RestoredPackage } from './restore/restore.js';
 
 /** Where a package comes into the project: at its own reference, or at the reference to a project that has it. */
@@ -87,6 +88,8 @@ export class ProjectRestorer {
   private readonly done = new Set<string>();
   private readonly numbers = new Map<object, number>();
   private readonly unseen: Unseen[] = [];
+  /** The packages of the builds that have a runtime identifier. */
+  private readonly forRuntime: RestoredPackage[] = [];
 
   constructor(
     private readonly list: PackageList,
@@ -98,8 +101,10 @@ export class ProjectRestorer {
     const { framework, references, pins, evaluation } = root.build;
     const pruning = evaluation.properties.get('RestoreEnablePackagePruning').map(asBoolean);
     const prune = pruning.length === 1 ? pruning[0] : false;
+    const { runtimes, selfContained } = deploymentOf(evaluation.properties);
+    const hasRuntime = runtimes.length > 0 || selfContained !== false;
     // Most systems and configurations give the same request.
-    const signature = JSON.stringify([framework, prune, this.numberOf(pins), this.shapeOf(root)]);
+    const signature = JSON.stringify([framework, prune, hasRuntime, this.numberOf(pins), this.shapeOf(root)]);
     this.budget.spend(signature.length);
     if (this.done.has(signature)) return;
     this.done.add(signature);
@@ -122,12 +127,13 @@ export class ProjectRestorer {
       this.addRestored(packages, entryPoints, evaluation.project.path);
       for (const each of unresolved) this.list.skip(each);
       this.unseen.push(unseen);
+      if (hasRuntime) for (const each of packages) this.forRuntime.push(each);
     }
   }
 
   /** Says what the restores of all builds together could not see. */
   finish(): void {
-    this.list.say(...restoreNotices(this.unseen));
+    this.list.say(...restoreNotices(this.unseen), ...runtimeNotices(this.forRuntime));
   }
 
   private numberOf(value: object): number {
@@ -169,7 +175,7 @@ export class ProjectRestorer {
     }
     this.list.say({
       code: 'direct-only',
-      message: `The target framework of ${build.evaluation.project.path} could not be worked out, so transitive packages were not checked. Send the Directory.Build.props that sets it in files, or give targetFramework.`,
+      message: `The target framework of ${build.evaluation.project.path} could not be worked out, so transitive packages were not checked. Include the Directory.Build.props that sets it, or name the target framework for the scan.`,
       incomplete: true,
     });
   }

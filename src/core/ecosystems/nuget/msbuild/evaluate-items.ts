@@ -22,6 +22,7 @@ export interface Item {
   readonly metadata: Map<string, Metadata>;
   /** False if a condition that could not be decided may leave it out. */
   certain: boolean;
+  readonly fromSdk: boolean;
   readonly file: SourceFile;
   readonly line: number;
 }
@@ -85,13 +86,18 @@ class ItemEvaluator {
     act: (type: string, item: Group) => void,
   ): void {
     const { properties } = this.evaluation;
-    for (const { element: group, file, certain } of groups) {
+    for (const { element: group, file, certain, isImplicit } of groups) {
       const elements = group.children.filter(({ name }) => types.has(name.toLowerCase()));
       const outer = elements.length > 0 && properties.allows(group, { file, forItems: true });
       for (const element of outer === false ? [] : elements) {
         const inner = properties.allows(element, { file, forItems: true });
         if (inner === false) continue;
-        act(element.name.toLowerCase(), { element, file, certain: certain && outer === true && inner === true });
+        act(element.name.toLowerCase(), {
+          element,
+          file,
+          isImplicit,
+          certain: certain && outer === true && inner === true,
+        });
       }
     }
   }
@@ -116,7 +122,9 @@ class ItemEvaluator {
       // Items share the texts of copied metadata, but each item's are read again later.
       for (const { values, written } of metadata.values()) this.budget.spend(lengthOf(values) + written.length);
       const item = {
-        ...entry,
+        identity: entry.identity,
+        identityKnown: entry.identityKnown,
+        fromSdk: group.isImplicit === true,
         metadata,
         certain: entry.certain && group.certain,
         file: group.file,
@@ -176,7 +184,7 @@ class ItemEvaluator {
       const key = name.slice(name.indexOf('.') + 1).toLowerCase();
       return key === 'identity' ? [identity] : (metadata.get(key)?.values ?? ['']);
     };
-    const place = { file: group.file, forItems: true, metadata: valuesOf };
+    const place = { file: group.file, forItems: true, isImplicit: group.isImplicit, metadata: valuesOf };
     const set = (name: string, written: string, certain: boolean): void => {
       const values = properties.expand(written, place).map((value) => value.trim());
       const all = distinct(certain ? values : [...valuesOf(name), ...values]);

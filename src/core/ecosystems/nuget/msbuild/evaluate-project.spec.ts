@@ -54,11 +54,11 @@ it('names a missing import as the file to send', async () => {
   const result = await auditProject(project('<Import Project="../../eng/Versions.props" />', USES_V));
   expect(result.unresolved).toEqual([{ id: 'A', requested: '$(v)', reason: 'no-version' }]);
   expect(messageOf(result, 'missing-import')).toContain('eng/Versions.props');
-  expect(messageOf(result, 'missing-version')).toContain('Send eng/Versions.props');
+  expect(messageOf(result, 'missing-version')).toContain('Include eng/Versions.props');
 });
 
 it('says that an SDK from a package may add references', async () => {
-  expect(messageOf(await auditProject('<Project Sdk="MSTest.Sdk/3.6.0" />'), 'unknown-sdk')).toContain('MSTest.Sdk');
+  expect(messageOf(await auditProject('<Project Sdk="Acme.Sdk/3.6.0" />'), 'unknown-sdk')).toContain('Acme.Sdk');
 });
 
 it.each([

@@ -6,10 +6,12 @@ import { excerpt } from '../../../model/excerpt.js';
 import { baseName } from '../../../model/file-tree.js';
 import type { XmlElement } from '../../../model/read-xml.js';
 import { hasWildcard } from '../../../model/wildcards.js';
-import { inferredProperties } from './framework-properties.js';
+import { implicitGroups } from './implicit-items.js';
 import { findAbove, folderOf, resolvePath } from './paths.js';
 import { Properties } from './properties.js';
-import { and, isKnown, not, sameText, splitList, type Truth, UNKNOWN } from './values.js';
+import { languageOf, setEarlyProperties, setLateProperties, setPackProperties } from './sdk-properties.js';
+import { kindOf, readSdkVersions, type SdkUse } from './sdks.js';
+import { and, isKnown, not, sameText, splitList, type Truth } from './values.js';
 import { attribute, type Scenario, type Workspace } from './workspace.js';
 
 export interface Group {
@@ -17,6 +19,8 @@ export interface Group {
   readonly file: SourceFile;
   /** False under an import or a `When` that may not apply. */
   readonly certain: boolean;
+  /** An SDK adds it. */
+  readonly isImplicit?: boolean;
 }
 
 export interface Evaluation {
@@ -28,15 +32,19 @@ export interface Evaluation {
   /** The paths of the files that were read. */
   readonly imported: ReadonlySet<string>;
   readonly missingImports: ReadonlySet<string>;
-  /** SDKs that come as packages, and may add references of their own. */
+  readonly sdks: readonly SdkUse[];
+  /** The SDKs that are not known, and may add references of their own. */
   readonly foreignSdks: ReadonlySet<string>;
+  /** Paket gives it packages, from a paket.lock. */
+  readonly usesPaket: boolean;
 }
 
 /** The toolset's files, a restored package's, and a developer's own: none adds a reference that is checked in. */
 const NOT_CHECKED_IN =
-  /\$\((?:MSBuild(?:Extensions|Bin|Tools|SDKs|Framework|ProgramFiles|ProjectExtensions)|VSToolsPath|VsInstallRoot|FSharpTargetsPath|NuGetPackageRoot|UserRootDir|Pkg)|(?:^|[\\/)])packages[\\/][^\\/]{1,200}\.\d[^\\/]{0,60}[\\/]|\.nuget[\\/]nuget\.targets$|\.user$/i;
-const PLAIN_SDK = /^Microsoft\.(?:NET\.Sdk(?:\.\w+)?|Build\.(?:NoTargets|Traversal))(?:\/|$)/i;
-const LANGUAGES: Readonly<Record<string, string>> = { csproj: 'C#', fsproj: 'F#', vbproj: 'VB' };
+  /\$\((?:MSBuild(?:Extensions|Bin|Tools|SDKs|Framework|ProgramFiles|ProjectExtensions)|VSToolsPath|VCTargetsPath|Wix\w{0,20}Path|SQLDBExtensionsRefPath|WapProjPath|CloudExtensionsDir|ApplicationProjectTargetsPath|VsInstallRoot|FSharpTargetsPath|NuGetPackageRoot|UserRootDir|Pkg)|(?:^|[\\/)])packages[\\/][^\\/]{1,200}\.\d[^\\/]{0,60}[\\/]|\.nuget[\\/]nuget\.targets$|\.user$/i;
+const PAKET_TARGETS = /(?:^|[\\/)])paket(?:\.restore)?\.targets$/i;
+/** These packages' own props mark the project as a test project, in a build though not in a restore. */
+const TEST_PACKAGE = /(?:^|;)\s?(?:Microsoft\.NET\.Test\.Sdk|Microsoft\.Testing\.|MSTest|xunit|NUnit|TUnit)/i;
 
 class Evaluator implements Evaluation {
   readonly itemGroups: Group[] = [];
@@ -44,7 +52,9 @@ class Evaluator implements Evaluation {
   readonly imported = new Set<string>();
   readonly missingImports = new Set<string>();
   readonly foreignSdks = new Set<string>();
+  readonly sdks: SdkUse[] = [];
   usesSdk = false;
+  usesPaket = false;
   private readonly open: string[] = [];
   private readonly stagesDone = new Set<string>();
   private depth = 0;
@@ -57,49 +67,75 @@ class Evaluator implements Evaluation {
 
   run(): this {
     const root = this.workspace.rootOf(this.project);
-    const sdks = [attribute(root, 'Sdk'), ...root.children.filter(isNamed('Sdk')).map((sdk) => attribute(sdk, 'Name'))];
-    for (const sdk of sdks) this.useSdk(sdk);
-    this.properties.mayLackFiles = !this.nearest('Directory.Build.props');
+    this.useSdks(root, attribute(root, 'Sdk'), this.project);
+    for (const sdk of root.children.filter(isNamed('Sdk'))) this.useSdks(sdk, attribute(sdk, 'Name'), this.project);
+    // A build script that imports nothing of the toolset gets no Directory.Build.props either.
+    const isBare = !this.usesSdk && !languageOf(this.project.path);
+    this.properties.mayLackFiles = !isBare && !this.nearest('Directory.Build.props');
     // A project that imports the SDK by hand may set properties first.
-    if (this.usesSdk || !root.children.some((child) => stageOf(child) === 'props')) this.runStage('props');
+    if (this.usesSdk || !(isBare || root.children.some((child) => stageOf(child) === 'props'))) this.runStage('props');
     this.importFile(this.project, true);
-    this.runStage('targets');
+    if (!isBare || this.stagesDone.size > 0) this.runStage('targets');
+    this.itemGroups.unshift(...implicitGroups(this, root.line));
     this.workspace.noteConfigurations(this.properties.get('Configurations').filter(isKnown).flatMap(splitList));
     return this;
   }
 
-  private useSdk(names = ''): void {
-    for (const name of splitList(names)) {
+  /** A version stands after the name, in an attribute of its own, or in global.json. */
+  private useSdks(element: XmlElement, names: string | undefined, file: SourceFile): void {
+    for (const entry of splitList(names ?? '')) {
+      this.workspace.budget.spend(entry.length + 10 * this.sdks.length, 10);
+      const [name = '', after] = entry.split('/').map((part) => part.trim());
+      if (this.sdks.some((sdk) => sameText(sdk.name, name))) continue;
+      const kind = kindOf(name);
+      const own = after?.replace(/^min=/i, '') ?? attribute(element, 'Version') ?? attribute(element, 'MinimumVersion');
+      const place = { path: file.path, line: element.line };
+      this.sdks.push({ name, kind, version: own ?? '', ...place, ...(!own && !kind?.installed && this.pinned(name)) });
       this.usesSdk = true;
-      if (!PLAIN_SDK.test(name)) this.foreignSdks.add(name);
+      if (!kind) this.foreignSdks.add(name);
       if (/^Microsoft\.NET\.Sdk/i.test(name)) this.properties.set(`Using${name.replace(/\W/g, '')}`, ['true']);
-      this.properties.set('UsingMicrosoftNETSdk', ['true']);
+      if (!kind || kind.isDotnet) this.properties.set('UsingMicrosoftNETSdk', ['true']);
+      // An SDK's marks are there for Directory.Build.props to read, and its other defaults give way to that file.
+      for (const [property, value] of Object.entries(kind?.defaults ?? {})) {
+        if (property.startsWith('Using') || this.stagesDone.has('props')) this.properties.setDefault(property, [value]);
+      }
     }
+  }
+
+  private pinned(sdk: string): Pick<SdkUse, 'version' | 'path' | 'line'> | undefined {
+    const file = this.nearest('global.json');
+    const entry = file && this.workspace.tree.parse(file, readSdkVersions).get(sdk.toLowerCase());
+    return entry && { ...entry, path: file.path };
   }
 
   /** What the SDK, or the common props and targets of a legacy project, do before and after the project's body. */
   private runStage(stage: 'props' | 'targets'): void {
     if (this.stagesDone.has(stage)) return;
     this.stagesDone.add(stage);
-    const { properties } = this;
+    const { properties, project } = this;
     if (stage === 'props') {
       this.importByConvention('Directory.Build.props');
       this.importByConvention('Directory.Packages.props');
-      properties.setDefault('OutputType', ['Library']);
-      for (const name of ['AssemblyName', 'RootNamespace'])
-        properties.setDefault(name, properties.get('MSBuildProjectName'));
+      for (const [name, value] of this.sdks.flatMap(({ kind }) => Object.entries(kind?.defaults ?? {})))
+        properties.setDefault(name, [value]);
+      setEarlyProperties(properties, project.path, this.usesSdk);
       return;
     }
-    properties.setDefault('Language', [LANGUAGES[this.project.path.slice(-6).toLowerCase()] ?? UNKNOWN]);
-    if (!this.usesSdk) properties.setDefault('TargetFrameworkIdentifier', ['.NETFramework']);
-    const inferred = properties.get('TargetFramework').filter(Boolean).map(inferredProperties);
-    for (const name of Object.keys(inferred[0] ?? {})) {
-      properties.setDefault(
-        name,
-        inferred.map((each) => each[name] ?? ''),
-      );
-    }
+    if (this.namesTestPackage()) properties.setDefault('IsTestProject', ['', 'true']);
+    setLateProperties(properties, project.path, this.usesSdk);
     this.importByConvention('Directory.Build.targets');
+    if (this.usesSdk) setPackProperties(properties);
+  }
+
+  /** Shared files often name test packages under a condition that is false for this project, so they do not count. */
+  private namesTestPackage(): boolean {
+    return this.itemGroups.some(
+      ({ element, file }) =>
+        (file.path === this.project.path || !attribute(element, 'Condition')) &&
+        element.children.some(
+          (item) => sameText(item.name, 'PackageReference') && TEST_PACKAGE.test(attribute(item, 'Include') ?? ''),
+        ),
+    );
   }
 
   private nearest(name: string): SourceFile | undefined {
@@ -188,7 +224,12 @@ class Evaluator implements Evaluation {
     const written = attribute(element, 'Project') ?? '';
     const sdk = attribute(element, 'Sdk');
     const stage = stageOf(element);
-    this.useSdk(sdk);
+    // Paket's targets turn paket.lock into references, and Paket labels the imports of its packages' own files.
+    if (PAKET_TARGETS.test(written) || attribute(element, 'Label') === 'Paket') {
+      this.usesPaket = true;
+      return;
+    }
+    this.useSdks(element, sdk, file);
     if (stage) this.runStage(stage);
     if (stage ?? sdk) return;
     const alternatives = this.properties.expand(written, { file });
@@ -224,7 +265,7 @@ const isNamed =
 
 function stageOf(element: XmlElement): 'props' | 'targets' | undefined {
   const path = sameText(element.name, 'Import') ? (attribute(element, 'Project') ?? '') : '';
-  if (/^Sdk\.props$|Microsoft\.Common\.props$/i.test(path)) return 'props';
+  if (/^Sdk\.props$|Microsoft\.(?:Common|Cpp\.Default)\.props$/i.test(path)) return 'props';
   return /^Sdk\.targets$|Microsoft\.(?:CSharp|VisualBasic|FSharp|Common)\.targets$/i.test(path) ? 'targets' : undefined;
 }
 

@@ -22,7 +22,7 @@ it('joins references to central versions, overrides and global references', asyn
 });
 
 it.each([
-  [{}, /Send Directory.Packages.props/],
+  [{}, /Include Directory.Packages.props/],
   [{ 'Directory.Packages.props': imported(VERSIONS) }, /ManagePackageVersionsCentrally/],
   [{ 'Directory.Packages.props': CENTRAL.replace('"a"', '"Other"') }, /Add a PackageVersion/],
 ])('says why a central version is missing %#', async (files, remedy) => {

@@ -3,7 +3,10 @@ import { baseName } from '../../../model/file-tree.js';
 import { asBoolean } from './condition.js';
 import { evaluateItems, type Item, type Metadata } from './evaluate-items.js';
 import type { Evaluation } from './evaluate-project.js';
+import { metapackageVersions } from './implicit-items.js';
 import { folderOf, resolvePath } from './paths.js';
+import type { SharedFramework } from './runtime-packs.js';
+import { ASPIRE } from './sdks.js';
 import { type Budget, distinct, isKnown, sameText, splitList, unescape, UNKNOWN, type Values } from './values.js';
 
 export interface PackageItem {
@@ -30,12 +33,20 @@ export interface PackageItems {
   readonly references: readonly PackageItem[];
   /** Central versions that also bind transitive packages. */
   readonly pins: readonly PackageItem[];
+  /** `PackageDownload`s, each with all of its versions. */
+  readonly downloads: readonly PackageItem[];
+  /** The ids that an SDK adds in a version that the project does not show. */
+  readonly chosenBySdk: readonly string[];
+  readonly sharedFrameworks: readonly SharedFramework[];
   readonly links: readonly ProjectLink[];
   readonly hintPaths: readonly { readonly text: string; readonly path: string; readonly line: number }[];
   readonly namesPackagesConfig: boolean;
+  /** It has assembly references that Paket wrote. */
+  readonly hasPaketReferences: boolean;
 }
 
 const CENTRAL_TYPES = ['PackageVersion', 'GlobalPackageReference'];
+const TYPES = ['PackageReference', 'PackageDownload', 'FrameworkReference', 'ProjectReference', 'Reference'];
 const NO_VERSION: Metadata = { values: [''], written: '' };
 
 const valuesOf = (item: Item, name: string): Values => item.metadata.get(name)?.values ?? [''];
@@ -95,6 +106,11 @@ function packageItem(copies: readonly Item[], versionOf: (item: Item) => Metadat
 }
 
 const ownVersion = (item: Item): Metadata => item.metadata.get('version') ?? NO_VERSION;
+const isFromPaket = (item: Item): boolean => valuesOf(item, 'paket').every((each) => asBoolean(each));
+const downloadVersions = (item: Item): Metadata => ({
+  values: ownVersion(item).values.flatMap(splitList),
+  written: ownVersion(item).written,
+});
 const listed = (items: readonly Item[], global = false): PackageItem[] =>
   effective(items).flatMap((copies) => packageItem(copies, ownVersion, global));
 
@@ -109,7 +125,7 @@ export function readPackageItems(evaluation: Evaluation, budget: Budget): Packag
   const mayBe = (name: string, wanted: boolean): boolean =>
     properties.get(name).some((each) => !isKnown(each) || (asBoolean(each) ?? false) === wanted);
   const isCentral = mayBe('ManagePackageVersionsCentrally', true);
-  const types = ['PackageReference', 'ProjectReference', 'Reference', ...(isCentral ? CENTRAL_TYPES : [])];
+  const types = [...TYPES, ...(isCentral ? CENTRAL_TYPES : [])];
   const items = evaluateItems(evaluation, types, budget);
 
   const central = isCentral ? listed(items('PackageVersion')) : [];
@@ -118,19 +134,36 @@ export function readPackageItems(evaluation: Evaluation, budget: Budget): Packag
   );
   const versionOf = ({ metadata, identity }: Item): Metadata => {
     const [override, own] = [metadata.get('versionoverride'), metadata.get('version')];
-    return firstSet(isCentral ? [override, own, centralById.get(identity.toLowerCase())] : [own, override]);
+    const written = isCentral ? [override, own, centralById.get(identity.toLowerCase())] : [own, override];
+    const implied = usesSdk ? metapackageVersions(identity, properties) : undefined;
+    return firstSet([...written, implied && { values: implied, written: '' }]);
   };
+  // The project's own reference replaces the one that an SDK adds.
+  const all = items('PackageReference');
+  const referenced = effective([...all.filter(({ fromSdk }) => !fromSdk), ...all.filter(({ fromSdk }) => fromSdk)]);
+  const isOpen = (copies: readonly Item[]): boolean =>
+    copies.every((item) => item.fromSdk && versionOf(item).values.length === 0);
+  const isAspireHost = evaluation.sdks.some(({ kind }) => kind === ASPIRE) && properties.isTrue('IsAspireHost');
+  const takesResources = isAspireHost && properties.isTrue('TreatProjectReferencesAsResources', () => true);
+  const isResource = (item: Item): boolean =>
+    takesResources === true &&
+    valuesOf(item, 'referenceoutputassembly').every((each) => each === '') &&
+    valuesOf(item, 'isaspireprojectresource').every((each) => each === '' || asBoolean(each) === true);
   const globalsOff = properties.get('RestoreEnableGlobalPackageReference').every((each) => asBoolean(each) === false);
   const globals = isCentral && !globalsOff ? listed(items('GlobalPackageReference'), true) : [];
 
   return {
-    references: [
-      ...effective(items('PackageReference')).flatMap((copies) => packageItem(copies, versionOf)),
-      ...globals,
-    ],
+    references: [...referenced.flatMap((copies) => (isOpen(copies) ? [] : packageItem(copies, versionOf))), ...globals],
     pins: mayBe('CentralPackageTransitivePinningEnabled', true) ? central : [],
+    downloads: items('PackageDownload').flatMap((item) => packageItem([item], downloadVersions)),
+    chosenBySdk: referenced.filter(isOpen).flatMap(([first]) => first?.identity ?? []),
+    sharedFrameworks: items('FrameworkReference').map((item) => ({
+      name: item.identity,
+      versions: valuesOf(item, 'runtimeframeworkversion'),
+    })),
     links: items('ProjectReference')
-      // Restore leaves out a project that is only built first, such as an analyzer.
+      // Restore leaves out a project that is only built first, such as an analyzer or a service that Aspire starts.
+      .filter((item) => !isResource(item))
       .filter((item) => !valuesOf(item, 'referenceoutputassembly').every((each) => asBoolean(each) === false))
       .map((item) => ({
         path: item.identityKnown ? resolvePath(folderOf(project.path), item.identity) : item.identity,
@@ -138,7 +171,9 @@ export function readPackageItems(evaluation: Evaluation, budget: Budget): Packag
         certain: item.certain,
         from: { path: item.file.path, line: item.line },
       })),
+    hasPaketReferences: items('Reference').some(isFromPaket),
     hintPaths: items('Reference').flatMap((item) => {
+      if (isFromPaket(item)) return [];
       const hint = item.metadata.get('hintpath');
       const texts = hint?.values.map((text) => (text.includes('packages') ? text : hint.written)) ?? [];
       return texts.map((text) => ({ text, path: item.file.path, line: item.line }));

@@ -6,6 +6,7 @@ import { FRAMEWORK_NOT_TARGETED } from '../../../model/manifest.js';
 import { type Framework, frameworkName, nearest, parseFramework } from '../framework.js';
 import { evaluateProject, type Evaluation } from './evaluate-project.js';
 import { type PackageItems, type ProjectLink, readPackageItems } from './package-items.js';
+import { languageOf } from './sdk-properties.js';
 import { distinct, isKnown, sameText, splitList, UNKNOWN } from './values.js';
 import type { Scenario, Workspace } from './workspace.js';
 
@@ -22,6 +23,13 @@ function frameworkFromParts({ properties }: Evaluation): Framework | undefined {
   const [identifier] = properties.get('TargetFrameworkIdentifier');
   const [version] = properties.get('TargetFrameworkVersion');
   return identifier && version ? parseFramework(`${identifier},Version=${version}`) : undefined;
+}
+
+/** An installer, a database or a C++ project need not name a framework. */
+function defaultFramework({ project, sdks, usesSdk }: Evaluation): string | undefined {
+  if (usesSdk) return sdks.find(({ kind }) => kind?.framework)?.kind?.framework;
+  if (languageOf(project.path)) return undefined;
+  return /\.(?:vcx|wix)proj$/i.test(project.path) ? 'native' : 'net40';
 }
 
 /** `assumed` stands in for a framework that the files do not tell. Without it, conditions on one stay undecided. */
@@ -58,8 +66,10 @@ function evaluateBuilds(workspace: Workspace, project: SourceFile, scenario: Sce
     : [];
   const names = distinct([...lists.flat(), ...single].map((name) => (isKnown(name) ? name : UNKNOWN)));
   const [only] = names;
-  if (only === undefined)
-    return [!outer.usesSdk && frameworkFromParts(outer) ? build(outer, undefined) : inner(UNKNOWN)];
+  if (only === undefined) {
+    if (!outer.usesSdk && frameworkFromParts(outer)) return [build(outer, undefined)];
+    return [inner(defaultFramework(outer) ?? UNKNOWN)];
+  }
   // A project with one TargetFramework is evaluated once, so what comes before that line sees it empty.
   return names.length === 1 && single.length === 1 && isKnown(only) ? [build(outer, only)] : names.map(inner);
 }
@@ -71,8 +81,10 @@ export interface ProjectNode {
   readonly missing: readonly string[];
 }
 
-/** A C++ project or an installer cannot be read, but passes on no packages either. */
-const PASSES_NOTHING_ON = /\.(?:vcx|wix|sql|sh|es)proj$/i;
+/** A C++ project or an installer passes on no packages. */
+const PASSES_NOTHING_ON = /\.(?:vcx|wix|sql|sh|es|dc|sf|wap)proj$/i;
+
+export const takesPackages = ({ evaluation }: Build): boolean => languageOf(evaluation.project.path) !== undefined;
 
 /** Every project above a link follows it again. */
 const linkedFiles = new WeakMap<ProjectLink, readonly SourceFile[]>();
@@ -95,7 +107,8 @@ class GraphBuilder {
 
     const referenced: { link: ProjectLink; node: ProjectNode }[] = [];
     const missing: string[] = [];
-    for (const link of build.links) {
+    // A traversal or an installer only has its referenced projects built, and each of those is audited by itself.
+    for (const link of takesPackages(build) ? build.links : []) {
       if ((link.isPrivate && above.length > 0) || PASSES_NOTHING_ON.test(link.path)) continue;
       const files = linkedFiles.get(link) ?? this.workspace.filesAt(link.path);
       linkedFiles.set(link, files);

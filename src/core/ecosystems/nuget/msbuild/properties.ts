@@ -1,11 +1,11 @@
 import type { SourceFile } from '../../../model/audit-request.js';
 import { baseName } from '../../../model/file-tree.js';
 import type { XmlElement } from '../../../model/read-xml.js';
-import { evaluateCondition } from './condition.js';
+import { asBoolean, evaluateCondition } from './condition.js';
 import { expand, type Scope } from './expand.js';
 import { withoutExtension } from './functions.js';
 import { folderOf, resolvePath } from './paths.js';
-import { distinct, type Truth, UNKNOWN, type Values } from './values.js';
+import { agreed, distinct, isKnown, type Truth, UNKNOWN, type Values } from './values.js';
 import { attribute, type Scenario, type Workspace } from './workspace.js';
 
 /** Set by the toolset, the command line or a CI server. */
@@ -19,6 +19,8 @@ const RESERVED = /^msbuild(thisfile|project)(|file|name|extension|fullpath|direc
 export interface Place {
   readonly file: SourceFile;
   readonly forItems?: boolean;
+  /** It stands for an element of the SDK, and reads only what the project set. */
+  readonly isImplicit?: boolean;
   readonly metadata?: (name: string) => Values;
 }
 
@@ -26,6 +28,10 @@ export interface Place {
 export class Properties {
   /** True once a file that was not sent may have set any property. */
   mayLackFiles = false;
+  /** Tells, by lower-case name, whether the toolset has by now given an empty property a value of its own. */
+  isSetByToolset: (name: string) => boolean = () => false;
+  /** True once the SDK has added the configuration's name to `DefineConstants`. */
+  definesConfiguration = false;
   private readonly byName = new Map<string, Values>();
 
   constructor(
@@ -53,6 +59,19 @@ export class Properties {
     );
   }
 
+  append(name: string, entry: string): void {
+    this.set(
+      name,
+      this.get(name).map((value) => (value === '' ? entry : `${value};${entry}`)),
+    );
+  }
+
+  /** Reads a switch. `otherwise` gives its value when it is empty. */
+  isTrue(name: string, otherwise = (): Truth => false): Truth {
+    const truthOf = (value: string): Truth => (isKnown(value) ? (asBoolean(value) ?? false) : undefined);
+    return agreed(this.get(name).map((value) => (value === '' ? otherwise() : truthOf(value))));
+  }
+
   expand(text: string, place: Place, undefinedAs = ''): Values {
     const { workspace } = this;
     const scope: Scope = {
@@ -60,8 +79,7 @@ export class Properties {
       budget: workspace.budget,
       folder: folderOf(place.file.path),
       operatingSystem: () => this.operatingSystem(),
-      property: (name) =>
-        this.find(name.toLowerCase(), place.file) ?? [FRAMEWORK_PROPERTY.test(name.toLowerCase()) ? '' : undefinedAs],
+      property: (name) => this.read(name.toLowerCase(), place, undefinedAs),
       metadata: place.metadata,
     };
     return expand(text, scope);
@@ -86,6 +104,18 @@ export class Properties {
       // A file that was not sent may still be there.
       exists: (path) => workspace.holds(resolvePath(folder, path)) || undefined,
     });
+  }
+
+  /** A property as an expression sees it. */
+  private read(name: string, { file, isImplicit }: Place, undefinedAs: string): Values {
+    const values = this.find(name, file);
+    if (isImplicit) return values ?? [''];
+    if (name === 'defineconstants' && this.definesConfiguration) {
+      const constant = this.get('Configuration').join().toUpperCase().replace(/\W/g, '_');
+      return (values ?? ['']).map((value) => `${value};${constant}`);
+    }
+    if (this.isSetByToolset(name)) return distinct((values ?? ['']).map((value) => value || UNKNOWN));
+    return values ?? [FRAMEWORK_PROPERTY.test(name) ? '' : undefinedAs];
   }
 
   private operatingSystem(): string {

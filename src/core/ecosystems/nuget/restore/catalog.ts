@@ -1,5 +1,5 @@
 import type { UnresolvedReason } from '../../../model/audit-result.js';
-import type { DependencyGroup, PackageRegistry, ReleaseLookup } from '../../../model/package-registry.js';
+import type { DependencyGroup, PackageRegistry, ReleaseLookup, Releases } from '../../../model/package-registry.js';
 import { isFrameworkProvided } from '../framework-packages.js';
 import { type Framework, nearest, parseFramework } from '../framework.js';
 import { isPackageId } from '../package-id.js';
@@ -11,6 +11,14 @@ const MAX_REQUIREMENTS = 10_000;
 /** What reading one version, range or framework costs, in steps of the walk. */
 const PARSING_STEPS = 20;
 const NO_REGISTRY: ReleaseLookup = { status: 'no-registry' };
+/** Every .NET Standard 2.0 project gets these from the SDK, and should not need a registry for them alone. */
+const KNOWN_RELEASES = new Map<string, Releases>([
+  [
+    'netstandard.library',
+    new Map([['2.0.3', [{ framework: '', dependencies: [{ id: 'Microsoft.NETCore.Platforms', range: '1.1.0' }] }]]]),
+  ],
+  ['microsoft.netcore.platforms', new Map([['1.1.0', []]])],
+]);
 
 /** Why a package's own dependencies are unknown. `pending` means that a limit was reached first. */
 export type Gap = Exclude<ReleaseLookup, { status: 'found' }> | { readonly status: 'pending' };
@@ -127,8 +135,18 @@ export class Catalog {
     );
     for (const [index, requirement] of batch.entries()) {
       if (this.budget.exhausted) break;
-      requirement.match = this.answered(requirement.reference.id, requirement.range, answers?.[index] ?? NO_REGISTRY);
+      requirement.match = this.answered(
+        requirement.reference.id,
+        requirement.range,
+        this.orKnown(requirement, answers?.[index]),
+      );
     }
+  }
+
+  private orKnown({ key, range }: Requirement, answer = NO_REGISTRY): ReleaseLookup {
+    const releases = answer.status === 'found' ? undefined : KNOWN_RELEASES.get(key);
+    const applies = this.target.framework.family === 'netstandard' && this.target.framework.version.major >= 2;
+    return applies && releases?.has(range?.preferredVersion ?? '') ? { status: 'found', releases } : answer;
   }
 
   /** Whether restore leaves a package's dependency out because the runtime supplies it. */

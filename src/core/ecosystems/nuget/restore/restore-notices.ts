@@ -2,7 +2,7 @@ import { excerpt, listSome } from '../../../model/excerpt.js';
 import type { Notice } from '../../../model/manifest.js';
 import type { Gap, Requirement } from './catalog.js';
 
-const SEND_LOCK = 'send packages.lock.json or obj/project.assets.json';
+const USE_RESTORE = 'scan after dotnet restore, or with a packages.lock.json';
 
 const named = (requirements: readonly Requirement[]): string =>
   listSome(requirements.map(({ reference }) => `${reference.id} ${reference.range}`));
@@ -27,7 +27,7 @@ export function restoreNotices(restores: readonly Unseen[]): Notice[] {
   if (unserved.size > 0) {
     add(
       'direct-only',
-      `Transitive packages were not checked, since no NuGet registry could be asked what ${listSome([...unserved.values()])} depend on. Set NUGET_INDEX_URL, or ${SEND_LOCK}.`,
+      `Transitive packages were not checked, since no NuGet registry could be asked what ${listSome([...unserved.values()])} depend on. Set NUGET_INDEX_URL, or ${USE_RESTORE}.`,
     );
   }
   const unanswered = lacking('unavailable');
@@ -35,21 +35,39 @@ export function restoreNotices(restores: readonly Unseen[]): Notice[] {
   if (outage?.status === 'unavailable') {
     add(
       'registry-unavailable',
-      `The registry gave no answer (${excerpt(outage.reason)}), so the dependencies of ${named(unanswered)} were not checked. Audit again shortly, or ${SEND_LOCK}.`,
+      `The registry gave no answer (${excerpt(outage.reason)}), so the dependencies of ${named(unanswered)} were not checked. Audit again shortly, or ${USE_RESTORE}.`,
     );
   }
   const missing = lacking('not-found');
   if (missing.length > 0) {
     add(
       'dependencies-unknown',
-      `The registry has no version for ${named(missing)}, so their dependencies were not checked. Add their feed to PRIVATE_REGISTRIES, or ${SEND_LOCK}.`,
+      `The registry has no version for ${named(missing)}, so their dependencies were not checked. Add their feed to PRIVATE_REGISTRIES, or ${USE_RESTORE}.`,
     );
   }
   if (cutShort || lacking('pending').length > 0) {
     add(
       'graph-too-large',
-      `The package graph is too large to resolve, so only part was checked. Instead, ${SEND_LOCK}.`,
+      `The package graph is too large to resolve, so only part was checked. Instead, ${USE_RESTORE}.`,
     );
   }
   return notices;
+}
+
+/** These have a runtime.json that brings libraries with known flaws, such as System.Private.Uri. */
+function bringsRuntimePackages({ id, version }: { readonly id: string; readonly version: string }): boolean {
+  return /^Microsoft\.NETCore\.(?:Targets|App)$/i.test(id) && /^[12]\./.test(version);
+}
+
+/** A package's runtime.json can add packages for a runtime identifier, and a registry does not list what it holds. */
+export function runtimeNotices(packages: readonly { readonly id: string; readonly version: string }[]): Notice[] {
+  if (packages.length === 0) return [];
+  const known = packages.filter(bringsRuntimePackages).map(({ id, version }) => `${id} ${version}`);
+  const cause =
+    known.length > 0
+      ? `The packages that ${listSome(known)} adds for the project's runtime identifier were not checked.`
+      : "A few packages add others for a runtime identifier. If any of this project's do, those were not checked.";
+  return [
+    { code: 'runtime-packages', message: `${cause} To check them, ${USE_RESTORE}.`, incomplete: known.length > 0 },
+  ];
 }
