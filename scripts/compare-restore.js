@@ -1,38 +1,16 @@
 // Compares transitive resolution with `dotnet restore` on generated graphs. It needs a build, and no network.
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseFramework } from '../dist/src/core/ecosystems/nuget/framework.js';
 import { restore } from '../dist/src/core/ecosystems/nuget/restore/restore.js';
 import { generateGraph, randomFrom } from './compare-restore/generate.js';
-import { readRestored, writeWorkspace } from './compare-restore/workspace.js';
+import { readRestored, runRestore, writeWorkspace } from './compare-restore/workspace.js';
 
 const [dotnet, count = '300', seed = '1'] = process.argv.slice(2);
 if (!dotnet || !/^[1-9]\d*$/.test(count) || !/^\d+$/.test(seed)) {
   console.error('Usage: node scripts/compare-restore.js <dotnet command> [count] [seed]');
   process.exit(2);
-}
-
-function runRestore(folder) {
-  const env = {
-    ...process.env,
-    DOTNET_CLI_TELEMETRY_OPTOUT: '1',
-    DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: '1',
-    DOTNET_GENERATE_ASPNET_CERTIFICATE: 'false',
-    DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1',
-    DOTNET_NOLOGO: '1',
-    NUGET_PACKAGES: join(folder, 'packages'),
-    NUGET_CERT_REVOCATION_MODE: 'offline',
-  };
-  const options = ['--configfile', 'nuget.config', '--disable-build-servers', '-m:1', '-v:q'];
-  // It exits with 1 whenever one graph is refused, so the files it wrote are the evidence.
-  return spawnSync(dotnet, ['restore', 'all.slnx', ...options], {
-    cwd: folder,
-    env,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-  });
 }
 
 async function resolve(graph) {
@@ -55,7 +33,7 @@ const random = randomFrom(Number(seed));
 const graphs = Array.from({ length: Number(count) }, (_, index) => generateGraph(`G${index}`, random));
 const folder = mkdtempSync(join(tmpdir(), 'compare-restore-'));
 await writeWorkspace(folder, graphs);
-const run = runRestore(folder);
+const run = runRestore(dotnet, folder);
 if (!graphs.every(({ name }) => existsSync(join(folder, name, 'obj/project.assets.json')))) {
   console.error(`Restore did not finish in ${folder}: ${run.error?.message ?? (run.stdout + run.stderr).slice(-2000)}`);
   process.exit(2);

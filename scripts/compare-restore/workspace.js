@@ -1,11 +1,12 @@
 // Writes graphs as a solution with a folder feed, and reads back what restore made of them.
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { ZipFile } from 'yazl';
 
-const CONFIG = `<configuration>
+export const CONFIG = `<configuration>
   <packageSources><clear /><add key="local" value="feed" /></packageSources>
   <auditSources><clear /></auditSources>
   <config><add key="globalPackagesFolder" value="packages" /></config>
@@ -54,23 +55,27 @@ function projectFile({ framework, references, pins = [], projects = [], allowsDo
 </Project>`;
 }
 
+export function writeFile(folder, path, content) {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), content);
+}
+
+export async function writePackage(folder, id, version, groups = []) {
+  // The hierarchical layout spares restore a search of the whole feed for each id.
+  const base = `feed/${id}/${version}/${id}`.toLowerCase();
+  const text = nuspec(id, version, groups);
+  const archive = await nupkg(id, text);
+  writeFile(folder, `${base}.nuspec`, text);
+  writeFile(folder, `${base}.${version}.nupkg`, archive);
+  writeFile(folder, `${base}.${version}.nupkg.sha512`, createHash('sha512').update(archive).digest('base64'));
+}
+
 export async function writeWorkspace(folder, graphs) {
-  const write = (path, content) => {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  };
+  const write = (path, content) => writeFile(folder, path, content);
   const paths = [];
   for (const graph of graphs) {
     for (const [id, versions] of Object.entries(graph.feed)) {
-      for (const [version, groups] of Object.entries(versions)) {
-        // The hierarchical layout spares restore a search of the whole feed for each id.
-        const base = `feed/${id}/${version}/${id}`.toLowerCase();
-        const text = nuspec(id, version, groups);
-        const archive = await nupkg(id, text);
-        write(`${base}.nuspec`, text);
-        write(`${base}.${version}.nupkg`, archive);
-        write(`${base}.${version}.nupkg.sha512`, createHash('sha512').update(archive).digest('base64'));
-      }
+      for (const [version, groups] of Object.entries(versions)) await writePackage(folder, id, version, groups);
     }
     for (const project of [graph, ...graph.projects]) {
       paths.push(`${project.name}/${project.name}.csproj`);
@@ -84,6 +89,27 @@ export async function writeWorkspace(folder, graphs) {
   write('nuget.config', CONFIG);
   write('Directory.Build.props', PROPS);
   write('all.slnx', `<Solution>${each(paths, (path) => `<Project Path="${path}" />`)}</Solution>`);
+}
+
+export function runRestore(dotnet, folder) {
+  const env = {
+    ...process.env,
+    DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+    DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: '1',
+    DOTNET_GENERATE_ASPNET_CERTIFICATE: 'false',
+    DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1',
+    DOTNET_NOLOGO: '1',
+    NUGET_PACKAGES: join(folder, 'packages'),
+    NUGET_CERT_REVOCATION_MODE: 'offline',
+  };
+  const options = ['--configfile', 'nuget.config', '--disable-build-servers', '-p:NuGetAudit=false', '-m:1', '-v:q'];
+  // It exits with 1 whenever one graph is refused, so the files it wrote are the evidence.
+  return spawnSync(dotnet, ['restore', 'all.slnx', ...options], {
+    cwd: folder,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
 }
 
 /** Undefined when restore refused the graph. */

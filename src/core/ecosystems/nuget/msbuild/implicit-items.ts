@@ -35,8 +35,8 @@ const TEST_EXTENSIONS = ['TrxReport', 'CodeCoverage', 'CrashDump', 'HangDump', '
 const DEFAULT_TEST_EXTENSIONS = new Set(['TrxReport', 'CodeCoverage']);
 
 /** The version of .NET Core or .NET that is targeted, as in `2.1`. */
-export function coreVersionOf(properties: Properties): string | undefined {
-  const parts = frameworkParts(properties.get('TargetFramework')[0] ?? '');
+function coreVersionOf(properties: Properties): string | undefined {
+  const parts = frameworkParts(properties.get('TargetFramework').find(Boolean) ?? '');
   return parts?.identifier === '.NETCoreApp' ? parts.version.join('.') : undefined;
 }
 
@@ -53,7 +53,7 @@ export function metapackageVersions(id: string, properties: Properties): Values 
 
 function dotnetItems({ properties, project, usesPaket }: Evaluation): Implicit[] {
   const when = not(properties.isTrue('DisableImplicitFrameworkReferences'));
-  const parts = frameworkParts(properties.get('TargetFramework')[0] ?? '');
+  const parts = frameworkParts(properties.get('TargetFramework').find(Boolean) ?? '');
   const isBelow = (version: string): boolean => compareVersions(parts?.version.join('.') ?? '', version) < 0;
   const items: Implicit[] = [];
   if (parts?.identifier === '.NETStandard' && isBelow('2.1')) {
@@ -118,7 +118,7 @@ const isNotFalse = (value: string): boolean => asBoolean(value) !== false;
 /** Call this once the properties are final. */
 export function implicitGroups(evaluation: Evaluation, line: number): Group[] {
   const { properties, project, sdks } = evaluation;
-  const items = sdks.some(({ kind }) => kind?.isDotnet ?? !kind) ? dotnetItems(evaluation) : [];
+  const items = sdks.some(({ kind }) => !kind || kind.isDotnet) ? dotnetItems(evaluation) : [];
   for (const { kind, version } of sdks) {
     if (kind === MSTEST) items.push(...mstestItems(properties, version));
     if (kind !== ASPIRE) continue;

@@ -35,7 +35,7 @@ export function deploymentOf(properties: Properties): Deployment {
   const single = named('RuntimeIdentifier');
   const runtimes = distinct([...single, ...named('RuntimeIdentifiers'), ...named('PublishRuntimeIdentifier')]);
   const isApp = properties.get('OutputType').some((each) => !isKnown(each) || /exe$/i.test(each));
-  const major = frameworkParts(properties.get('TargetFramework')[0] ?? '')?.version[0] ?? Infinity;
+  const major = frameworkParts(properties.get('TargetFramework').find(Boolean) ?? '')?.version[0] ?? Infinity;
   const byPublishing = PUBLISH_MODES.map((name) => properties.isTrue(name)).reduce(or);
   // Before .NET 8, a runtime identifier alone made an app self-contained.
   const implied = or(byPublishing, single.length > 0 ? major < 8 : runtimes.length > 0 && major < 8 && undefined);

@@ -1,6 +1,7 @@
 // The project SDKs whose effect on restore is known, and the versions that global.json gives them.
 import type { SourceFile } from '../../../model/audit-request.js';
 import { isJsonObject, readJsonc } from '../../../model/read-json.js';
+import { UNKNOWN } from './values.js';
 
 export interface SdkKind {
   /** It is installed with .NET or Visual Studio. Any other SDK is a NuGet package. */
@@ -31,7 +32,7 @@ const APP = { OutputType: 'Exe', IsPackable: 'false' };
 const BUILDS_NOTHING = { DisableImplicitFrameworkReferences: 'true', DisableImplicitFSharpCoreReference: 'true' };
 
 export const ASPIRE: SdkKind = { isDotnet: true, defaults: { IsAspireHost: 'true', IsPackable: 'false' } };
-export const MSTEST: SdkKind = { isDotnet: true, defaults: { IsTestProject: 'true' } };
+export const MSTEST: SdkKind = { isDotnet: true, defaults: { IsTestProject: 'true', OutputType: UNKNOWN } };
 
 /** The first that matches counts. */
 const KINDS: readonly (readonly [RegExp, SdkKind])[] = [
@@ -62,8 +63,11 @@ const KINDS: readonly (readonly [RegExp, SdkKind])[] = [
       defaults: { ...BUILDS_NOTHING, UsingMicrosoftTraversalSdk: 'true', IsTraversal: 'true' },
     },
   ],
-  [/^(?:Microsoft\.Build\.Sql|MSBuild\.Sdk\.SqlProj)$/i, { framework: 'netstandard2.1' }],
-  [/^WixToolset\.Sdk$/i, { framework: 'native' }],
+  [
+    /^(?:Microsoft\.Build\.Sql|MSBuild\.Sdk\.SqlProj)$/i,
+    { framework: 'netstandard2.1', defaults: { OutputType: UNKNOWN } },
+  ],
+  [/^WixToolset\.Sdk$/i, { framework: 'native', defaults: { OutputType: 'Package' } }],
   [/^Microsoft\.VisualStudio\.JavaScript\.Sdk$/i, { framework: 'net6.0' }],
   [/^Microsoft\.Build\.(?:Artifacts|CopyOnWrite|RunVSTest)$/i, {}],
 ];
