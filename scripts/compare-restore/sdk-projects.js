@@ -54,7 +54,16 @@ export const SDK_PROJECTS = [
   [on('net8.0', { ...LINUX, SelfContained: 'true' })],
   [on('net8.0', { ...LINUX, SelfContained: 'true', TargetLatestRuntimePatch: 'false' })],
   [on('net8.0', { ...PINNED, SelfContained: 'true', RuntimeIdentifiers: 'linux-x64;osx-arm64' })],
-  [on('net8.0-windows', { ...PINNED, RuntimeIdentifier: 'win-x64', SelfContained: 'true', UseWPF: 'true' })],
+  // With only one of the two, and the downloads for packages switched off, restore leaves out the desktop runtime.
+  [
+    on('net8.0-windows', {
+      ...PINNED,
+      RuntimeIdentifier: 'win-x64',
+      SelfContained: 'true',
+      UseWPF: 'true',
+      UseWindowsForms: 'true',
+    }),
+  ],
   [
     on('net8.0', { ...LINUX, SelfContained: 'true' }),
     '<FrameworkReference Update="Microsoft.NETCore.App" RuntimeFrameworkVersion="8.0.3" />',

@@ -217,6 +217,13 @@ export const MANIFEST_SHAPES = {
       project(properties({ A: 'a'.repeat(20 * n), B: `${'a'.repeat(10 * n)}b`, V: '$(A.LastIndexOf($(B)))' })),
     ],
   },
+  'tools.proj': {
+    downloads: (n) => [project(items(lines(n, (i) => `<PackageDownload Include="P${i}" Version="[1.0];[2.0]" />`)))],
+    'SDKs from global.json': (n) => [
+      project(lines(n, (i) => `<Sdk Name="S${i}" />`)),
+      { 'global.json': { 'msbuild-sdks': table(n, (i) => [`S${i}`, '1.0.0']) } },
+    ],
+  },
   'packages.config': {
     packages: (n) => [`<packages>${lines(n, (i) => `<package id="P${i}" version="1.0" />`)}</packages>`],
     'versions of one package': (n) => [

@@ -5,7 +5,7 @@ import { baseName, folderOf, normalizePath } from './paths.js';
 
 /**
  * Says which files a parser wants, as plain data. A pattern matches the end of a path in any letter case, and `*` in it
- * stands for any text within one name.
+ * stands for any text within one name. One that starts with `!` makes an exception.
  */
 export interface FilePatterns {
   /** The parser's own manifests. A pattern such as `obj/name` also finds its file in an output folder. */
@@ -26,8 +26,14 @@ type PathTest = (path: string) => boolean;
 
 export const POLICY_FILES = ['.service.yml', '.service.yaml'];
 
-/** Returns a test of whether a normalized path ends with one of the patterns. */
+/** Returns a test of whether a normalized path ends with one of the patterns, and with none of those after a `!`. */
 export function pathMatcher(patterns: readonly string[] = []): PathTest {
+  const isWanted = endingTest(patterns.filter((pattern) => !pattern.startsWith('!')));
+  const isExcepted = endingTest(patterns.filter((pattern) => pattern.startsWith('!')).map((each) => each.slice(1)));
+  return (path) => isWanted(path) && !isExcepted(path);
+}
+
+function endingTest(patterns: readonly string[]): PathTest {
   if (patterns.length === 0) return () => false;
   const sources = patterns.map((pattern) => pattern.replace(/[^\w*/]/g, '\\$&').replaceAll('*', '[^/]*'));
   const expression = new RegExp(`(?:^|/)(?:${sources.join('|')})$`, 'i');

@@ -13,7 +13,7 @@ import { LOCK_FILES } from './packages-lock.js';
 import { paketDependenciesParser } from './paket-dependencies.js';
 import { paketCoverage, paketLockParser } from './paket-lock.js';
 import { projectAssetsParser } from './project-assets.js';
-import { projectFileParser } from './project-file.js';
+import { otherProjectParser, PROJECT_FILES, projectFileParser } from './project-file.js';
 import { readLockFile, readProject } from './restored/read-project.js';
 import { restoreFilesIn } from './restored/restore-files.js';
 import { STARTER_ADVISORIES } from './starter-advisories.js';
@@ -41,6 +41,7 @@ export const nuget: EcosystemDefinition = {
     { files: LOCK_FILES, label: 'packages.lock.json', extract: readLockFile },
     projectAssetsParser,
     { ...projectFileParser, extract: readProject },
+    { ...otherProjectParser, extract: readProject },
     { ...FILE_APP_PATTERNS, label: 'a .cs file with #: directives', extract: readProject },
     { ...packagesConfigParser, mayBeIncluded: true },
     centralPackagesParser,
@@ -54,7 +55,7 @@ export const nuget: EcosystemDefinition = {
 };
 
 /** A C# file counts, because a walk keeps one only if it is a file-based app. */
-export const isProjectFile = pathMatcher([...projectFileParser.files, ...FILE_APP_PATTERNS.files]);
+export const isProjectFile = pathMatcher([...PROJECT_FILES, ...FILE_APP_PATTERNS.files]);
 export const isPackagesConfig = pathMatcher(packagesConfigParser.files);
 const isCentralPackages = pathMatcher(centralPackagesParser.files);
 

@@ -78,7 +78,7 @@ describe('runtime packs', () => {
   it('are named, and not guessed, when the installed SDK chooses the patch', async () => {
     const result = await auditProject(app({ RuntimeIdentifier: 'linux-x64', PublishSingleFile: 'true' }));
     expect([packagesOf(result), result.complete]).toEqual([[], true]);
-    expect(messageOf(result, 'sdk-chooses-version')).toContain('Microsoft.NETCore.App.Runtime.linux-x64');
+    expect(messageOf(result, 'runtime-unpinned')).toContain('Microsoft.NETCore.App.Runtime.linux-x64');
   });
 });
 

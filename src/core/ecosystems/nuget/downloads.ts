@@ -20,7 +20,7 @@ export function addDownloads(
   roots: readonly ProjectNode[],
   list: PackageList,
   budget: Budget,
-  restored: ReadonlySet<string> = new Set(),
+  restored: ReadonlySet<string>,
 ): void {
   const seen = new Set<string>();
   const unpinned = new Set<string>();
@@ -66,7 +66,7 @@ export function addDownloads(
   const path = roots[0]?.build.evaluation.project.path;
   if (unpinned.size === 0) return;
   list.say({
-    code: 'sdk-chooses-version',
+    code: 'runtime-unpinned',
     message: `${path} ships the runtime in the patch that the installed SDK chooses, so ${listSome([...unpinned])} were not checked. To check them, scan after dotnet restore, scan the published deps.json, or set RuntimeFrameworkVersion.`,
     incomplete: false,
   });

@@ -35,11 +35,16 @@ export class PackageList {
     return this.dependencies.length;
   }
 
-  add({ path, line, ...listed }: Listed, version: string, requires?: readonly number[]): void {
+  add(listed: Listed, version: string, requires?: readonly number[]): void {
+    const { name, direct, dev, frameworkProvided, integrity, path, line } = listed;
     const file = this.files.get(path) ?? { path, linesOf: (lines) => lines };
     this.files.set(path, file);
     this.dependencies.push({
-      ...listed,
+      name,
+      direct,
+      dev,
+      frameworkProvided,
+      integrity,
       ecosystem: 'nuget',
       version,
       origin: 'registry',

@@ -1,4 +1,13 @@
-import { audit, failure, packagesOf, vulnerability, warningsOf } from '../../../../test/support/core-audit.js';
+import {
+  audit,
+  failure,
+  packagesOf,
+  runAudit,
+  tableSources,
+  vulnerability,
+  warningsOf,
+} from '../../../../test/support/core-audit.js';
+import { collectFiles } from '../../audit/collect-files.js';
 
 const project = (items) =>
   `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>\n<ItemGroup>\n${items}\n</ItemGroup>\n</Project>`;
@@ -101,4 +110,77 @@ it('refuses XML that is not a project', async () => {
 
 it('refuses more than 50,000 references', async () => {
   await expect(auditItems(reference('A;'.repeat(50_001), '1.0'))).rejects.toMatchObject(failure('too-large', /50000/));
+});
+
+describe('other kinds of project', () => {
+  const scan = async (files) => {
+    const entries = Object.entries({ 'App.csproj': project(''), ...files }).map(([name, text]) => ({
+      name,
+      read: () => Buffer.from(text),
+    }));
+    const limits = { entries: 100, fileBytes: 1000, textBytes: 10_000 };
+    const { files: manifests, skipped } = await collectFiles(entries, limits, Error);
+    return runAudit({ manifests, skipped }, tableSources());
+  };
+  const uses = `<ItemGroup>${reference('A', '1.0')}</ItemGroup>`;
+
+  it.each([
+    ['Setup.wixproj', `<Project Sdk="WixToolset.Sdk/4.0.5">${uses}</Project>`, ['WixToolset.Sdk@4.0.5']],
+    ['Db.SQLPROJ', `<Project Sdk="Microsoft.Build.Sql/2.0.0">${uses}</Project>`, ['Microsoft.Build.Sql@2.0.0']],
+    ['tools.proj', project(reference('A', '1.0')), []],
+    ['Native.vcxproj', `<Project><Import Project="$(VCTargetsPath)/Own.props" />${uses}</Project>`, []],
+    ['Own.deployproj', `<Project>${uses}</Project>`, []],
+  ])('finds the packages of %s', async (name, content, sdks) => {
+    const result = await scan({ [name]: content });
+    expect(packagesOf(result)).toEqual(['A@1.0.0', ...sdks]);
+    expect(result.warnings).toEqual([{ code: 'direct-only', message: expect.stringContaining('what A depend') }]);
+  });
+
+  it.each([
+    ['project.pbxproj', `// !$*UTF8*$!${' '.repeat(2000)}`],
+    ['Setup.vdproj', '"DeployProject"\n{\n}'],
+    ['Model.bimproj', '{}'],
+    ['Cube.dwproj', '<Projects><ProjectItem /></Projects>'],
+    ['template.proj', '<Project><%= name %>'],
+    ['build.proj', '<Project><Import Project="$(Tools)/Tasks.targets" /><Target Name="Build" /></Project>'],
+    ['compose.dcproj', '<Project Sdk="Microsoft.Docker.Sdk" />'],
+    ['dirs.proj', '<Project><ItemGroup><ProjectReference Include="**/*proj;Gone.csproj" /></ItemGroup></Project>'],
+  ])('stays complete beside %s', async (name, content) => {
+    expect(await scan({ [name]: content })).toMatchObject({ complete: true, reports: [], warnings: [] });
+  });
+
+  it('reports a broken one that names packages', async () => {
+    expect(warningsOf(await scan({ 'tools.proj': `<Project>${uses}` }))).toEqual(['unreadable-manifest']);
+  });
+
+  it('does not call a traversal clean when it is audited alone', async () => {
+    const content = '<Project><ItemGroup><ProjectReference Include="App.csproj" /></ItemGroup></Project>';
+    expect(await audit('dirs.proj', content)).toMatchObject({
+      complete: false,
+      warnings: [{ code: 'missing-project' }],
+    });
+  });
+
+  it("leaves a code project its lock file, and adds the project's downloads to it", async () => {
+    const result = await scan({
+      'App.csproj': project(`${reference('A', '1.0')}<PackageDownload Include="Tool" Version="[2.0]" />`),
+      'build.proj': '<Project />',
+      'packages.lock.json': JSON.stringify({
+        version: 1,
+        dependencies: { 'net8.0': { A: { type: 'Direct', requested: '[1.0.0, )', resolved: '1.0.0' } } },
+      }),
+    });
+    expect([packagesOf(result), result.warnings]).toEqual([['A@1.0.0', 'Tool@2.0.0'], []]);
+  });
+
+  it.each([
+    project('').replace('</Project>', '<Import Project=".paket\\Paket.Restore.targets" /></Project>'),
+    '<Project><PropertyGroup><TargetFrameworkVersion>v4.8</TargetFrameworkVersion></PropertyGroup><ItemGroup><Reference Include="A"><HintPath>packages\\A\\A.dll</HintPath><Paket>True</Paket></Reference></ItemGroup></Project>',
+  ])('leaves the packages of Paket project %# to paket.lock', async (content) => {
+    const lock = 'NUGET\n  remote: https://nuget.example/v3/index.json\n    A (1.0)\n';
+    const result = await scan({ 'App.csproj': content, 'paket.lock': lock });
+    expect([packagesOf(result), result.warnings]).toEqual([['A@1.0.0'], []]);
+    const alone = await audit('App.csproj', content, { files: [{ path: 'paket.lock', content: lock }] });
+    expect(alone).toMatchObject({ complete: false, warnings: [{ message: expect.stringContaining('paket.lock') }] });
+  });
 });

@@ -22,7 +22,7 @@ export const projectFileParser: ManifestParser = {
   files: ['*.csproj', '*.fsproj', '*.vbproj'],
   companions: ['*.props', '*.targets', '*.projitems', 'global.json'],
   outputFolders: ['bin', 'obj'],
-  extract,
+  extract: resolveProject,
 };
 
 /** MSBuild takes any such name. The exceptions are other programs' files, which can be too large to open. */
@@ -30,8 +30,10 @@ export const otherProjectParser: ManifestParser = {
   files: ['*.*proj', ...['pbx', 'xcode', 'l', 'vd', 'pr', 'cam', 'tsc'].map((kind) => `!*.${kind}proj`)],
   containing: ['<Project'],
   label: 'any other MSBuild project',
-  extract,
+  extract: resolveProject,
 };
+
+export const PROJECT_FILES = [...projectFileParser.files, ...otherProjectParser.files];
 
 const NO_PACKAGES: ParsedManifest = { ecosystems: [], dependencies: [], unresolved: [], notices: [] };
 const NAMES_PACKAGES = /Package(?:Reference|Download)|\bSdk\b/i;
@@ -48,7 +50,12 @@ function isForeign(file: SourceFile, workspace: Workspace): boolean {
   }
 }
 
-async function extract(file: SourceFile, context: ParseContext): Promise<ParsedManifest> {
+/** `restored` holds the lower-case ids of the downloads whose version an assets file has given. */
+export async function resolveProject(
+  file: SourceFile,
+  context: ParseContext,
+  restored: ReadonlySet<string> = new Set(),
+): Promise<ParsedManifest> {
   const { tree, registry, targetFramework } = context;
   const workspace = new Workspace(tree, file.path);
   if (isForeign(file, workspace)) return NO_PACKAGES;
@@ -64,7 +71,7 @@ async function extract(file: SourceFile, context: ParseContext): Promise<ParsedM
     if (!isLegacy || !tree.beside(file, 'packages.config')) await restorer.add(root);
   }
   restorer.finish();
-  addDownloads(roots, list, workspace.budget);
+  addDownloads(roots, list, workspace.budget, restored);
   for (const [path, builds] of buildsByProject(nodes))
     addLegacyPackages(builds, tree, list, path === file.path ? null : false);
 

@@ -74,6 +74,7 @@ class ItemEvaluator {
       for (const { attributes } of byType.get(type) ?? []) {
         const text = Object.values(attributes).join();
         this.budget.spend(text.length);
+        if (!text.includes('@(')) continue;
         for (const [, source = ''] of text.matchAll(/@\(\s*([\w-]+)/g)) wanted.add(source.toLowerCase());
       }
     }
@@ -157,7 +158,13 @@ class ItemEvaluator {
   }
 
   private entries({ element, file }: Group, operation: string): Entry[] {
-    return (attribute(element, operation) ?? '').split(/(@\(\s*[\w-]+\s*\))/).flatMap((written): Entry[] => {
+    const text = attribute(element, operation);
+    if (!text) return [];
+    if (!/[(;%]/.test(text)) {
+      this.budget.spend(text.length);
+      return [{ identity: text, identityKnown: true, certain: true }];
+    }
+    return text.split(/(@\(\s*[\w-]+\s*\))/).flatMap((written): Entry[] => {
       if (written === '') return [];
       const source = ITEM_LIST.exec(written)?.[1];
       const unknown = { identity: written, identityKnown: false, certain: false };

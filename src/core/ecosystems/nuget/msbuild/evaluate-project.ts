@@ -55,6 +55,7 @@ class Evaluator implements Evaluation {
   readonly sdks: SdkUse[] = [];
   usesSdk = false;
   usesPaket = false;
+  private readonly sdkNames = new Set<string>();
   private readonly open: string[] = [];
   private readonly stagesDone = new Set<string>();
   private depth = 0;
@@ -84,9 +85,10 @@ class Evaluator implements Evaluation {
   /** A version stands after the name, in an attribute of its own, or in global.json. */
   private useSdks(element: XmlElement, names: string | undefined, file: SourceFile): void {
     for (const entry of splitList(names ?? '')) {
-      this.workspace.budget.spend(entry.length + 10 * this.sdks.length, 10);
+      this.workspace.budget.spend(entry.length, 10);
       const [name = '', after] = entry.split('/').map((part) => part.trim());
-      if (this.sdks.some((sdk) => sameText(sdk.name, name))) continue;
+      if (this.sdkNames.has(name.toLowerCase())) continue;
+      this.sdkNames.add(name.toLowerCase());
       const kind = kindOf(name);
       const own = after?.replace(/^min=/i, '') ?? attribute(element, 'Version') ?? attribute(element, 'MinimumVersion');
       const place = { path: file.path, line: element.line };

@@ -67,11 +67,13 @@ function dotnetItems({ properties, project, usesPaket }: Evaluation): Implicit[]
       type: 'FrameworkReference',
       when: when !== false && properties.isTrue(property),
     });
+    const usesBoth = properties.isTrue('UseWPF') && properties.isTrue('UseWindowsForms');
+    const desktop = (part: string): string => `Microsoft.WindowsDesktop.App${usesBoth ? '' : `.${part}`}`;
     items.push(
       { id: 'Microsoft.NETCore.App', type: 'FrameworkReference', when },
       shared('Microsoft.AspNetCore.App', 'UsingMicrosoftNETSdkWeb'),
-      shared('Microsoft.WindowsDesktop.App.WPF', 'UseWPF'),
-      shared('Microsoft.WindowsDesktop.App.WindowsForms', 'UseWindowsForms'),
+      shared(desktop('WPF'), 'UseWPF'),
+      shared(desktop('WindowsForms'), 'UseWindowsForms'),
     );
   }
   if (languageOf(project.path) === 'F#' && !usesPaket) {

@@ -74,6 +74,10 @@ export class Properties {
 
   expand(text: string, place: Place, undefinedAs = ''): Values {
     const { workspace } = this;
+    if (!text.includes('(')) {
+      workspace.budget.spend(text.length);
+      return [text];
+    }
     const scope: Scope = {
       tree: workspace.tree,
       budget: workspace.budget,

@@ -35,12 +35,17 @@ interface RequestState {
 /** Each request has one tree of files, so the tree identifies the request. */
 const requests = new WeakMap<FileTree, RequestState>();
 
-export function attribute({ attributes }: XmlElement, name: string): string | undefined {
-  for (const written in attributes) {
-    if (written.length === name.length && (written === name || sameText(written, name)))
-      return attributes[written]?.trim();
+/** A shared file's elements are read once for each project, so their names are put in lower case only once. */
+const attributesByElement = new WeakMap<XmlElement, ReadonlyMap<string, string>>();
+
+export function attribute(element: XmlElement, name: string): string | undefined {
+  let attributes = attributesByElement.get(element);
+  if (!attributes) {
+    const entries = Object.entries(element.attributes).reverse();
+    attributes = new Map(entries.map(([written, value]) => [written.toLowerCase(), value.trim()]));
+    attributesByElement.set(element, attributes);
   }
-  return undefined;
+  return attributes.get(name.toLowerCase());
 }
 
 /** What all evaluations for one manifest share: parsed files, a budget, and the scenarios found to matter. */

@@ -2,7 +2,7 @@
 import { baseName } from '../../../model/paths.js';
 import { withoutExtension } from '../msbuild/functions.js';
 import type { PackageItem } from '../msbuild/package-items.js';
-import type { Build, ProjectNode } from '../msbuild/project-graph.js';
+import { type Build, type ProjectNode, takesPackages } from '../msbuild/project-graph.js';
 import { type Budget, splitList } from '../msbuild/values.js';
 import { attribute } from '../msbuild/workspace.js';
 import { isPackageId } from '../package-id.js';
@@ -59,8 +59,11 @@ export function declarationsOf(root: ProjectNode, budget: Budget): Declarations 
   }
   const nodes = [root, ...reached.keys()];
   const missing = [...new Set(nodes.flatMap((node) => node.missing))];
-  const isRead = ({ build: { evaluation } }: ProjectNode): boolean =>
-    evaluation.missingImports.size + evaluation.foreignSdks.size === 0;
+  const isRead = ({ build: each }: ProjectNode): boolean =>
+    each.evaluation.missingImports.size === 0 &&
+    each.evaluation.sdks.every(({ kind }) => kind?.installed) &&
+    !each.evaluation.usesPaket &&
+    (each.links.length === 0 || takesPackages(each));
   let mentioned: Set<string> | undefined;
   return {
     build,

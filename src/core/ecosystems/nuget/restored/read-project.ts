@@ -9,22 +9,23 @@ import {
   type ParseContext,
   type ParsedManifest,
 } from '../../../model/manifest.js';
+import { addDownloads } from '../downloads.js';
 import { asProject } from '../file-app.js';
 import { projectGraphs } from '../msbuild/project-graph.js';
 import { Workspace } from '../msbuild/workspace.js';
 import { PackageList } from '../package-list.js';
 import { readPackagesLock } from '../packages-lock.js';
 import { readAssets } from '../project-assets.js';
-import { projectFileParser } from '../project-file.js';
+import { resolveProject } from '../project-file.js';
 import { readRestoredTargets, type RestoredFile } from '../restored-targets.js';
 import { compareBuild, type Comparison } from './compare-build.js';
 import { type Declarations, declarationsOf } from './declared-packages.js';
 import { AssetsLister } from './list-assets.js';
-import { graphFinder } from './recorded-graph.js';
+import { graphFinder, keyOf } from './recorded-graph.js';
 import { restoreFilesIn, tryReading } from './restore-files.js';
 
 /** What these notices say could not be read is in the file that restore wrote. */
-const ANSWERED_BY_RESTORE = new Set(['unknown-sdk', 'missing-import']);
+const ANSWERED_BY_RESTORE = new Set(['unknown-sdk', 'missing-import', 'sdk-chooses-version']);
 
 const agrees = ({ differences }: Comparison): boolean => differences.length === 0;
 const isComplete = ({ notices, unresolved }: ParsedManifest): boolean =>
@@ -56,7 +57,7 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
   const { lockOf, assetsOf } = restoreFilesIn(tree);
   const lock = tryReading(tree, lockOf.get(source.path), readPackagesLock);
   const assets = tryReading(tree, assetsOf.get(source.path), readAssets);
-  if (!lock && !assets) return projectFileParser.extract(project, context);
+  if (!lock && !assets) return resolveProject(project, context);
 
   const workspace = new Workspace(tree, project.path);
   const roots = projectGraphs(workspace, project, targetFramework?.trim() || undefined);
@@ -73,9 +74,10 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
   const notices: Notice[] = [];
   if (lock && (!targetFramework || withLock.some(({ graph }) => graph)))
     parts.push(readRestoredTargets(lock, targetFramework));
+  const downloaded = new Set(withAssets.flatMap(({ graph }) => graph?.downloads.map(keyOf) ?? []));
   let isResolved = true;
   if (heldCount < builds.length || (!lock && builds.some((each) => isLegacy(each, workspace)))) {
-    const read = await projectFileParser.extract(project, context);
+    const read = await resolveProject(project, context, downloaded);
     const open = read.notices.filter(
       ({ code }) => heldCount === 0 || heldCount === builds.length || !ANSWERED_BY_RESTORE.has(code),
     );
@@ -83,6 +85,10 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
     isResolved = isComplete(resolved);
     parts.push(resolved);
     if (!isResolved) parts.push(listReplacements(project.path, [...withLock, ...unlocked]));
+  } else {
+    const list = new PackageList(project.path);
+    addDownloads(roots, list, workspace.budget, downloaded);
+    parts.push(list.toManifest());
   }
   if (lock && locked.size < builds.length) {
     notices.push(

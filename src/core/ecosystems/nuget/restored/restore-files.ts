@@ -6,11 +6,12 @@ import type { FileTree } from '../../../model/file-tree.js';
 import { baseName, folderOf, normalizePath } from '../../../model/paths.js';
 import { isFileApp } from '../file-app.js';
 import { withoutExtension } from '../msbuild/functions.js';
+import { languageOf } from '../msbuild/sdk-properties.js';
 import { projectAssetsParser, readAssets } from '../project-assets.js';
-import { projectFileParser } from '../project-file.js';
+import { PROJECT_FILES } from '../project-file.js';
 import { addTo } from './recorded-graph.js';
 
-const isProject = pathMatcher(projectFileParser.files);
+const isProject = pathMatcher(PROJECT_FILES);
 const isAssets = pathMatcher(projectAssetsParser.files);
 const SHARED_LOCKFILE = 'packages.lock.json';
 
@@ -28,6 +29,12 @@ const known = new WeakMap<FileTree, RestoreFiles>();
 /** The folder keeps its letter case, and the file's name does not. */
 const keyOf = (folder: string, name: string): string => `${folder}/${name.toLowerCase()}`;
 const nameOf = (project: string): string => withoutExtension(baseName(project));
+
+/** A build script or an installer beside a code project does not compete for its files. */
+function likelyOwners(siblings: readonly string[]): readonly string[] {
+  const code = siblings.filter(languageOf);
+  return code.length > 0 ? code : siblings;
+}
 
 /** Gives undefined for a file that cannot be read. */
 export function tryReading<Value>(
@@ -68,8 +75,9 @@ function findRestoreFiles(tree: FileTree): RestoreFiles {
   for (const [folder, siblings] of [...byFolder, ...apps]) {
     // Where projects share a folder, a lock file without a project's name may belong to any of them.
     const shared = lockAt(folder, SHARED_LOCKFILE);
+    const owners = likelyOwners(siblings);
     for (const project of siblings) {
-      const isAlone = siblings.length === 1 && (isProject(project) || !byFolder.has(folder));
+      const isAlone = owners.length === 1 && owners[0] === project && (isProject(project) || !byFolder.has(folder));
       // NuGet writes an underscore for each space in the project's name.
       const name = (isProject(project) ? nameOf(project) : baseName(project)).replaceAll(' ', '_');
       const lock = lockAt(folder, `packages.${name}.lock.json`) ?? (isAlone ? shared : undefined);
@@ -118,7 +126,8 @@ function ownerFinder(
     const isObj = (each: string): boolean => baseName(each).toLowerCase() === 'obj';
     const beside = byFolder.get(folder) ?? (isObj(folder) ? byFolder.get(folderOf(folder)) : undefined);
     const recordedName = baseName(normalizePath(projectPath ?? '')).toLowerCase();
-    if (beside) return only(beside) ?? beside.find((each) => baseName(each).toLowerCase() === recordedName);
+    if (beside)
+      return beside.find((each) => baseName(each).toLowerCase() === recordedName) ?? only(likelyOwners(beside));
     // The layouts `obj/<project>` and `artifacts/obj/<project>` name the project by the folder.
     if (!isObj(folderOf(folder)) || outputPath) return undefined;
     const base = folderOf(folderOf(folder));
