@@ -146,18 +146,22 @@ describe('other kinds of project', () => {
     ['compose.dcproj', '<Project Sdk="Microsoft.Docker.Sdk" />'],
     ['dirs.proj', '<Project><ItemGroup><ProjectReference Include="**/*proj;Gone.csproj" /></ItemGroup></Project>'],
   ])('stays complete beside %s', async (name, content) => {
-    expect(await scan({ [name]: content })).toMatchObject({ complete: true, reports: [], warnings: [] });
+    const result = await scan({ [name]: content });
+    expect([result.complete, warningsOf(result)]).toEqual([true, ['no-packages']]);
   });
 
   it('reports a broken one that names packages', async () => {
-    expect(warningsOf(await scan({ 'tools.proj': `<Project>${uses}` }))).toEqual(['unreadable-manifest']);
+    expect(warningsOf(await scan({ 'tools.proj': `<Project>${uses}` }))).toEqual([
+      'unreadable-manifest',
+      'no-packages',
+    ]);
   });
 
   it('does not call a traversal clean when it is audited alone', async () => {
     const content = '<Project><ItemGroup><ProjectReference Include="App.csproj" /></ItemGroup></Project>';
     expect(await audit('dirs.proj', content)).toMatchObject({
       complete: false,
-      warnings: [{ code: 'missing-project' }],
+      warnings: [{ code: 'missing-project' }, { code: 'no-packages' }],
     });
   });
 
@@ -181,6 +185,6 @@ describe('other kinds of project', () => {
     const result = await scan({ 'App.csproj': content, 'paket.lock': lock });
     expect([packagesOf(result), result.warnings]).toEqual([['A@1.0.0'], []]);
     const alone = await audit('App.csproj', content, { files: [{ path: 'paket.lock', content: lock }] });
-    expect(alone).toMatchObject({ complete: false, warnings: [{ message: expect.stringContaining('paket.lock') }] });
+    expect([alone.complete, alone.warnings[0].message]).toEqual([false, expect.stringContaining('paket.lock')]);
   });
 });

@@ -43,7 +43,6 @@ describe.each([
     ['the same reference', project(CLIENT)],
     ['another spelling', project(items(reference('CLIENT', '[1.0.0]')))],
     ['a missing import', project('<Import Project="../Other.props" />', CLIENT)],
-    ['an SDK that comes as a package', project('<Sdk Name="Acme.Sdk" Version="1.0.0" />', CLIENT)],
     ['a version that cannot be worked out', project(items(reference('Client', '$(Elsewhere)')))],
     ['central versions that are missing', CENTRAL_APP],
     ['no known framework', `<Project Sdk="Microsoft.NET.Sdk">${CLIENT}</Project>`],
@@ -52,6 +51,10 @@ describe.each([
 
   it.each(SAVED)('reads files that were saved with %s', async (_, save) => {
     expectQuiet(await scan(project(CLIENT), GRAPH, {}, { save }));
+  });
+
+  it('is complete and quiet with an SDK that comes as a package, and lists that too', async () => {
+    expectQuiet(await scan(project('<Sdk Name="Acme.Sdk" Version="1.0.0" />', CLIENT)), ['Acme.Sdk@1.0.0', ...HELD]);
   });
 
   it('agrees where restore filled in a float, a missing version or the version of a platform', async () => {
