@@ -19,7 +19,9 @@ import { foldersUpToBuildRoot, foldersUpToCheckout } from './checkout.js';
 import { entriesOnDisk, readBytes } from './disk-entries.js';
 import { Exclusions } from './exclusions.js';
 
-const MSBUILD_FILE = /\.(?:props|targets)$/i;
+/** A global.json counts only if it gives the versions of project SDKs. */
+const isBuildFile = ({ path, content }: { path: string; content?: string }): boolean =>
+  /\.(?:props|targets)$/i.test(path) || (/^global\.json$/i.test(path) && !!content?.includes('msbuild-sdks'));
 
 /** The body of an audit of a tree. */
 export interface TreeRequest {
@@ -86,8 +88,7 @@ export async function readTarget(path: string, exclude: readonly string[] = []):
   const above = checkout ? aboveInCheckout : await readFoldersAbove(upwards);
   // MSBuild reads Directory.Build.props and similar files from above a project, so the tree then begins further up.
   const fromAbove = hasProject ? above : [];
-  const builds = <T extends { path: string }>(items: readonly T[]): T[] =>
-    items.filter((each) => MSBUILD_FILE.test(each.path));
+  const builds = <T extends { path: string }>(items: readonly T[]): T[] => items.filter(isBuildFile);
   const widens = fromAbove.some(({ files, skipped }) => builds([...files, ...skipped]).length > 0);
   const base = (widens && upwards.at(-1)) || folder;
   const placed = <T extends { path: string }>(at: string, items: readonly T[]): T[] =>
