@@ -18,6 +18,7 @@ import { PentestFindingIdentity } from './0017-pentest-finding-identity.js';
 import { CurrentState } from './0018-current-state.js';
 import { EnrichmentColumns } from './0019-enrichment-columns.js';
 import { ProjectExcludes } from './0020-project-excludes.js';
+import { UnlockedPackages } from './0021-unlocked-packages.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -41,4 +42,5 @@ export const MIGRATIONS = [
   { name: '0018-current-state', class: CurrentState },
   { name: '0019-enrichment-columns', class: EnrichmentColumns },
   { name: '0020-project-excludes', class: ProjectExcludes },
+  { name: '0021-unlocked-packages', class: UnlockedPackages },
 ];

@@ -1,3 +1,4 @@
+import { lockfile } from '../support/core-audit.js';
 import { osvRecord, startOsvFake } from '../support/osv-export.js';
 import { ServiceProcess } from '../support/service-process.js';
 import { eventually, TestService } from '../support/service.js';
@@ -51,6 +52,23 @@ it('calls a project incomplete for just as long as an advisory cannot judge one 
   await expectState({ grade: 'I', complete: false, passed: false });
   await publish({ id: 'OSV-vague', name: 'alpha', withdrawn: new Date().toISOString() });
   await expectState({ grade: 'A', complete: true, passed: true });
+});
+
+it('calls a project incomplete for just as long as an advisory could affect a peer that is not locked', async () => {
+  const project = await WatchedProject.create(service.admin, { alpha: '3.0.0' });
+  const content = JSON.stringify(lockfile({ plugin: { version: '1.0.0', peerDependencies: { host: '^2.0.0' } } }));
+  await project.scan({ manifests: [{ path: 'package-lock.json', content }] });
+  const expectComplete = (complete) =>
+    eventually(async () => expect(await project.current()).toMatchObject({ complete }));
+  await expectComplete(true);
+  await publish({ id: 'OSV-peer', name: 'host', fixed: '2.1.0' });
+  await eventually(async () =>
+    expect((await project.summary()).projects).toMatchObject({ incomplete: 1, outdated: 0 }),
+  );
+  await expectComplete(false);
+  await project.scan({ manifests: [{ path: 'package-lock.json', content }] });
+  await publish({ id: 'OSV-peer', name: 'host', fixed: '2.0.0' });
+  await expectComplete(true);
 });
 
 it('keeps age and triage when an advisory is replaced by its alias', async () => {

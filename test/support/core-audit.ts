@@ -16,6 +16,7 @@ export function tableSources({ advisories = {}, lookups = {}, gaps = [] } = {}) 
       exploitationLoaded: { kev: false, epss: false },
       gaps: () => gaps,
       recommend: () => null,
+      within: () => [],
       match: (pkg) => advisories[keyOf(pkg)] ?? [],
     },
     registry: { lookUp: async (packages) => packages.map((pkg) => lookups[keyOf(pkg)] ?? { status: 'no-registry' }) },

@@ -1,16 +1,12 @@
 // Writes one small project as each package manager locks it. Packages are keyed by `name@version`, one version a name.
-import { FILE_RULES } from '../../src/core/audit/parse-manifest.js';
 import { jsonText, lockfile, runAudit, tableSources } from './core-audit.js';
 
-/** Audits files as a walk of their folder would. */
-export function auditTree(files, sources = {}) {
-  const listed = Object.entries(files).map(([path, content]) => ({ path, content: jsonText(content) }));
-  const isManifest = ({ path }) => FILE_RULES.roleOf(path) === 'manifest';
-  return runAudit(
-    { manifests: listed.filter(isManifest), files: listed.filter((file) => !isManifest(file)) },
-    tableSources(sources),
-  );
+/** The request that a walk of these files' folder would make. */
+export function treeRequest(files) {
+  return { manifests: Object.entries(files).map(([path, content]) => ({ path, content: jsonText(content) })) };
 }
+
+export const auditTree = (files, sources = {}) => runAudit(treeRequest(files), tableSources(sources));
 
 export function rootOverrides(format, overrides) {
   if (format === 'pnpm') return { pnpm: { overrides } };

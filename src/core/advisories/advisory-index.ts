@@ -47,6 +47,10 @@ export class AdvisoryIndex {
     return partial.filter((id) => !reported.has(id));
   }
 
+  within(name: string, range: string): readonly Match[] {
+    return this.advisoriesOf(name)?.within(range) ?? NONE;
+  }
+
   malwareNamed(name: string): readonly Match[] {
     return this.advisoriesOf(name)?.malware() ?? NONE;
   }

@@ -1,7 +1,15 @@
 import type { Advisory } from './advisory.js';
 import type { Match } from './exploitation.js';
 import { byId, type Flaw as FlawOf, type FlawRecord, flawsOf } from './flaws.js';
-import { holds, type ParsedInterval, parseInterval, type Scheme, type Version } from './version-intervals.js';
+import {
+  holds,
+  overlap,
+  type ParsedInterval,
+  parseInterval,
+  parseRange,
+  type Scheme,
+  type Version,
+} from './version-intervals.js';
 import { SEVERITIES } from '../model/vulnerability.js';
 
 interface Member extends FlawRecord {
@@ -45,6 +53,19 @@ export class PackageAdvisories {
       found.push(describe(primary.advisory, matched, flaw, this.fixOf(flaw, version)));
     }
     return found.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || byId(a, b));
+  }
+
+  /** The flaws of any version in a range, and those whose versions are unknown. No fix is named. */
+  within(range: string): Match[] {
+    const wanted = parseRange(this.scheme, range);
+    const mayAffect = ({ advisory, intervals }: Member): boolean =>
+      this.partialIds.includes(advisory.id) ||
+      intervals.some((interval) => wanted.some((each) => overlap(this.scheme, interval, each)));
+    const found = this.flaws.flatMap((flaw) => {
+      const records = flaw.members.filter(mayAffect).map(({ advisory }) => advisory);
+      return records[0] ? describe(records[0], records, flaw, '') : [];
+    });
+    return found.sort(byId);
   }
 
   /** Whichever versions it is in, so no fix is named. */

@@ -82,6 +82,7 @@ export function createSnapshot(
     },
     recommend: ({ ecosystem, name, version }) => indexOf(ecosystem).recommend(name, version),
     match: ({ ecosystem, name, version }) => withExploitation(indexOf(ecosystem).match(name, version), exploitation),
+    within: (ecosystem, name, range) => indexOf(ecosystem).within(name, range),
     malwareNamed: (ecosystem, name) => withExploitation(indexOf(ecosystem).malwareNamed(name), exploitation),
     withExploitation: (found) => withExploitation(found, exploitation),
     unreadableKeys: () => ecosystems.flatMap((ecosystem) => [...(unreadableOf(ecosystem)?.keys() ?? [])]),

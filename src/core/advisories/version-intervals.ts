@@ -22,3 +22,14 @@ export function holds(scheme: Scheme, { from, to, end }: ParsedInterval, version
   const order = scheme.compare(version, to);
   return order < 0 || (order === 0 && end === 'through');
 }
+
+export function overlap(scheme: Scheme, one: ParsedInterval, other: ParsedInterval): boolean {
+  if (!one.from && !other.from) return true;
+  return (!!one.from && holds(scheme, other, one.from)) || (!!other.from && holds(scheme, one, other.from));
+}
+
+/** The intervals that hold every version of a range. */
+export function parseRange(scheme: Scheme, range: string): ParsedInterval[] {
+  const intervals: readonly Interval[] = scheme.intervalsOf?.(range) ?? [['']];
+  return intervals.map((interval) => parseInterval(scheme, interval));
+}

@@ -9,6 +9,7 @@ import { lookupOf, suppressionsIn, type Suppression } from '../triage/triage.js'
 import { applyExcludes, exclusionWarnings, withExcludeLines, type ExcludeInput } from './apply-excludes.js';
 import { auditInventory, takeInventory, type AuditSources } from './run-audit.js';
 import { withSkippedFiles } from './skipped-files.js';
+import { withUnlockedIgnores } from './unlocked-packages.js';
 
 /** Everything that one audit is asked. It is plain data, so that it can be sent to a worker. */
 export interface AuditJob extends ExcludeInput {
@@ -43,7 +44,7 @@ export async function auditJob(asked: AuditJob, sources: AuditSources): Promise<
   const { job, excluded } = applyExcludes(asked);
   const { files, skipped = [], now, triage } = job;
   const { inventory: read, locate } = await takeInventory(files, sources.registry);
-  const inventory = withSkippedFiles(read, skipped);
+  const inventory = withUnlockedIgnores(withSkippedFiles(read, skipped), () => appliedPolicy(job), now);
   sources.onPhaseEnd?.('read');
 
   const audited = await auditInventory(inventory, sources, { licensePolicy: files.licensePolicy, locate });

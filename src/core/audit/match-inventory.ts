@@ -6,6 +6,7 @@ import type { Notice } from '../model/manifest.js';
 import { UNRESOLVED_REASONS, type AuditResult, type UnresolvedReason } from '../model/audit-result.js';
 import { LICENSES_UNCHECKED } from '../licenses/check-licenses.js';
 import type { Inventory } from '../model/inventory.js';
+import { unlockedNotices } from './unlocked-packages.js';
 
 export interface Matches {
   /** One list per package of the inventory, in its order. */
@@ -26,7 +27,12 @@ export function matchInventory(inventory: Inventory, advisories: AuditAdvisories
 
   const gaps = inventory.ecosystems.flatMap((ecosystem) => advisories.gaps(ecosystem, inventory.packages));
   const distinctGaps = new Map(gaps.map(({ code, message }) => [message, { code, message, incomplete: true }]));
-  const notices = [...distinctGaps.values(), ...inventory.notices, ...unresolvedNotices(inventory)];
+  const notices = [
+    ...distinctGaps.values(),
+    ...inventory.notices,
+    ...unresolvedNotices(inventory),
+    ...unlockedNotices(inventory, advisories),
+  ];
   if (inventory.packages.length === 0 && inventory.unresolved.length === 0) notices.push(NO_PACKAGES);
   return { vulnerabilities, notices };
 }
@@ -36,7 +42,10 @@ function tooManyFindings(): Failure {
   return new Failure('too-large', message);
 }
 
-/** Whether the result would be complete with better advisories, which a watched project gets without another scan. */
+/**
+ * Whether the result would be complete with other advisories, which a watched project gets without another scan.
+ * Unlocked packages are left aside, since advisories alone decide whether they matter.
+ */
 export function isCompleteApartFromAdvisories(inventory: Inventory, { warnings }: AuditResult): boolean {
   const notices = [...inventory.notices, ...unresolvedNotices(inventory)];
   return !notices.some(({ incomplete }) => incomplete) && !warnings.some(({ code }) => code === LICENSES_UNCHECKED);

@@ -6,6 +6,7 @@ import type { DeclaringFile, Dependency, ParsedManifest } from '../model/manifes
 import { DEFINITIONS } from '../ecosystems/index.js';
 import type { PackageSource, Unresolved } from '../model/audit-result.js';
 import type { Inventory, InventoryPackage, LocatePackages, ManifestGraph, ManifestRecord } from '../model/inventory.js';
+import type { UnlockedPackage } from '../model/unlocked.js';
 
 export interface MergedManifests {
   readonly inventory: Inventory;
@@ -34,6 +35,7 @@ export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>): Mer
   checkPackageCount(distinct.length);
 
   const unresolved = distinctUnresolved(manifests, distinct.length);
+  const unlocked = distinctUnlocked(manifests);
   const notices = manifests.flatMap((manifest) => manifest.notices);
   return {
     inventory: {
@@ -42,6 +44,7 @@ export function mergeManifests(byPath: ReadonlyMap<string, ParsedManifest>): Mer
       packages: distinct.map(mergeCopies),
       graphs: graphsOf(manifests, distinct),
       unresolved,
+      ...(unlocked.length > 0 && { unlocked: { packages: unlocked } }),
       notices,
     },
     locate: (indexes) => sourcesWithLines(indexes.map((index) => onePerFile(distinct[index] ?? []))),
@@ -160,4 +163,14 @@ function distinctUnresolved(manifests: readonly ParsedManifest[], resolvedCount:
     }
   }
   return [...byKey.keys()].sort().map((key) => byKey.get(key) as Unresolved);
+}
+
+function distinctUnlocked(manifests: readonly ParsedManifest[]): UnlockedPackage[] {
+  const byKey = new Map<string, UnlockedPackage>();
+  for (const each of manifests.flatMap(({ unlocked = [] }) => unlocked)) {
+    const key = `${each.ecosystem}\0${each.name}\0${each.range}\0${each.cause}\0${each.path}`;
+    if (!byKey.has(key)) byKey.set(key, each);
+    checkPackageCount(byKey.size);
+  }
+  return [...byKey.values()];
 }

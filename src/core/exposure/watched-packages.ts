@@ -1,6 +1,9 @@
 import type { Inventory, ManifestRecord } from '../model/inventory.js';
+import { holds, parseRange } from '../advisories/version-intervals.js';
+import { DEFINITIONS } from '../ecosystems/index.js';
 import { nameKey } from '../ecosystems/lookup.js';
 import type { PackageRef } from '../model/ecosystem.js';
+import type { UnlockedPackage, UnlockedPackages } from '../model/unlocked.js';
 
 /** What is kept of an installed package, so that it can be matched again without its manifest. */
 export interface WatchedPackage extends PackageRef {
@@ -17,12 +20,16 @@ export interface WatchedInventory {
   readonly packages: readonly WatchedPackage[];
   /** The manifests that the last scan could not see all of. */
   readonly incompleteManifests: readonly string[];
+  readonly unlocked?: UnlockedPackages;
 }
 
 /** The codes of notices which mean that only transitive packages may be missing. */
 const DIRECT_STILL_SEEN = new Set(['direct-only', 'registry-unavailable']);
+/** So many ranges of one unlocked package are taken to allow any version, which keeps the work linear. */
+const MAX_RANGES = 32;
 
-export const packageKey = ({ ecosystem, name }: PackageRef): string => `${ecosystem} ${nameKey(ecosystem, name)}`;
+export const packageKey = ({ ecosystem, name }: Omit<PackageRef, 'version'>): string =>
+  `${ecosystem} ${nameKey(ecosystem, name)}`;
 export const versionKey = (pkg: PackageRef): string => `${packageKey(pkg)} ${nameKey(pkg.ecosystem, pkg.version)}`;
 
 /** A scan's packages, together with the earlier ones that it could not have seen. */
@@ -30,8 +37,9 @@ export function packagesAfterScan(before: WatchedInventory, inventory: Inventory
   const seen = packagesOf(inventory);
   const sight = new Sight(before, inventory, seen);
   const after = new Map(seen.map((pkg) => [versionKey(pkg), pkg]));
+  const isNoLongerLocked = unlockedTest(before, inventory);
   for (const old of before.packages) {
-    const hiding = sight.manifestsHiding(old);
+    const hiding = !after.has(versionKey(old)) && isNoLongerLocked(old) ? old.manifests : sight.manifestsHiding(old);
     if (hiding.length === 0) continue;
     const found = after.get(versionKey(old));
     if (!found) {
@@ -41,7 +49,27 @@ export function packagesAfterScan(before: WatchedInventory, inventory: Inventory
       after.set(versionKey(old), { ...found, manifests, dev: found.dev && old.dev });
     }
   }
-  return { packages: [...after.values()], incompleteManifests: sight.incomplete };
+  return { packages: [...after.values()], incompleteManifests: sight.incomplete, unlocked: inventory.unlocked };
+}
+
+/** Makes the test for a package that left the lockfile while an install may still bring it, which fixes nothing. */
+function unlockedTest(before: WatchedInventory, { unlocked }: Inventory): (pkg: WatchedPackage) => boolean {
+  const earlier = new Set(before.unlocked?.packages.map(packageKey));
+  const byName = new Map<string, UnlockedPackage[]>();
+  for (const each of unlocked?.packages ?? []) {
+    if (!byName.get(packageKey(each))?.push(each)) byName.set(packageKey(each), [each]);
+  }
+  return (pkg) => {
+    const named = byName.get(packageKey(pkg));
+    // A copy that was locked beside the unlocked one is another copy.
+    if (!named || (earlier.has(packageKey(pkg)) && !pkg.unseen)) return false;
+    if (named.length > MAX_RANGES) return true;
+    const scheme = DEFINITIONS[pkg.ecosystem].versions;
+    const version = scheme.parse(pkg.version);
+    return (
+      !version || named.some(({ range }) => parseRange(scheme, range).some((each) => holds(scheme, each, version)))
+    );
+  };
 }
 
 export function packagesOf({ manifests, packages }: Inventory): WatchedPackage[] {

@@ -19,7 +19,12 @@ export interface VersionScheme<Version = object> {
   /** Returns undefined when the text is not a version. */
   parse(text: string): Version | undefined;
   compare(a: Version, b: Version): number;
+  /** Intervals that hold every version of a range. Without this method, a range may hold any version. */
+  intervalsOf?(range: string): readonly RangeInterval[];
 }
+
+/** An empty bound is no bound. `from` is included, and `to` is if the end is `through`. */
+export type RangeInterval = readonly [from: string, to: string, end: 'through' | 'below'];
 
 export interface Typosquat {
   readonly similarTo: string;

@@ -1,6 +1,7 @@
 import type { Ecosystem, PackageRef } from './ecosystem.js';
 import type { Notice, Origin } from './manifest.js';
 import type { PackageSource, Unresolved, UnresolvedReason } from './audit-result.js';
+import type { UnlockedPackages } from './unlocked.js';
 
 /** One distinct name and version, with what all its copies have in common. */
 export interface InventoryPackage extends PackageRef {
@@ -58,6 +59,8 @@ export interface Inventory {
   /** One for each manifest that holds a graph. */
   readonly graphs: readonly ManifestGraph[];
   readonly unresolved: readonly Unresolved[];
+  /** Absent when there are none. */
+  readonly unlocked?: UnlockedPackages;
   readonly notices: readonly Notice[];
 }
 

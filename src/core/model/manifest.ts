@@ -4,6 +4,7 @@ import type { Ecosystem, PackageRef } from './ecosystem.js';
 import type { PackageRegistry } from './package-registry.js';
 import type { FilePatterns } from './file-patterns.js';
 import type { FileTree } from './file-tree.js';
+import type { UnlockedPackage } from './unlocked.js';
 
 /** A tarball bears a package's name and version, but was not fetched from a registry by that name. */
 export type Origin = 'registry' | 'tarball';
@@ -48,6 +49,7 @@ export interface ParsedManifest {
   /** For each dependency, the indexes of those that it requires. The roots are the `direct` ones. Absent if unknown. */
   readonly edges?: readonly (readonly number[])[];
   readonly unresolved: readonly Unresolved[];
+  readonly unlocked?: readonly UnlockedPackage[];
   readonly notices: readonly Notice[];
   /** Files that are no package's source, but without which some of the packages would not be found. */
   readonly restsOn?: readonly string[];

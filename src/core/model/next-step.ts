@@ -35,6 +35,7 @@ const CURES = new Map<string, Step>([
   ['stale-data', SYNC],
   ['unreadable-manifest', 'Correct or exclude the manifest that could not be read, and scan again.'],
   ['lockfile-out-of-date', 'Update the lockfile with its package manager, commit it, and scan again.'],
+  ['advisory-not-ruled-out', 'Lock the packages that the warning names, or ignore the advisories that do not apply.'],
   ['file-skipped', 'Make the skipped files readable, or list them under exclude in .service.yml.'],
   ['missing-import', 'Scan from a folder that also holds the files that the projects import.'],
   ['licenses-unchecked', RETRY],

@@ -8,6 +8,8 @@ export interface UnlockedPackage {
   readonly range: string;
   /** `dev` is for a development dependency of a folder that is installed as a package. */
   readonly cause: 'bundled' | 'peer' | 'optional' | 'dev';
+  /** The package that bundles it or has it as a peer. */
+  readonly by?: string;
   /** The file that names it. */
   readonly path: string;
 }

@@ -21,7 +21,7 @@ import type { TriageLookup } from '../../core/triage/triage.js';
 import { notFound } from '../../platform/http/validation.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
-import { FindingWriter, matcherOf, uncheckedKeys } from './finding-writer.js';
+import { FindingWriter, matcherOf, uncheckedKeys, unlockedOf } from './finding-writer.js';
 import { readFindings } from './finding.queries.js';
 import { readDecisions } from './decision.queries.js';
 import { readPackages, replacePackages } from './watched-package.queries.js';
@@ -116,7 +116,8 @@ export class ExposureService {
       scannedAt: startedAt,
       recordedAt: new Date(),
       complete: scanned.complete,
-      uncheckedPackages: JSON.stringify(uncheckedKeys(after.packages, advisories)),
+      uncheckedPackages: JSON.stringify(uncheckedKeys(after.packages, after.unlocked, advisories)),
+      unlocked: after.unlocked ? JSON.stringify(after.unlocked) : null,
       verdictBasis: JSON.stringify(basis),
       fileHistory: JSON.stringify(leftOut.history),
       incompleteManifests: JSON.stringify(after.incompleteManifests),
@@ -171,7 +172,10 @@ async function reconcile(
   const before = await readPackages(em, selection);
   const stored = await readFindings(em, selection);
   const incompleteManifests = JSON.parse(project.incompleteManifests) as string[];
-  const after = packagesAfterScan({ packages: before, incompleteManifests }, scanned.inventory);
+  const after = packagesAfterScan(
+    { packages: before, incompleteManifests, unlocked: unlockedOf(project) },
+    scanned.inventory,
+  );
   const leftOut = leftOutFiles(before, JSON.parse(project.fileHistory) as FileHistory, scanned);
   const own: Matcher = { ...matcherOf(advisories), isLeftOut: (pkg) => leftOut.versions.has(versionKey(pkg)) };
   const matcher = isBehind(advisories, project) ? deferringTo(stored, before, own) : own;

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
+import { suspectKeys } from '../../core/audit/unlocked-packages.js';
 import { nameKey } from '../../core/ecosystems/lookup.js';
 import type { PackageRef } from '../../core/model/ecosystem.js';
+import type { UnlockedPackages } from '../../core/model/unlocked.js';
 import { detectedEvent } from '../../core/exposure/detected-event.js';
 import type { Finding } from '../../core/exposure/finding.js';
 import { matchWatched } from '../../core/exposure/matcher.js';
@@ -27,8 +29,17 @@ export function matcherOf({ snapshot, rulesOut }: VersionedSnapshot): Matcher {
   return { match, rulesOut, isLeftOut: () => false, now: Date.now(), newId: randomUUID };
 }
 
-export function uncheckedKeys(packages: readonly PackageRef[], { isUnchecked }: VersionedSnapshot): string[] {
-  return [...new Set(packages.filter(isUnchecked).map(({ ecosystem, name }) => nameKey(ecosystem, name)))].sort();
+export function uncheckedKeys(
+  packages: readonly PackageRef[],
+  unlocked: UnlockedPackages | undefined,
+  { isUnchecked, snapshot }: VersionedSnapshot,
+): string[] {
+  const keys = packages.filter(isUnchecked).map(({ ecosystem, name }) => nameKey(ecosystem, name));
+  return [...new Set([...keys, ...(unlocked ? suspectKeys(unlocked, snapshot, Date.now()) : [])])].sort();
+}
+
+export function unlockedOf({ unlocked }: Pick<Watched, 'unlocked'>): UnlockedPackages | undefined {
+  return unlocked === null ? undefined : (JSON.parse(unlocked) as UnlockedPackages);
 }
 
 /** Stores findings with their triage and their events. The projects must be locked. */

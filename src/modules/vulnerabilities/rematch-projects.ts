@@ -7,7 +7,7 @@ import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { packagesChangedSince } from '../advisories/advisory-lookup.queries.js';
-import { FindingWriter, matcherOf, uncheckedKeys } from './finding-writer.js';
+import { FindingWriter, matcherOf, uncheckedKeys, unlockedOf } from './finding-writer.js';
 import { keysWithOpenFindings, readFindings } from './finding.queries.js';
 import { readPackages } from './watched-package.queries.js';
 import { markMatched, setUnchecked, takeOutdated, type Watched } from './watched-project.queries.js';
@@ -80,8 +80,9 @@ export class RematchProjects {
       return { project, changed, replaced, detected: opened };
     });
     await this.writer.write(em, organizationId, changes);
-    for (const { id, uncheckedPackages } of projects) {
-      const unchecked = uncheckedKeys(packages.get(id) ?? [], advisories);
+    for (const project of projects) {
+      const { id, uncheckedPackages } = project;
+      const unchecked = uncheckedKeys(packages.get(id) ?? [], unlockedOf(project), advisories);
       if (unchecked.join() !== uncheckedPackages.join()) await setUnchecked(em, id, unchecked);
     }
   }

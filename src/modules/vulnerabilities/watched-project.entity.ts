@@ -26,7 +26,11 @@ export class WatchedProject extends TenantEntity {
   @Property({ type: 'text', default: '{}' })
   fileHistory: string & Opt = '{}';
 
-  /** The name keys of the packages that an advisory names without comparable versions, as JSON text. */
+  /** Its `UnlockedPackages`, as JSON text. */
+  @Property({ type: 'text', nullable: true })
+  unlocked!: string | null;
+
+  /** The name keys of the packages that an advisory names and cannot be compared with, as JSON text. */
   @Property({ type: 'text', default: '[]' })
   uncheckedPackages: string & Opt = '[]';
 

@@ -11,6 +11,8 @@ export type Watched = ProjectIdentity &
   Pick<VersionedSnapshot, 'generation' | 'enrichment'> & {
     readonly complete: boolean;
     readonly uncheckedPackages: readonly string[];
+    /** Its `UnlockedPackages`, as JSON text. */
+    readonly unlocked: string | null;
   };
 
 export async function saveWatched(em: EntityManager, { id, organizationId, name }: ProjectIdentity): Promise<void> {
@@ -31,7 +33,7 @@ export async function lockWatched(em: EntityManager, id: string): Promise<void> 
 export function takeOutdated(em: EntityManager, advisories: VersionedSnapshot, limit: number): Promise<Watched[]> {
   const { generation, enrichment, enrichedAt } = advisories;
   return em.execute(
-    `select id, organization_id as "organizationId", name, complete, generation, enrichment,
+    `select id, organization_id as "organizationId", name, complete, generation, enrichment, unlocked,
        unchecked_packages::json as "uncheckedPackages"
      from watched_project
      where scanned_at is not null and newest_generation <= ? and enriched_at <= ? and (generation < ? or enrichment <> ?)

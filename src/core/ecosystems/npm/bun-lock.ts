@@ -120,7 +120,7 @@ function addRequirements(lock: LockBuilder, { key, folder, node, info }: Added, 
     if (section === 'devDependencies' || (isPeer && optionalPeers.has(name))) continue;
     if (required) node.requires.push(required);
     else if (section === 'dependencies') comparison.lacks(name, range);
-    else if (isPeer) comparison.leavesOut('peer', name, range);
+    else if (isPeer) comparison.leavesOut('peer', name, range, parentOf(node).name);
     if (required && !isPeer && released.has(name)) {
       comparison.checkRequirement({ name, range, parent: parentOf(node) }, [required.locked]);
     }

@@ -16,7 +16,6 @@ import { allows, exactVersion, followAlias, isPackageName, isRange, specifierKin
 export interface ParsedLock extends ParsedManifest {
   /** The folders whose package.json the lockfile was compared with. */
   readonly folders: readonly LockedFolder[];
-  readonly unlocked: readonly UnlockedPackage[];
 }
 
 /**
@@ -61,8 +60,10 @@ export class LockComparison {
   }
 
   /** The package manager left this package out of the lockfile on purpose, though an install may bring it. */
-  leavesOut(cause: UnlockedPackage['cause'], name: string, range: string): void {
-    this.unlocked.push(...unlockedPackage(this.project.lockfile, cause, name, range));
+  leavesOut(cause: UnlockedPackage['cause'], name: string, range: string, by?: string): void {
+    for (const each of unlockedPackage(this.project.lockfile, cause, name, range)) {
+      this.unlocked.push(by && isPackageName(by) ? { ...each, by } : each);
+    }
   }
 
   /** This package bundles all its dependencies, and the lockfile does not even name them. */

@@ -32,7 +32,7 @@ export function oncePerTree<Key, Value>(
   };
 }
 
-const manifestsOf = oncePerTree<void, ReadonlySet<string>>((tree) => new Set(tree.manifestPaths));
+export const manifestsOf = oncePerTree<void, ReadonlySet<string>>((tree) => new Set(tree.manifestPaths));
 const workspaceTestOf = oncePerTree((tree, lockfile: string) => workspaceTest(lockfile, tree));
 
 export class LockedProject {

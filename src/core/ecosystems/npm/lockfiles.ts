@@ -27,7 +27,7 @@ const format = (
 
 const FORMATS = [
   format({ files: ['package-lock.json', 'npm-shrinkwrap.json'], companions: ['rush.json'] }, readPackageLock),
-  format({ files: ['yarn.lock'] }, (source, tree) =>
+  format({ files: ['yarn.lock'], companions: ['.yarnrc.yml'] }, (source, tree) =>
     (isBerryLock(source) ? readBerryLock : readClassicLock)(source, tree),
   ),
   format({ files: ['pnpm-lock.yaml'], companions: ['pnpm-workspace.yaml', 'pnpm-config.json'] }, readPnpmLock),

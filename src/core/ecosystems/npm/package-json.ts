@@ -2,7 +2,7 @@ import semver from 'semver';
 import type { SourceFile } from '../../model/audit-request.js';
 import type { Unresolved, UnresolvedReason } from '../../model/audit-result.js';
 import { checkPackageCount, shapeFailure } from '../../model/file-failures.js';
-import type { FileTree } from '../../model/file-tree.js';
+import { folderOf, type FileTree } from '../../model/file-tree.js';
 import { findKeyLines } from '../../model/json-scan.js';
 import type {
   DeclaringFile,
@@ -14,6 +14,7 @@ import type {
 } from '../../model/manifest.js';
 import { declarationsOf, readPackageJson, SECTIONS, specifierText, type Declaration } from './declarations.js';
 import { unlockedPackage } from './lock-comparison.js';
+import { manifestsOf } from './locked-project.js';
 import { lockedFolders } from './lockfiles.js';
 import { packageManagerOf } from './package-manager.js';
 import { exactVersion, followAlias, isPackageName, MAX_RANGE_LENGTH, specifierKind } from './specifier.js';
@@ -41,7 +42,7 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
     const unlocked = (locked.isWorkspace ? [] : declarations)
       .filter(({ section }) => section === 'devDependencies')
       .flatMap(({ name, specifier }) => unlockedPackage(source, 'dev', name, specifierText(specifier)));
-    return { ecosystems: ['npm'], dependencies: [], unresolved: [], ...{ unlocked }, notices: [] };
+    return { ecosystems: ['npm'], dependencies: [], unresolved: [], unlocked, notices: [] };
   }
 
   const keyPath = (declared?: Declaration): string[] => (declared ? [declared.section, declared.name] : []);
@@ -105,10 +106,9 @@ function whyUnresolved(specifier: string): UnresolvedReason | undefined {
 
 /** Workspaces that are part of the audit speak for themselves. */
 function hasManifestsBelow({ path }: SourceFile, tree: FileTree): boolean {
-  const prefix = path.slice(0, -'package.json'.length);
-  return tree.manifestPaths.some(
-    (other) => other !== path && other.startsWith(prefix) && /\/package\.json$/i.test(other),
-  );
+  const isOtherManifest = (other: string): boolean =>
+    other !== path && /\/package\.json$/i.test(other) && manifestsOf(tree).has(other);
+  return tree.pathsBelow(folderOf(path)).some(isOtherManifest);
 }
 
 function directOnly(source: SourceFile, tree: FileTree): Notice {

@@ -101,11 +101,11 @@ function checkLeftOut(comparison: LockComparison, tree: InstallTree, install: In
   for (const [name, range] of isJsonObject(peerDependencies) ? Object.entries(peerDependencies) : []) {
     if (findInstall(scope, name) || !isRequiredPeer(entry, name)) continue;
     const [wanted = ''] = comparison.specifiersFor({ name, range: specifierText(range), parent: parentOf(install) });
-    comparison.leavesOut('peer', name, wanted);
+    comparison.leavesOut('peer', name, wanted, install.folderName);
   }
   for (const name of Array.isArray(bundleDependencies) ? bundleDependencies.map(specifierText) : []) {
     if (scope !== install.holder && scope.modules.has(name)) continue;
-    comparison.leavesOut('bundled', name, rangeIn(entry.dependencies, name) ?? '*');
+    comparison.leavesOut('bundled', name, rangeIn(entry.dependencies, name) ?? '*', install.folderName);
   }
 }
 

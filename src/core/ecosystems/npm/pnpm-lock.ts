@@ -166,8 +166,10 @@ function addPackages(
 /** pnpm names what a package's archive brings along, and locks none of it. */
 function addBundled({ comparison }: LockBuilder, locked: Locked, entry: JsonObject): void {
   const bundled = entry.bundledDependencies;
-  if (Array.isArray(bundled)) for (const name of bundled) comparison.leavesOut('bundled', specifierText(name), '*');
-  else if (bundled === 'true' && locked.kind === 'package') comparison.bundlesUnnamed(locked.name);
+  const owner = locked.kind === 'package' ? locked.name : undefined;
+  if (bundled === 'true' && owner) comparison.bundlesUnnamed(owner);
+  for (const name of Array.isArray(bundled) ? bundled : [])
+    comparison.leavesOut('bundled', specifierText(name), '*', owner);
 }
 
 function addImporter(lock: LockBuilder, folder: string, importer: unknown, find: Find): Required {

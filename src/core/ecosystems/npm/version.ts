@@ -1,4 +1,5 @@
-import type { VersionScheme } from '../../model/ecosystem.js';
+import semver from 'semver';
+import type { RangeInterval, VersionScheme } from '../../model/ecosystem.js';
 import { comparePrereleases, type Prerelease, STABLE } from '../../model/prerelease.js';
 
 export interface NpmVersion {
@@ -29,4 +30,15 @@ export const npmVersions: VersionScheme<NpmVersion> = {
 
   compare: (a, b) =>
     a.major - b.major || a.minor - b.minor || a.patch - b.patch || comparePrereleases(a.prerelease, b.prerelease),
+
+  intervalsOf(range) {
+    if (semver.validRange(range, { loose: true }) === null) return [['', '', 'below']];
+    return new semver.Range(range, { loose: true }).set.map((comparators): RangeInterval => {
+      // Each further comparator only narrows the interval, so leaving it out is safe.
+      const bounds = comparators.filter(({ value }) => value !== '');
+      const lower = bounds.find(({ operator }) => !operator.startsWith('<'));
+      const upper = bounds.find(({ operator }) => !operator.startsWith('>'));
+      return [lower?.semver.version ?? '', upper?.semver.version ?? '', upper?.operator === '<' ? 'below' : 'through'];
+    });
+  },
 };
