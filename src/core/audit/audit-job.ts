@@ -7,6 +7,7 @@ import type { Policy } from '../policy/read-policy.js';
 import { Decisions, type Decision } from '../triage/decisions.js';
 import { lookupOf, suppressionsIn, type Suppression } from '../triage/triage.js';
 import { applyExcludes, exclusionWarnings, withExcludeLines, type ExcludeInput } from './apply-excludes.js';
+import { withMisnamedPackages } from './enrich-packages.js';
 import { auditInventory, takeInventory, type AuditSources } from './run-audit.js';
 import { withSkippedFiles } from './skipped-files.js';
 import { withUnlockedIgnores } from './unlocked-packages.js';
@@ -55,7 +56,7 @@ export async function auditJob(asked: AuditJob, sources: AuditSources): Promise<
   const { exploitationLoaded } = sources.advisories;
   const policy = applyPolicy(job, result, { now, exploitationLoaded, triage: lookupOf(suppressed) });
   const verdict = { ...(policy && { policy }), ...(suppressed.length > 0 && { suppressed }) };
-  return { inventory, result, verdict, rules: appliedPolicy(job) };
+  return { inventory: withMisnamedPackages(inventory, audited.warnings), result, verdict, rules: appliedPolicy(job) };
 }
 
 function withWarningsOf(job: AuditJob, excluded: Exclusion[], inventory: Inventory, result: AuditResult): AuditResult {

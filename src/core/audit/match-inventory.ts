@@ -62,7 +62,10 @@ const EXPLANATIONS: Record<UnresolvedReason, readonly [cause: string, advice: st
   'no-version': ['no file of the audit gives a version', 'Audit an up-to-date lockfile, or state the versions.'],
   'needs-registry': ['the version depends on what the registry holds', 'State exact versions.'],
   invalid: ['the entry, its name or its version is malformed', 'Correct the entries, or regenerate the lockfile.'],
-  'not-from-registry': ['no advisory describes code from git or an outside folder', 'Audit that code on its own.'],
+  'not-from-registry': [
+    'no advisory describes code from git, JSR, a web address or an outside file',
+    'Audit that code on its own.',
+  ],
   unsupported: ['no purl names them as npm or NuGet packages', 'Add their purls, or check them with another scanner.'],
 };
 
