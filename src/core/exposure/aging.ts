@@ -1,4 +1,3 @@
-import { DAY_MS } from '../model/units.js';
 import type { Severity } from '../model/vulnerability.js';
 
 /** How many days a finding of each severity may stay open. */
