@@ -172,6 +172,10 @@ async function readFolder(
 async function readOneManifest(path: string, folder: string): Promise<OwnFiles> {
   const manifest = { ...readNamedFile(path), path: basename(path) };
   const { files, skipped } = await readFilesIn(folder);
+  if (isProjectFile(manifest.path)) {
+    const withObj = entriesIn(folder, () => false).filter(({ name }) => name === manifest.path || /^obj$/i.test(name));
+    files.push(...(await collectFiles(withObj, GIT_LIMITS, tooLarge(folder))).files);
+  }
   return {
     manifests: [manifest],
     files: files.filter((each) => each.path !== manifest.path),

@@ -1,5 +1,6 @@
 // Decides whether restoring a build today could give a package that a lock or assets file does not hold.
 import { frameworkName } from '../framework.js';
+import { isKnown } from '../msbuild/values.js';
 import { type NugetBound, parseNugetRange } from '../version-range.js';
 import { nugetVersions } from '../version.js';
 import type { Declarations, Declared } from './declared-packages.js';
@@ -8,6 +9,11 @@ import { addTo, keyOf, type RecordedGraph, type RecordedRequest, requirementsOf 
 /** The references that the .NET SDK adds, which a lock file does not tell from the project's own. */
 const FROM_SDK =
   /^(?:netstandard\.library|fsharp\.core|microsoft\.(?:netcore|aspnetcore\.(?:app|all)|net|netframework|dotnet\.ilcompiler|maui)(?:\..*)?)$/;
+const SDK_VERSION_PROPERTIES = [
+  'RuntimeFrameworkVersion',
+  'NETStandardImplicitPackageVersion',
+  'FSharpCoreImplicitPackageVersion',
+];
 /** Restore leaves out such a package of a referenced project if one of the shared frameworks supplies it. */
 const MAY_BE_PRUNED =
   /^(?:system|microsoft\.(?:extensions|aspnetcore|jsinterop|net\.http|csharp|visualbasic|win32))(?:\.|$)/;
@@ -83,6 +89,7 @@ export function compareBuild(declarations: Declarations, graph: RecordedGraph | 
   for (const item of packages) {
     const key = keyOf(item);
     if (graph.projects.has(key) || (!item.direct && direct.has(key))) continue;
+    if (item.implicit && (!graph.packages.has(key) || (FROM_SDK.test(key) && !pinsSdkPackages(declarations)))) continue;
     const mayBePruned = !item.direct && build.framework?.family === 'netcoreapp' && MAY_BE_PRUNED.test(key);
     if (mayBePruned && !graph.requests.has(key) && mayPrune(declarations)) continue;
     if (graph.packages.has(key)) check(item, (range) => holds(graph, item, range));
@@ -101,7 +108,7 @@ export function compareBuild(declarations: Declarations, graph: RecordedGraph | 
   }
   if (!declarations.isWhole) return result;
 
-  const unasked = unaskedRequests(packages, graph);
+  const unasked = unaskedRequests(declarations, graph);
   const settled = new Set([...direct, ...pins.map(keyOf), ...outdated]);
   for (const [key, range] of loweredPackages(graph, unasked, settled)) {
     const id = graph.packages.get(key)?.[0]?.id ?? key;
@@ -112,6 +119,12 @@ export function compareBuild(declarations: Declarations, graph: RecordedGraph | 
   return { ...result, unasked };
 }
 
+function pinsSdkPackages({ build }: Declarations): boolean {
+  return SDK_VERSION_PROPERTIES.some((name) =>
+    build.evaluation.properties.get(name).some((each) => each !== '' && isKnown(each)),
+  );
+}
+
 /** The SDK prunes every framework of a project that targets .NET 10 or later with any of them. */
 function mayPrune({ build: { framework, evaluation } }: Declarations): boolean {
   const values = (name: string): readonly string[] => evaluation.properties.get(name);
@@ -119,10 +132,11 @@ function mayPrune({ build: { framework, evaluation } }: Declarations): boolean {
   return (framework?.version.major ?? 0) >= 10 || values('TargetFrameworks').some((each) => /net\d\d\./i.test(each));
 }
 
-function unaskedRequests(packages: readonly Declared[], graph: RecordedGraph): Set<RecordedRequest> {
+function unaskedRequests({ packages, chosenBySdk }: Declarations, graph: RecordedGraph): Set<RecordedRequest> {
   const byKey = new Map<string, Declared[]>();
   for (const item of packages) addTo(byKey, keyOf(item), item);
   const isAsked = (request: RecordedRequest): boolean =>
+    chosenBySdk.has(keyOf(request)) ||
     (request.implicit ?? FROM_SDK.test(keyOf(request))) ||
     (byKey.get(keyOf(request)) ?? []).some(
       ({ direct, ranges }) =>

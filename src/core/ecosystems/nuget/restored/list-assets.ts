@@ -8,6 +8,9 @@ import type { Comparison } from './compare-build.js';
 import type { Place } from './declared-packages.js';
 import { keyOf, type RecordedGraph, type RecordedRequest } from './recorded-graph.js';
 
+/** An assets file does not mark the downloads that the SDK and its workloads add. */
+const SDK_PACK = /^(?:microsoft|netstandard|runtime|aspire|samsung)\./;
+
 export interface ListedAssets extends ParsedManifest {
   /** The references of the assets file that the project no longer has. */
   readonly dropped: readonly string[];
@@ -34,9 +37,18 @@ export class AssetsLister {
     for (const [graph, ofGraph] of byGraph) this.addGraph(graph, ofGraph);
   }
 
-  addDownloads(comparisons: readonly Comparison[]): void {
-    for (const graph of new Set(comparisons.map((each) => each.graph))) {
+  /** Adds the downloads that are not among those which the project gives a version itself, nor taken out of it. */
+  addDownloads(comparisons: readonly Comparison[], declared: ReadonlySet<string>): void {
+    const seen = new Set<RestoredEntry>();
+    for (const { graph, declarations } of comparisons) {
       for (const download of graph?.downloads ?? []) {
+        const key = keyOf(download);
+        if (seen.has(download) || declared.has(key)) continue;
+        seen.add(download);
+        if (declarations.isWhole && !SDK_PACK.test(key) && !declarations.mentioned.has(key)) {
+          this.dropped.push(download.id);
+          continue;
+        }
         const locked = resolutionOf(download);
         if (locked.kind === 'unresolved') this.list.skip(locked);
         if (locked.kind !== 'package') continue;

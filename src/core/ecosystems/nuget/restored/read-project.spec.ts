@@ -49,6 +49,19 @@ describe.each([
     ['a reference for a framework that it lacks', project(CLIENT, items(LOG, "'$(TargetFramework)' == 'net48'"))],
   ])('is complete and quiet without a registry if it has %s', async (_, app) => expectQuiet(await scan(app)));
 
+  it('adds the downloads of the project, which no lock file lists', async () => {
+    const app = project(CLIENT, items('<PackageDownload Include="Tool" Version="[3.0]" />'));
+    expectQuiet(await scan(app), [...HELD, 'Tool@3.0.0']);
+  });
+
+  it.each([
+    [{}, HELD],
+    [{ 'NETStandard.Library': { ...direct('2.0.1'), auto: true } }, [...HELD, 'NETStandard.Library@2.0.1']],
+  ])('leaves it to the file what the SDK adds: %j', async (added, expected) => {
+    const app = project(properties({ TargetFramework: 'netstandard2.0' }), CLIENT);
+    expectQuiet(await scan(app, { ...GRAPH, ...added }, {}, { framework: '.NETStandard,Version=v2.0' }), expected);
+  });
+
   it.each(SAVED)('reads files that were saved with %s', async (_, save) => {
     expectQuiet(await scan(project(CLIENT), GRAPH, {}, { save }));
   });
@@ -135,6 +148,10 @@ describe.each([
     expect(packagesOf(await scan(app, GRAPH, {}, { targetFramework: 'net48' }))).toEqual(['Log@2.0.8']);
   });
 
+  it('uses the file when the project alone is scanned', async () => {
+    expectQuiet(await scan(project(CLIENT), GRAPH, {}, { target: 'App/App.csproj' }));
+  });
+
   it('lists the file, and is incomplete, if the project is broken', async () => {
     const result = await scan('<Project>');
     expect([packagesOf(result), warningsOf(result), result.complete]).toEqual([HELD, ['unreadable-manifest'], false]);
@@ -144,7 +161,7 @@ describe.each([
 describe('an assets file', () => {
   const ASSETS = 'App/obj/project.assets.json';
   const scan = (app, assets, options = {}) => scanFolder({ 'App/App.csproj': app, [ASSETS]: assets }, options);
-  const PACK = { downloads: [{ name: 'Pack', version: '[1.0.0, 1.0.0];[2.0.0, 2.0.0]' }] };
+  const PACK = { downloads: [{ name: 'Microsoft.Pack', version: '[1.0.0, 1.0.0];[2.0.0, 2.0.0]' }] };
 
   it("gives its packages the project's lines, with their paths and hashes", async () => {
     const result = await scan(project(CLIENT), assetsOf(GRAPH));
@@ -157,7 +174,10 @@ describe('an assets file', () => {
 
   it('adds downloads and what the SDK references', async () => {
     const result = await scan(project(), assetsOf({ Linker: { ...direct('8.0.0'), auto: true } }, 'net8.0', PACK));
-    expect([packagesOf(result), result.complete]).toEqual([['Linker@8.0.0', 'Pack@1.0.0', 'Pack@2.0.0'], true]);
+    expect([packagesOf(result), result.complete]).toEqual([
+      ['Linker@8.0.0', 'Microsoft.Pack@1.0.0', 'Microsoft.Pack@2.0.0'],
+      true,
+    ]);
   });
 
   it('reports nothing that a removed or changed reference brought', async () => {
@@ -166,6 +186,12 @@ describe('an assets file', () => {
     expect(packagesOf(await scan(project(items(reference('Client', '2.0'))), assetsOf(GRAPH)))).toEqual([
       'Client@2.0.0',
     ]);
+  });
+
+  it('reports no download that the project has changed or taken out', async () => {
+    const downloads = ['Changed', 'Gone'].map((name) => ({ name, version: '[1.0.0, 1.0.0]' }));
+    const app = project(items('<PackageDownload Include="Changed" Version="[2.0]" />'));
+    expect(packagesOf(await scan(app, assetsOf({}, 'net8.0', { downloads })))).toEqual(['Changed@2.0.0']);
   });
 
   it('keeps a reference that a property of the restore switched on', async () => {
@@ -236,7 +262,7 @@ describe('an assets file', () => {
 
     it('does not fix what it alone showed', async () => {
       const { leftOut } = await nextScan(assetsOf(GRAPH, 'net8.0', PACK), project(CLIENT), { registry });
-      expect(leftOut).toEqual(['nuget pack 1.0.0', 'nuget pack 2.0.0']);
+      expect(leftOut).toEqual(['nuget microsoft.pack 1.0.0', 'nuget microsoft.pack 2.0.0']);
     });
   });
 });

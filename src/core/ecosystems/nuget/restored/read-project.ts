@@ -11,7 +11,7 @@ import {
 } from '../../../model/manifest.js';
 import { addDownloads } from '../downloads.js';
 import { asProject } from '../file-app.js';
-import { projectGraphs } from '../msbuild/project-graph.js';
+import { projectGraphs, type ProjectNode } from '../msbuild/project-graph.js';
 import { Workspace } from '../msbuild/workspace.js';
 import { PackageList } from '../package-list.js';
 import { readPackagesLock } from '../packages-lock.js';
@@ -75,6 +75,7 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
   if (lock && (!targetFramework || withLock.some(({ graph }) => graph)))
     parts.push(readRestoredTargets(lock, targetFramework));
   const downloaded = new Set(withAssets.flatMap(({ graph }) => graph?.downloads.map(keyOf) ?? []));
+  const downloads = listDownloads(project.path, roots, downloaded, workspace);
   let isResolved = true;
   if (heldCount < builds.length || (!lock && builds.some((each) => isLegacy(each, workspace)))) {
     const read = await resolveProject(project, context, downloaded);
@@ -86,9 +87,7 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
     parts.push(resolved);
     if (!isResolved) parts.push(listReplacements(project.path, [...withLock, ...unlocked]));
   } else {
-    const list = new PackageList(project.path);
-    addDownloads(roots, list, workspace.budget, downloaded);
-    parts.push(list.toManifest());
+    parts.push(downloads);
   }
   if (lock && locked.size < builds.length) {
     notices.push(
@@ -102,7 +101,7 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
   const lister = new AssetsLister(project.path);
   // Without a registry, the parts of an outdated graph that still apply are better than nothing.
   lister.addPackages(isResolved ? restored : unlocked);
-  lister.addDownloads(withAssets);
+  lister.addDownloads(withAssets, new Set(downloads.dependencies.map(({ name }) => name.toLowerCase())));
   const { dropped, addsToProject, ...listed } = lister.finish();
   const { path } = assets.source;
   notices.push(...failures.map((notice) => ({ ...notice, incomplete: !isResolved })));
@@ -129,6 +128,21 @@ function compareAll(builds: readonly Declarations[], file: RestoredFile, { budge
     budget.spend(0, graph?.size ?? 0);
     return compareBuild(declarations, graph);
   });
+}
+
+/** No lock file records downloads, so they always come from the project. */
+function listDownloads(
+  path: string,
+  roots: readonly ProjectNode[],
+  restored: ReadonlySet<string>,
+  { budget }: Workspace,
+): ParsedManifest {
+  const list = new PackageList(path);
+  // An SDK without a version may be part of the toolset, and restore found it, so it only gets a warning.
+  const sdks = roots.flatMap(({ build }) => build.evaluation.sdks.map(({ name }) => name.toLowerCase()));
+  addDownloads(roots, list, budget, new Set([...restored, ...sdks]));
+  const listed = list.toManifest();
+  return { ...listed, notices: listed.notices.map((notice) => ({ ...notice, incomplete: false })) };
 }
 
 /** Says why an assets file cannot stand for a project even where the two agree. */
