@@ -297,6 +297,26 @@ const outgrown = (path, make) => (n, pick) =>
   });
 
 export const TREE_SHAPES = {
+  'overrides that npm has not applied': (n) =>
+    inTree({
+      'package-lock.json': lockfile(
+        table(n, (i) => [`p${i}`, { version: '1.0.0', dependencies: { [`p${(i + 1) % n}`]: '1' } }]),
+      ),
+      'package.json': { overrides: table(n, (i) => [`p${i}`, { '.': '2.0.0', p0: `3.0.${i}` }]) },
+    }),
+  'local folders with development dependencies': (n) =>
+    inTree({
+      'package-lock.json': lockfile(
+        table(n, (i) => [`w${i}`, { resolved: `file:w/${i}`, peerDependencies: { [`q${i}`]: '1' } }]),
+      ),
+      ...table(n, (i) => [`w/${i}/package.json`, { devDependencies: { [`d${i}`]: '1' } }]),
+    }),
+  'workspaces that left lockfiles behind': (n) =>
+    inTree({
+      'pnpm-lock.yaml': pnpm(table(n / 2, (i) => [`w/${i}`, {}])),
+      ...table(n / 2, (i) => [`w/${i}/pnpm-lock.yaml`, pnpm({ '.': {} })]),
+      ...members(n / 2),
+    }),
   'a project that has outgrown its lock file': outgrown('packages.lock.json', lockOf),
   'a project that has outgrown its assets file': outgrown('obj/project.assets.json', assetsOf),
   'projects with an assets file each': (n) =>
