@@ -5,9 +5,9 @@ import type { GitLimits } from './git-limits.js';
 import { payloadsOf } from './packet-lines.js';
 
 const PACK_BAND = 1;
-const OFFSET_DELTA = 6;
-const REF_DELTA = 7;
-const ID_BYTES = 20;
+export const OFFSET_DELTA = 6;
+export const REF_DELTA = 7;
+export const ID_BYTES = 20;
 
 /** What zlib returns under `info`, which Node's types leave out. */
 interface Inflated {
@@ -47,7 +47,7 @@ export function checkedPack(answer: Buffer, limits: GitLimits): Buffer {
 }
 
 /** Reads a variable-length number. Each byte holds seven bits, lowest first, and its high bit says that more follow. */
-function readNumber(bytes: Buffer, start: number, firstBits = 7): { value: number; end: number } {
+export function readNumber(bytes: Buffer, start: number, firstBits = 7): { value: number; end: number } {
   let scale = 2 ** firstBits;
   let value = bytes.readUInt8(start) % scale;
   let end = start + 1;

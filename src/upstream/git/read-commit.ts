@@ -6,6 +6,7 @@ import { collectTree, type CollectedTree } from '../../core/audit/collect-tree.j
 import type { Exclude } from '../../core/model/audit-result.js';
 import { damaged, tooLarge } from './git-failure.js';
 import type { GitLimits } from './git-limits.js';
+import { blobReader } from './pack-blobs.js';
 
 const FOLDER = 0o04;
 const SYMLINK = 0o12;
@@ -28,6 +29,7 @@ export async function readCommitFiles(
   fs.mkdirSync(join(gitdir, 'objects/pack'), { recursive: true });
   fs.writeFileSync(join(gitdir, filepath), pack);
   await indexPack({ ...store, dir: gitdir, filepath });
+  const readBlob = blobReader(pack, fs.readFileSync(join(gitdir, filepath.replace(/pack$/, 'idx'))));
   const read = async (oid: string, type: 'tree' | 'blob'): Promise<Buffer> => {
     const result = await readObject({ ...store, oid, format: 'content' });
     if (result.type !== type) throw damaged();
@@ -40,7 +42,7 @@ export async function readCommitFiles(
       if (kind === SUBMODULE) yield { name, list: () => ({ reason: 'it is a submodule' }) };
       else if (kind === SYMLINK) yield { name, read: () => ({ reason: 'it is a symbolic link' }) };
       else if (kind === FOLDER) yield { name, list: async () => entriesIn(await read(oid, 'tree')) };
-      else yield { name, id: oid, read: () => read(oid, 'blob') };
+      else yield { name, id: oid, read: () => readBlob(oid) ?? read(oid, 'blob') };
     }
   }
   const root = entriesIn(await read(commit.tree, 'tree'));
