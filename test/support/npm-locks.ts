@@ -48,7 +48,7 @@ function rangesOf(name, { root, entries, workspaces, locals }) {
 
 function npm({ root, entries, workspaces, locals }) {
   const installed = [
-    ...entries.map(({ name, version, url, key: _, ...more }) => [name, { version, resolved: url, ...more }]),
+    ...entries.map(({ name, version, url, ...more }) => [name, { version, resolved: url, ...more }]),
     ...locals.map(({ name, address, dependencies }) => [name, { version: '1.0.0', resolved: address, dependencies }]),
   ];
   return lockfile(Object.fromEntries(installed), root, workspaces);
