@@ -116,7 +116,7 @@ export class AuditPool implements OnApplicationShutdown {
     const { timeoutMs } = this.settings.auditWorkers;
     const { failure } = channel;
     const timer = setTimeout(() => {
-      const tooSlow = `The audit took longer than the limit of ${timeoutMs / 1000} s. ${ADVICE} AUDIT_TIMEOUT_MS.`;
+      const tooSlow = `The audit took longer than the limit of ${timeoutMs / 1000} s plus the time allowed for registries. ${ADVICE} AUDIT_TIMEOUT_MS.`;
       failure.abort(new Failure('too-large', tooSlow));
     }, timeoutMs + this.settings.registryDeadlineMs);
     this.running.add(channel);

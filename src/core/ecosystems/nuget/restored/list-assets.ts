@@ -1,4 +1,5 @@
-// Lists the packages of an assets file that its project still installs, at the project's own lines.
+// Lists the packages of an assets file at its project's own lines. A reference that the project lacks is listed too,
+// because it may come from a Directory.Build.props that was not among the files.
 import type { ParsedManifest } from '../../../model/manifest.js';
 import { isFrameworkProvided } from '../framework-packages.js';
 import { PackageList } from '../package-list.js';
@@ -12,8 +13,8 @@ import { keyOf, type RecordedGraph, type RecordedRequest } from './recorded-grap
 const SDK_PACK = /^(?:microsoft|netstandard|runtime|aspire|samsung)\./;
 
 export interface ListedAssets extends ParsedManifest {
-  /** The references of the assets file that the project no longer has. */
-  readonly dropped: readonly string[];
+  /** The references of the assets file that the project does not have. */
+  readonly extra: readonly string[];
   /** Whether a package is listed that the project and a registry would not lead to. */
   readonly addsToProject: boolean;
 }
@@ -21,7 +22,7 @@ export interface ListedAssets extends ParsedManifest {
 export class AssetsLister {
   private readonly list: PackageList;
   private readonly top: Place;
-  private readonly dropped: string[] = [];
+  private readonly extra: string[] = [];
   private addsToProject = false;
 
   constructor(projectPath: string) {
@@ -37,7 +38,7 @@ export class AssetsLister {
     for (const [graph, ofGraph] of byGraph) this.addGraph(graph, ofGraph);
   }
 
-  /** Adds the downloads that are not among those which the project gives a version itself, nor taken out of it. */
+  /** Adds the downloads that are not among those which the project gives a version itself. */
   addDownloads(comparisons: readonly Comparison[], declared: ReadonlySet<string>): void {
     const seen = new Set<RestoredEntry>();
     for (const { graph, declarations } of comparisons) {
@@ -45,10 +46,8 @@ export class AssetsLister {
         const key = keyOf(download);
         if (seen.has(download) || declared.has(key)) continue;
         seen.add(download);
-        if (declarations.isWhole && !SDK_PACK.test(key) && !declarations.mentioned.has(key)) {
-          this.dropped.push(download.id);
-          continue;
-        }
+        if (declarations.isWhole && !SDK_PACK.test(key) && !declarations.mentioned.has(key))
+          this.extra.push(download.id);
         const locked = resolutionOf(download);
         if (locked.kind === 'unresolved') this.list.skip(locked);
         if (locked.kind !== 'package') continue;
@@ -59,7 +58,7 @@ export class AssetsLister {
   }
 
   finish(): ListedAssets {
-    return { ...this.list.toManifest(), dropped: this.dropped, addsToProject: this.addsToProject };
+    return { ...this.list.toManifest(), extra: this.extra, addsToProject: this.addsToProject };
   }
 
   private addGraph(graph: RecordedGraph, comparisons: readonly Comparison[]): void {
@@ -68,7 +67,7 @@ export class AssetsLister {
     const unexplained = [...graph.packages.keys()].filter((key) => !explained.has(key));
     const places = new Map<string, Place>();
     const direct = new Set<string>();
-    const kept = new Set<RecordedRequest>();
+    const asked = new Set<RecordedRequest>();
     for (const { declarations, unasked, outdated } of comparisons) {
       const { packages } = declarations;
       const named = graph.reach(
@@ -78,22 +77,22 @@ export class AssetsLister {
       // The restore may have been given a property that switches a reference on.
       const still = requests.filter((each) => !unasked.has(each) || declarations.mentioned.has(keyOf(each)));
       const others = graph.reach(
-        [...still.map(keyOf), ...unexplained].map((key) => [key, this.top] as const),
+        [...requests.map(keyOf), ...unexplained].map((key) => [key, this.top] as const),
         outdated,
       );
       for (const [key, place] of [...named, ...others]) {
         if ((places.get(key) ?? this.top) === this.top) places.set(key, place);
         this.addsToProject ||= !named.has(key);
       }
-      for (const request of still) kept.add(request);
-      for (const item of [...packages, ...still]) if (item.direct) direct.add(keyOf(item));
+      for (const request of still) asked.add(request);
+      for (const item of [...packages, ...requests]) if (item.direct) direct.add(keyOf(item));
       this.addsToProject ||= packages.some(({ ranges }) => ranges.some((range) => parseNugetRange(range)?.isFloating));
     }
     for (const request of requests)
-      if (!kept.has(request) && !places.has(keyOf(request))) this.dropped.push(request.id);
+      if (!asked.has(request) && places.get(keyOf(request)) === this.top) this.extra.push(request.id);
 
     const reachedBy = (dev: boolean | null): Map<string, true> =>
-      graph.reach([...kept].filter((each) => each.dev === dev).map((each) => [keyOf(each), true] as const));
+      graph.reach(requests.filter((each) => each.dev === dev).map((each) => [keyOf(each), true] as const));
     const [shipped, undecided, tools] = [reachedBy(false), reachedBy(null), reachedBy(true)];
     const indexes = new Map<string, number[]>();
     const found: { key: string; place: Place; entry: RestoredEntry; version: string }[] = [];

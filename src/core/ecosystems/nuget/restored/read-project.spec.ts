@@ -180,18 +180,22 @@ describe('an assets file', () => {
     ]);
   });
 
-  it('reports nothing that a removed or changed reference brought', async () => {
-    const removed = await scan(project(CLIENT), assetsOf({ ...GRAPH, Log: direct('2.0.8') }));
-    expect([packagesOf(removed), warningsOf(removed), removed.complete]).toEqual([HELD, ['restore-mismatch'], true]);
+  it('checks a reference that the project lacks, since an unseen Directory.Build.props may add it', async () => {
+    const result = await scan(project(CLIENT), assetsOf({ ...GRAPH, Log: direct('2.0.8') }));
+    expect(packagesOf(result)).toEqual([...HELD, 'Log@2.0.8']);
+    expect([warningsOf(result), result.complete]).toEqual([['restore-mismatch'], true]);
+  });
+
+  it('reports nothing that the former version of a changed reference brought', async () => {
     expect(packagesOf(await scan(project(items(reference('Client', '2.0'))), assetsOf(GRAPH)))).toEqual([
       'Client@2.0.0',
     ]);
   });
 
-  it('reports no download that the project has changed or taken out', async () => {
+  it("takes a download's version from the project, and keeps one that the project lacks", async () => {
     const downloads = ['Changed', 'Gone'].map((name) => ({ name, version: '[1.0.0, 1.0.0]' }));
     const app = project(items('<PackageDownload Include="Changed" Version="[2.0]" />'));
-    expect(packagesOf(await scan(app, assetsOf({}, 'net8.0', { downloads })))).toEqual(['Changed@2.0.0']);
+    expect(packagesOf(await scan(app, assetsOf({}, 'net8.0', { downloads })))).toEqual(['Changed@2.0.0', 'Gone@1.0.0']);
   });
 
   it('keeps a reference that a property of the restore switched on', async () => {

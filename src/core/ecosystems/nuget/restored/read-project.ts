@@ -102,7 +102,7 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
   // Without a registry, the parts of an outdated graph that still apply are better than nothing.
   lister.addPackages(isResolved ? restored : unlocked);
   lister.addDownloads(withAssets, new Set(downloads.dependencies.map(({ name }) => name.toLowerCase())));
-  const { dropped, addsToProject, ...listed } = lister.finish();
+  const { extra, addsToProject, ...listed } = lister.finish();
   const { path } = assets.source;
   notices.push(...failures.map((notice) => ({ ...notice, incomplete: !isResolved })));
   if (failures.length === 0 && restored.length < unlocked.length) {
@@ -111,10 +111,10 @@ export async function readProject(source: SourceFile, context: ParseContext): Pr
         `${path} does not hold all that ${project.path} asks for (${differencesIn(unlocked)}), so the project was resolved without it. Unless that is meant for another configuration or system, run dotnet restore and scan again.`,
       ),
     );
-  } else if (dropped.length > 0) {
+  } else if (extra.length > 0) {
     notices.push(
       mismatch(
-        `${path} holds references that ${project.path} does not have, which were not checked: ${listSome(dropped)}. Run dotnet restore, or if a Directory.Build.props adds them, scan that file with the project.`,
+        `${path} holds references that ${project.path} does not have, and they were checked too: ${listSome(extra)}. If they were removed, run dotnet restore.`,
       ),
     );
   }
