@@ -73,8 +73,8 @@ export function addLegacyPackages(
   if (seen.size > 0) {
     const message = `Packages were taken from the HintPaths in ${project.path}, which leave out those without an assembly. Include its packages.config, or exclude the project if it is not built.`;
     list.say({ code: 'hint-paths', message, incomplete: true });
-  } else if (builds.some(({ namesPackagesConfig }) => namesPackagesConfig)) {
-    const message = `${project.path} keeps its packages in packages.config, which is not among the scanned files. Include that file.`;
+  } else if (!usesPaket && builds.some(({ namesPackagesConfig }) => namesPackagesConfig)) {
+    const message = `${project.path} keeps its packages in packages.config, which is not among the scanned files. Include that file, or exclude the project if it is not built.`;
     list.say({ code: 'missing-import', message, incomplete: true });
   }
 }

@@ -179,7 +179,7 @@ describe('other kinds of project', () => {
 
   it.each([
     project('').replace('</Project>', '<Import Project=".paket\\Paket.Restore.targets" /></Project>'),
-    '<Project><PropertyGroup><TargetFrameworkVersion>v4.8</TargetFrameworkVersion></PropertyGroup><ItemGroup><Reference Include="A"><HintPath>packages\\A\\A.dll</HintPath><Paket>True</Paket></Reference></ItemGroup></Project>',
+    '<Project><PropertyGroup><TargetFrameworkVersion>v4.8</TargetFrameworkVersion></PropertyGroup><ItemGroup><Reference Include="A"><HintPath>packages\\A\\A.dll</HintPath><Paket>True</Paket></Reference><None Include="packages.config" /></ItemGroup></Project>',
   ])('leaves the packages of Paket project %# to paket.lock', async (content) => {
     const lock = 'NUGET\n  remote: https://nuget.example/v3/index.json\n    A (1.0)\n';
     const result = await scan({ 'App.csproj': content, 'paket.lock': lock });

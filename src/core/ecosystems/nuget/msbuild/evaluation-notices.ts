@@ -24,7 +24,7 @@ export function importNotices(path: string, evaluations: readonly Evaluation[]):
     notices.push(
       gap(
         'unknown-sdk',
-        `The packages that the SDK ${listSome(sdks)} adds to ${path} were not checked. Scan after dotnet restore, or include the project's packages.lock.json.`,
+        `The packages that the SDK ${listSome(sdks)} adds to ${path} were not checked. Scan after dotnet restore, or with an up-to-date packages.lock.json.`,
       ),
     );
   }
@@ -49,7 +49,7 @@ export function onlyBuildsNotice(path: string, links: readonly ProjectLink[]): N
 export function chosenBySdkNotices(path: string, builds: readonly PackageItems[]): Notice[] {
   const ids = builds.flatMap(({ chosenBySdk }) => chosenBySdk);
   if (ids.length === 0) return [];
-  const message = `The SDK adds ${listSome(ids)} to ${path} in versions of its own choice, which were not checked. To check them, scan after dotnet restore or include the project's packages.lock.json.`;
+  const message = `The SDK adds ${listSome(ids)} to ${path} in versions of its own choice, which were not checked. To check them, scan after dotnet restore, or with an up-to-date packages.lock.json.`;
   return [{ code: 'sdk-chooses-version', message, incomplete: false }];
 }
 
