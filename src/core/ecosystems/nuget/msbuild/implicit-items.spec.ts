@@ -29,7 +29,7 @@ it.each([
 
 it('needs no registry for what every .NET Standard 2.0 project gets', async () => {
   const result = await auditProject(target('netstandard2.0'));
-  expect(packagesOf(result)).toEqual(['Microsoft.NETCore.Platforms@1.1.0', 'NETStandard.Library@2.0.3']);
+  expect(packagesOf(result)).toEqual(['NETStandard.Library@2.0.3']);
   expect(result.complete).toBe(true);
 });
 

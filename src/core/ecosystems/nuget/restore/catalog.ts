@@ -11,14 +11,11 @@ const MAX_REQUIREMENTS = 10_000;
 /** What reading one version, range or framework costs, in steps of the walk. */
 const PARSING_STEPS = 20;
 const NO_REGISTRY: ReleaseLookup = { status: 'no-registry' };
-/** Every .NET Standard 2.0 project gets these from the SDK, and should not need a registry for them alone. */
-const KNOWN_RELEASES = new Map<string, Releases>([
-  [
-    'netstandard.library',
-    new Map([['2.0.3', [{ framework: '', dependencies: [{ id: 'Microsoft.NETCore.Platforms', range: '1.1.0' }] }]]]),
-  ],
-  ['microsoft.netcore.platforms', new Map([['1.1.0', []]])],
-]);
+/**
+ * Every .NET Standard 2.0 project gets this package from the SDK, and should not need a registry for it alone. Its one
+ * dependency, Microsoft.NETCore.Platforms, holds no code.
+ */
+const KNOWN_RELEASES = new Map<string, Releases>([['netstandard.library', new Map([['2.0.3', []]])]]);
 
 /** Why a package's own dependencies are unknown. `pending` means that a limit was reached first. */
 export type Gap = Exclude<ReleaseLookup, { status: 'found' }> | { readonly status: 'pending' };
