@@ -58,7 +58,10 @@ const write = async (format, ...source) =>
 describe.each(SBOM_FORMATS)('%s', (format) => {
   it('reads back to the same result, hashes and origins', async () => {
     const [first, second] = [await audited(PROJECT), await audited(await write(format, PROJECT))];
-    expect(second.inventory.packages).toEqual(first.inventory.packages);
+    // Only another tool's SBOM has versions that a registry must confirm.
+    expect(second.inventory.packages).toEqual(
+      first.inventory.packages.map((pkg) => ({ ...pkg, unconfirmed: undefined })),
+    );
     expect(second.inventory.packages[0].integrity).toBe(`sha512-${Buffer.from(SHA512, 'hex').toString('base64')}`);
     expect(second.inventory.graphs).toEqual([{ packages: [0, 1, 2, 3], edges: [[2], [], [], []], roots: [0, 1] }]);
     expect(second.result).toMatchObject({ complete: true, vulnerabilityCount: 2 });

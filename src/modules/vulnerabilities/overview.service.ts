@@ -110,7 +110,7 @@ function warningsOf({ unscanned, incomplete, outdated }: ProjectCounts): Warning
   ] as const;
   return causes
     .filter(([count]) => count > 0)
-    .map(([count, code, which, advice]) => ({ code, message: `ProjectsService ${which}: ${count}. ${advice}` }));
+    .map(([count, code, which, advice]) => ({ code, message: `Projects ${which}: ${count}. ${advice}` }));
 }
 
 const sum = (tallies: readonly Tally[]): number => tallies.reduce((total, { count }) => total + count, 0);
