@@ -1,8 +1,10 @@
 // https://docs.deno.com/runtime/fundamentals/configuration/
 import type { SourceFile } from '../../model/audit-request.js';
+import type { Unresolved } from '../../model/audit-result.js';
+import { excerpt } from '../../model/excerpt.js';
 import { checkPackageCount, shapeFailure } from '../../model/file-failures.js';
 import type { FileTree } from '../../model/file-tree.js';
-import type { ManifestParser, ParseContext, ParsedManifest } from '../../model/manifest.js';
+import type { ManifestParser, Notice, ParseContext, ParsedManifest } from '../../model/manifest.js';
 import { isJsonObject, readJsonc, type JsonObject } from '../../model/read-json.js';
 import { fileWithLines, flattenGraph, type GraphNode, type Resolution } from '../../model/resolution-graph.js';
 import { moduleAt, pinnedPackage } from './cdn-url.js';
@@ -16,7 +18,7 @@ export interface NpmRequest {
 
 export const denoJsonParser: ManifestParser = {
   files: ['deno.json', 'deno.jsonc'],
-  companions: ['import_map.json', 'import-map.json'],
+  companions: ['import_map.json', 'import-map.json', 'importmap.json'],
   label: 'deno.json',
   validate: readConfiguration,
   extract,
@@ -60,10 +62,23 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
   }));
   const roots = nodes.map((node) => ({ node, dev: null }));
   const { dependencies, unresolved } = flattenGraph('npm', fileWithLines(source.path), { nodes, roots });
-  const importsNpm = dependencies.length > 0 || unresolved.some(({ reason }) => reason !== 'not-from-registry');
-  const message = `${source.path} imports npm packages, and no deno.lock locks them or what they require. Run deno install, and audit the deno.lock that it writes.`;
-  const notices = importsNpm ? [{ code: 'direct-only', message, incomplete: true }] : [];
+  const { importMap, lock = true } = tree.parse(source, readConfiguration);
+  const writesElsewhere = lock !== true && !(isJsonObject(lock) && lock.path === undefined);
+  const remedy = `${writesElsewhere ? 'Remove its "lock" setting, run' : 'Run'} deno install, and audit the deno.lock that it writes.`;
+  const notices: Notice[] = [];
+  if (dependencies.length > 0 || unresolved.some(mayBringNpm)) {
+    const message = `${source.path} imports from npm or JSR, and no deno.lock locks the npm packages that this brings. ${remedy}`;
+    notices.push({ code: 'direct-only', message, incomplete: true });
+  } else if (typeof importMap === 'string' && !tree.beside(source, importMap)) {
+    const message = `${source.path} has no deno.lock, and its import map ${excerpt(importMap)} was not read. ${remedy}`;
+    notices.push({ code: 'missing-import', message, incomplete: true });
+  }
   return { ecosystems: ['npm'], dependencies, unresolved, notices };
+}
+
+/** A JSR package may require npm's. Deno's standard library does not. */
+function mayBringNpm({ id, reason }: Unresolved): boolean {
+  return reason !== 'not-from-registry' || /^jsr:(?!\/?@std\/)/.test(id);
 }
 
 function resolutionOf(target: string): Resolution {

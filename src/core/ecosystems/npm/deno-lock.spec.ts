@@ -1,4 +1,12 @@
-import { failure, fieldOf, lockfile, packagesOf, warningsOf } from '../../../../test/support/core-audit.js';
+import {
+  failure,
+  fieldOf,
+  lockfile,
+  packagesOf,
+  runAuditWithInventory,
+  tableSources,
+  warningsOf,
+} from '../../../../test/support/core-audit.js';
 import { auditTree, messageOf, reportOf } from '../../../../test/support/core-tree.js';
 
 const OLD_PACKAGES = {
@@ -42,6 +50,45 @@ it('names JSR packages and remote modules, and checks what they take from npm', 
   expect(fieldOf(result, 'direct')).toEqual({ '@s/b': null, a: false, preact: null });
   expect(result.unresolved.map(({ id }) => id)).toEqual(['https://deno.land/std@0.200.0', remote[5], 'jsr:@std/x']);
   expect(result.complete).toBe(true);
+});
+
+it('reads the addresses of other CDNs, and one that is declared but not yet locked', async () => {
+  const remote = [
+    'https://cdn.skypack.dev/b@2',
+    'https://cdn.skypack.dev/-/b@v2.0.0-rc.1-0123456789abcdeABCDE/dist=es2019,mode=imports/optimized/b.js',
+    'https://dev.jspm.io/npm:c@3.0.0/index.js',
+    'https://esm.sh/%40s/d@4.0.0',
+  ];
+  const result = await auditTree({
+    'deno.lock': lockOfA({ remote: Object.fromEntries(remote.map((url) => [url, ''])) }),
+    'deno.json': { imports: { e: 'https://esm.sh/e@5.0.0' } },
+  });
+  expect(packagesOf(result)).toEqual(['@s/d@4.0.0', 'a@1.2.0', 'b@2.0.0-rc.1', 'c@3.0.0', 'e@5.0.0']);
+  expect(result.complete).toBe(true);
+});
+
+it('applies malware records to a package whatever its download address', async () => {
+  const content = JSON.stringify(lockOfA({ npm: { 'a@1.2.0': { tarball: 'https://forge.example/download/7' } } }));
+  const { inventory } = await runAuditWithInventory({ manifests: [{ path: 'deno.lock', content }] }, tableSources());
+  expect(inventory.packages).toMatchObject([{ name: 'a', origin: 'registry' }]);
+});
+
+it('compares overrides with those that the lockfile records', async () => {
+  const overrides = { a: '1.1.0' };
+  const manifest = { dependencies: { a: '1' }, overrides };
+  const added = await auditTree({ 'deno.lock': lockOfA(), 'package.json': manifest });
+  expect([packagesOf(added), added.complete]).toEqual([['a@1.1.0', 'a@1.2.0'], false]);
+  const applied = {
+    specifiers: { 'npm:a@1': '1.1.0' },
+    npm: { 'a@1.1.0': {} },
+    workspace: { packageJson: { overrides } },
+  };
+  expect((await auditTree({ 'deno.lock': lockOfA(applied), 'package.json': manifest })).complete).toBe(true);
+});
+
+it('names an optional dependency that is not locked', async () => {
+  const result = await auditTree({ 'deno.lock': lockOfA(), 'package.json': { optionalDependencies: { extra: '1' } } });
+  expect(JSON.stringify(result.warnings)).toContain('extra');
 });
 
 it('covers the deno.json and package.json of each member', async () => {
@@ -102,6 +149,19 @@ describe('a deno.json without a lockfile', () => {
     expect(result.reports).toMatchObject([{ id: 'a', installedVersion: '1.0.0', sources: [{ line: 3 }] }]);
     expect(result).toMatchObject({ complete: false, unresolved: [{ id: 'b', reason: 'not-pinned' }] });
     expect(messageOf(result, 'direct-only')).toMatch(/deno install/);
+  });
+
+  it.each([
+    [{ imports: { oak: 'jsr:@oak/oak@17' } }, 'direct-only', /JSR.* Run deno install/],
+    [{ importMap: 'maps/web.json' }, 'missing-import', /maps.web.json was not read/],
+    [{ lock: false, imports: { a: 'npm:a@1' } }, 'direct-only', /Remove its "lock" setting/],
+  ])('is incomplete with %j', async (content, code, message) => {
+    const result = await auditTree({ 'deno.json': content });
+    expect([result.complete, messageOf(result, code)]).toEqual([false, expect.stringMatching(message)]);
+  });
+
+  it('is complete with the standard library alone', async () => {
+    expect((await auditTree({ 'deno.json': { imports: { path: 'jsr:@std/path@1' } } })).complete).toBe(true);
   });
 
   it('is complete if it imports nothing from npm', async () => {

@@ -8,9 +8,9 @@ import { fileWithLines, flattenGraph, unknownVersionNotice, type GraphNode } fro
 import { moduleAt } from './cdn-url.js';
 import { npmRequestOf } from './deno-json.js';
 import { readDenoLock, type DenoLock } from './deno-lock-layout.js';
-import { declaredRequests, stringsIn } from './deno-workspace.js';
+import { declaredAddresses, declaredRequests, stringsIn, unrecordedOverrides } from './deno-workspace.js';
 import { LockBuilder } from './lock-builder.js';
-import { invalidEntry, notFromRegistry, readPackageEntry } from './lock-entry.js';
+import { askedByRange, invalidEntry, notFromRegistry, readPackageEntry } from './lock-entry.js';
 import { LockedProject } from './locked-project.js';
 import { allows, splitDescriptor } from './specifier.js';
 
@@ -42,20 +42,22 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
   }
 
   const accounted = addJsrPackages(lock, deno.jsr, imported, byName);
-  for (const { name, range, dev, isOptional, isOverridden } of declaredRequests(source, deno, tree)) {
+  for (const { name, range, dev, isOptional, isOwn, isOverridden } of declaredRequests(source, deno, tree)) {
     const candidates = [...(byName.get(name) ?? [])];
     const exact = imported.get(`npm:${name}@${range}`);
     const node = exact ?? candidates.find(({ locked }) => isOverridden || allows(name, range, locked));
     if (node) {
       lock.roots.push({ node, dev });
       accounted.add(node);
-    } else if (!isOptional || candidates.length > 0) lock.comparison.lacksDeclared(name, range, dev);
+    } else if (candidates.length > 0 || !(isOptional || isOwn)) lock.comparison.lacksDeclared(name, range, dev);
+    else if (!isOwn) lock.comparison.leavesOut('optional', name, range);
   }
+  lock.comparison.checkNewOverrides(unrecordedOverrides(source, deno, tree), lock.nodes);
   // Source code may import a package that no file declares.
   for (const node of imported.values()) if (!accounted.has(node)) lock.roots.push({ node, dev: null });
 
   const locked = lock.finish();
-  const remote = remoteModules(source, deno.remote);
+  const remote = remoteModules(source, deno.remote, declaredAddresses(source, deno, tree));
   return {
     ...locked,
     dependencies: [...locked.dependencies, ...remote.dependencies],
@@ -78,7 +80,7 @@ function addNpmPackages(lock: LockBuilder, table: JsonObject, lines: Lines): Map
     const [name, rest] = splitDescriptor(key);
     const entry = isJsonObject(value) ? value : {};
     const fields = { version: rest.split('_', 1)[0], resolved: entry.tarball };
-    const locked = isJsonObject(value) ? readPackageEntry(name, fields) : invalidEntry(key);
+    const locked = isJsonObject(value) ? askedByRange(readPackageEntry(name, fields)) : invalidEntry(key);
     const node = lock.add(locked, lines[index], entry.integrity);
     byKey.set(key, node).set(name, node);
     return { node, entry };
@@ -130,11 +132,16 @@ function addJsrPackages(
 }
 
 /** The file lists each module that was fetched by its address, and does not tell what imported it. */
-function remoteModules(source: SourceFile, table: JsonObject): Omit<ParsedManifest, 'notices'> {
+function remoteModules(
+  source: SourceFile,
+  table: JsonObject,
+  declared: readonly string[],
+): Omit<ParsedManifest, 'notices'> {
   const modules = new Map<string, GraphNode>();
   const pinned = new Set<string>();
   const lines = linesOfKeys(source, ['remote'], table);
-  Object.keys(table).forEach((url, index) => {
+  const exact = declared.filter((url) => moduleAt(url).kind === 'package');
+  [...Object.keys(table), ...exact].forEach((url, index) => {
     const locked = moduleAt(url);
     if (locked.kind === 'package') pinned.add(locked.name);
     const key = JSON.stringify(locked);

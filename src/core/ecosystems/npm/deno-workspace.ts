@@ -10,7 +10,7 @@ import { declarationsOf, readPackageJson, specifierText } from './declarations.j
 import { denoJsonParser, importsOf, npmRequestOf, type NpmRequest } from './deno-json.js';
 import { readDenoLock, type DenoLock } from './deno-lock-layout.js';
 import { LOCKFILE_PARSERS, lockedFolders } from './lockfiles.js';
-import { npmOverrides, Overrides } from './overrides.js';
+import { npmOverrides, Overrides, selectionOf, type Override } from './overrides.js';
 import { followAlias, specifierKind } from './specifier.js';
 
 const isDenoLock = pathMatcher(['deno.lock']);
@@ -20,6 +20,8 @@ const isPackageJson = pathMatcher(['package.json']);
 export interface DeclaredRequest extends NpmRequest {
   readonly dev: boolean | null;
   readonly isOptional?: boolean;
+  /** A member of the workspace has this name. */
+  readonly isOwn?: boolean;
   readonly isOverridden?: boolean;
 }
 
@@ -79,11 +81,28 @@ export function declaredRequests(source: SourceFile, deno: DenoLock, tree: FileT
       const recorded = isJsonObject(record.packageJson) ? record.packageJson.dependencies : [];
       return [...imports, ...(manifest ? requestsOfPackageJson(manifest) : requestsIn(stringsIn(recorded)))];
     })
-    .map((request) => ({
-      ...request,
-      isOptional: request.isOptional === true || ownNames.has(request.name),
-      isOverridden: overridden.has(request.name),
-    }));
+    .map((request) => ({ ...request, isOwn: ownNames.has(request.name), isOverridden: overridden.has(request.name) }));
+}
+
+/** The addresses that the workspace's import maps name. Deno locks one only after it has fetched it. */
+export function declaredAddresses(source: SourceFile, deno: DenoLock, tree: FileTree): string[] {
+  return [...deno.members.keys()]
+    .flatMap(
+      (folder) => tree.beside(source, `${folder}/deno.json`) ?? tree.beside(source, `${folder}/deno.jsonc`) ?? [],
+    )
+    .flatMap((configuration) => importsOf(configuration, tree))
+    .filter((target) => /^https?:/i.test(target));
+}
+
+/** The root's overrides that the lockfile does not record. No Deno that writes a version before 5 applies any. */
+export function unrecordedOverrides(source: SourceFile, deno: DenoLock, tree: FileTree): Override[] {
+  const file = tree.beside(source, 'package.json');
+  if (!file || Number(deno.version) < 5 || !locksPackageJson(deno) || isLockedByNode(file, tree)) return [];
+  const root = tree.parse(file, readPackageJson);
+  const keyOf = (override: Override): string => `${selectionOf(override)} ${override.specifier}`;
+  const record = deno.members.get('')?.packageJson;
+  const recorded = new Set(npmOverrides(isJsonObject(record) && record.overrides, root).map(keyOf));
+  return npmOverrides(root.overrides, root).filter((override) => !recorded.has(keyOf(override)));
 }
 
 function requestsOfPackageJson(manifest: JsonObject): DeclaredRequest[] {

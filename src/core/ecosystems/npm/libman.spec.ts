@@ -43,6 +43,17 @@ it("checks cdnjs's copies of well-known packages under their npm names", async (
   expect(result.complete).toBe(true);
 });
 
+it.each([
+  ['cdnjs', 'limonte-sweetalert2@11.0.0', 'sweetalert2@11.0.0'],
+  ['cdnjs', 'Chart.js@2.9.3', 'chart.js@2.9.3'],
+  ['cdnjs', 'bootbox.js@6.0.0', 'bootbox@6.0.0'],
+  ['jsdelivr', 'twbs/Bootstrap@v4.0.0', 'bootstrap@4.0.0'],
+  ['filesystem', 'https://cdnjs.cloudflare.com/ajax/libs/lodash.js/4.17.11/lodash.js', 'lodash@4.17.11'],
+])('knows the npm package behind %s %s', async (provider, library, expected) => {
+  const result = await auditLibraries(provider, library);
+  expect([packagesOf(result), result.complete]).toEqual([[expected], true]);
+});
+
 it('takes no other library of cdnjs for its namesake on npm', async () => {
   const result = await auditLibraries('cdnjs', 'slider@1.0.0');
   expect(result).toMatchObject({ complete: false, packageCount: 0 });

@@ -6,26 +6,10 @@ import type { ManifestParser, Notice, ParsedManifest } from '../../model/manifes
 import { isJsonObject, propertyOf, readJsonc } from '../../model/read-json.js';
 import { fileWithLines, flattenGraph, type GraphNode, type Resolution } from '../../model/resolution-graph.js';
 import { moduleAt, pinnedPackage } from './cdn-url.js';
+import { exactVersion } from './specifier.js';
+import { npmNameOnCdnjs, npmNameOnGithub } from './well-known-libraries.js';
 
-/** cdnjs has names of its own, and a namesake on npm may be other code. These are known to be copies of npm's packages. */
-const NPM_NAME_ON_CDNJS = new Map([
-  ...`axios bootstrap bootstrap-datepicker bootstrap-icons bootstrap-select bootstrap-table chart.js d3 dayjs dompurify
-    highlight.js jquery jquery-ajax-unobtrusive jquery-migrate jquery-validation-unobtrusive jszip knockout leaflet
-    luxon marked moment-timezone react react-dom select2 sweetalert2 tinymce vue`
-    .split(/\s+/)
-    .map((name): [string, string] => [name, name]),
-  ['angular.js', 'angular'],
-  ['handlebars.js', 'handlebars'],
-  ['htmx', 'htmx.org'],
-  ['jquery-validate', 'jquery-validation'],
-  ['jqueryui', 'jquery-ui'],
-  ['lodash.js', 'lodash'],
-  ['microsoft-signalr', '@microsoft/signalr'],
-  ['moment.js', 'moment'],
-  ['toastr.js', 'toastr'],
-  ['twitter-bootstrap', 'bootstrap'],
-  ['underscore.js', 'underscore'],
-]);
+const CDNJS_FILE = /^https?:\/\/cdnjs\.cloudflare\.com\/ajax\/libs\/([^/]+)\/([^/]+)\//i;
 
 export const libmanParser: ManifestParser = {
   files: ['libman.json'],
@@ -45,8 +29,10 @@ function extract(source: SourceFile): ParsedManifest {
   const copied: string[] = [];
   const unknown: string[] = [];
   const nodes = libraries.map((entry): GraphNode => {
-    const library = textOf(propertyOf(entry, 'library'));
-    const provider = (textOf(propertyOf(entry, 'provider')) || defaultProvider).toLowerCase();
+    const written = textOf(propertyOf(entry, 'library'));
+    const [, name, version] = CDNJS_FILE.exec(written) ?? [];
+    const library = name ? `${name}@${version}` : written;
+    const provider = name ? 'cdnjs' : (textOf(propertyOf(entry, 'provider')) || defaultProvider).toLowerCase();
     const locked = resolutionOf(library, provider);
     if (!locked) unknown.push(library);
     else if (provider === 'cdnjs' && locked.kind === 'package') copied.push(library);
@@ -72,17 +58,13 @@ function resolutionOf(library: string, provider: string): Resolution | undefined
   const at = library.lastIndexOf('@');
   const [name, version] = at > 0 ? [library.slice(0, at), library.slice(at + 1)] : [library, ''];
   // jsDelivr serves GitHub's repositories as `owner/name`.
-  if (provider === 'jsdelivr' && /^[^@].*\//.test(name)) return elsewhere(name, version);
+  if (provider === 'jsdelivr' && /^[^@].*\//.test(name)) {
+    const released = exactVersion(version) === undefined ? undefined : npmNameOnGithub(name);
+    return released ? pinnedPackage(released, version) : elsewhere(name, version);
+  }
   if (provider === 'jsdelivr' || provider === 'unpkg') return pinnedPackage(name, version);
-  const npmName = provider === 'cdnjs' ? npmNameOnCdnjs(name.toLowerCase(), version) : undefined;
+  const npmName = provider === 'cdnjs' ? npmNameOnCdnjs(name, version) : undefined;
   return npmName === undefined ? undefined : pinnedPackage(npmName, version);
-}
-
-/** Two libraries kept their name on cdnjs when they moved to another one on npm. */
-function npmNameOnCdnjs(name: string, version: string): string | undefined {
-  if (name === 'popper.js') return /^[01]\./.test(version) ? name : '@popperjs/core';
-  if (name === 'font-awesome') return /^[1-4]\./.test(version) ? name : '@fortawesome/fontawesome-free';
-  return NPM_NAME_ON_CDNJS.get(name);
 }
 
 function cdnjsNotices(path: string, copied: readonly string[], unknown: readonly string[]): Notice[] {

@@ -20,6 +20,7 @@ const MANAGERS = [
   manager('yarn', 'yarn.lock', '.yarnrc.yml'),
   manager('bun', 'bun.lock', 'bun.lockb'),
   NPM,
+  manager('deno', 'deno.lock'),
 ];
 const RUSH: PackageManager = { lockfile: 'lockfile', command: 'rush update' };
 const MAX_FOLDERS = 32;
