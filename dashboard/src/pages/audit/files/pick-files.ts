@@ -73,17 +73,15 @@ async function walk(folder: FileSystemDirectoryEntry, prefix: string): Promise<P
 
 /** As in a folder scan, a folder's SBOMs are read only if it has no manifest. */
 export async function readFiles(candidates: readonly PickedFile[]): Promise<SourceFile[]> {
-  const hasManifest = candidates.some(({ path }) => FILE_RULES.roleOf(path) === 'manifest');
-  const isOnlyNamed = (each: PickedFile): boolean =>
-    each.isUnaudited === true && (hasManifest || unauditedKindOf(each.path) !== 'sbom');
-  const read = await readContents(candidates.filter((each) => !isOnlyNamed(each)));
-  return [
-    ...read,
-    ...placeholdersFor(
-      candidates.filter(isOnlyNamed).map(({ path }) => path),
-      read.length,
-    ),
-  ];
+  const read = await readContents(candidates.filter((each) => !each.isUnaudited));
+  // Only its content tells whether a source file is a manifest.
+  const hasManifest = read.some(({ path }) => FILE_RULES.roleOf(path) === 'manifest');
+  const unaudited = candidates.filter((each) => each.isUnaudited);
+  const isRead = ({ path }: PickedFile): boolean => !hasManifest && unauditedKindOf(path) === 'sbom';
+  read.push(...(await readContents(unaudited.filter(isRead))));
+  if (read.length === 0) throw new Error('No npm or .NET manifest was found there.');
+  const named = unaudited.filter((each) => !isRead(each)).map(({ path }) => path);
+  return [...read, ...placeholdersFor(named, read.length)];
 }
 
 /** Decodes UTF-8 and UTF-16. A file that the service would refuse for its size is not read at all. */
@@ -107,7 +105,6 @@ async function readContents(candidates: readonly PickedFile[]): Promise<SourceFi
     }
   }
   const picked = withinRequestLimits(read, FILE_RULES);
-  if (picked.length === 0) throw new Error('No npm or .NET manifest was found there.');
   if (picked.length > LIMITS.files)
     throw new Error(`That is more than ${LIMITS.files} files. Choose a smaller folder.`);
   if (picked.reduce((sum, { content }) => sum + content.length, 0) > LIMITS.manifestBodyBytes) throw tooLarge;
