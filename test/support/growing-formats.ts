@@ -39,6 +39,9 @@ export const MORE_MANIFEST_SHAPES = {
     'npm packages': (n) => libman('unpkg', n, (i) => `p${i}@1.0.0`),
     'libraries of cdnjs': (n) => libman('cdnjs', n, (i) => `p${i}@1.0.0`),
   },
+  'build.fsx': {
+    references: (n) => [lines(n, (i) => `#r "nuget: p${i}, 1.0.0"`)],
+  },
   'app.cdx.xml': {
     components: (n) => [
       bom(`<components>${lines(n, (i) => `<component><purl>pkg:npm/p${i}@1.0.0</purl></component>`)}</components>`),

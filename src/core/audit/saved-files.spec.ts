@@ -8,6 +8,7 @@ const SAMPLES = {
   'deno.json': { imports: { a: 'npm:a@1.0.0' } },
   'libman.json': { defaultProvider: 'unpkg', libraries: [{ library: 'a@1.0.0' }] },
   'dotnet-tools.json': { tools: { a: { version: '1.0.0' } } },
+  'build.fsx': 'open System\n#r "nuget: a, 1.0"\n',
   'app.deps.json': { libraries: { 'a/1.0.0': { type: 'package' } } },
   'bom.xml': `<bom xmlns="http://cyclonedx.org/schema/bom/1.6">\n<components>\n<component><purl>pkg:npm/a@1.0.0</purl></component></components></bom>`,
 };

@@ -1,6 +1,7 @@
 // Keeps source files and restore's output from filling a request. The dashboard's file picker uses this module too, so
 // it must not depend on Node or on a parser.
 import { isYarnrc, trimYarnrc } from '../ecosystems/npm/trim-yarnrc.js';
+import { isScript, trimScript } from '../ecosystems/nuget/script-references.js';
 import { isRestoreOutput, trimAssets } from '../ecosystems/nuget/trim-assets.js';
 import type { SourceFile } from '../model/audit-request.js';
 import { decodeText } from '../model/decode-text.js';
@@ -24,6 +25,7 @@ export function fileTrimmer(rules: FileRules): (file: SourceFile) => SourceFile 
   const hashed = new Set<string>();
   return ({ path, content }) => {
     if (isRestoreOutput(path)) return { path, content: trimAssets(content, hashed) };
+    if (isScript(path)) return { path, content: trimScript(content) };
     if (isYarnrc(path)) return { path, content: trimYarnrc(content) };
     const mark = rules.parserOf({ path })?.directive;
     if (mark === undefined) return { path, content };

@@ -16,6 +16,7 @@ import { projectAssetsParser } from './project-assets.js';
 import { otherProjectParser, PROJECT_FILES, projectFileParser } from './project-file.js';
 import { readLockFile, readProject } from './restored/read-project.js';
 import { restoreFilesIn } from './restored/restore-files.js';
+import { scriptParser } from './scripts.js';
 import { STARTER_ADVISORIES } from './starter-advisories.js';
 import { NugetTyposquats } from './typosquats.js';
 import { normalizeNugetVersion, nugetVersions } from './version.js';
@@ -49,6 +50,7 @@ export const nuget: EcosystemDefinition = {
     paketDependenciesParser,
     dotnetToolsParser,
     depsJsonParser,
+    scriptParser,
   ],
   coverage,
   hasTargetFrameworks: true,

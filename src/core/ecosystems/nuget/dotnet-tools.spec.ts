@@ -25,3 +25,9 @@ it('does not hide that no project has the framework that was asked for', async (
   const audit = auditTree({ [PATH]: { tools: {} }, 'App.csproj': project }, { targetFramework: 'net9.0' });
   await expect(audit).rejects.toMatchObject(failure('invalid', /No project that could be read targets net9.0/));
 });
+
+it('checks a tool that a project references in the way of .NET Core 2', async () => {
+  const project = `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>
+    <ItemGroup><DotNetCliToolReference Include="Acme.Tool" Version="2.0.4" /></ItemGroup></Project>`;
+  expect(packagesOf(await auditTree({ 'App.csproj': project }))).toEqual(['Acme.Tool@2.0.4']);
+});

@@ -19,6 +19,11 @@ it.each([['UTF-8', undefined], ...SAVED])(
   },
 );
 
+it('advises a lock file, since restore leaves no assets file beside an app', async () => {
+  const { warnings } = await scanFolder({ 'a.cs': '#:package A@1.0' });
+  expect(warnings.find(({ code }) => code === 'direct-only').message).toContain('RestorePackagesWithLockFile=true');
+});
+
 it('finds directives below a long licence', async () => {
   const licence = '// All rights reserved.\n'.repeat(1000);
   expect(packagesOf(await scanFolder({ 'a.cs': `${licence}#:package A@1.0`, 'b.cs': licence + CODE }))).toEqual([

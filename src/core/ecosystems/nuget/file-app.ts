@@ -16,7 +16,7 @@ const DEFAULTS = `<PropertyGroup><OutputType>Exe</OutputType><TargetFramework>ne
 /** These name further source files. Each file that has directives of its own is audited anyway. */
 const ADD_SOURCES = new Set(['include', 'exclude', 'ref']);
 
-const isSource = (path: string): boolean => /\.cs$/i.test(path);
+export const isSource = (path: string): boolean => /\.cs$/i.test(path);
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const unquoted = (text: string): string => text.trim().replace(/^"(.*)"$/, '$1');
 

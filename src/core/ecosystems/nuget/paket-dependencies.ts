@@ -26,7 +26,7 @@ export interface PaketRequirement {
   readonly constraint: string;
   readonly bounds: readonly Bound[];
   readonly isTool: boolean;
-  /** It is for some frameworks only, so Paket may rightly leave it out of the lockfile. */
+  /** It is for some frameworks only, which may be none of its group's. */
   readonly isRestricted: boolean;
   readonly line: number;
 }
@@ -48,10 +48,11 @@ function extract(source: SourceFile): ParsedManifest {
   const { path } = source;
   const { requirements, remotes } = readPaketDependencies(source);
   const list = new PackageList(path);
-  for (const { name, constraint, bounds, isTool, line } of requirements) {
-    const pinned = bounds.find(({ operator }) => operator.startsWith('='))?.version;
+  for (const requirement of requirements) {
+    const { name, constraint, isTool, line } = requirement;
+    const pinned = pinnedVersion(requirement);
     if (!isPackageId(name)) list.skip({ id: name, requested: constraint, reason: 'invalid' });
-    else if (pinned) list.add({ name, direct: true, dev: isTool || null, path, line }, formatNugetVersion(pinned));
+    else if (pinned) list.add({ name, direct: true, dev: isTool || null, path, line }, pinned);
     else list.skip({ id: name, requested: constraint, reason: 'not-pinned' });
   }
   for (const id of remotes) list.skip({ id, requested: '', reason: 'not-from-registry' });
@@ -107,6 +108,11 @@ function boundsOf(constraint: string): Bound[] {
     const version = nugetVersions.parse(text);
     return version ? { operator, version, parts: text.replace(/[-+].*/, '').split('.').length } : [];
   });
+}
+
+export function pinnedVersion({ bounds }: PaketRequirement): string | undefined {
+  const pinned = bounds.find(({ operator }) => operator.startsWith('='));
+  return pinned && formatNugetVersion(pinned.version);
 }
 
 export function allowsVersion({ bounds }: PaketRequirement, text: string): boolean {

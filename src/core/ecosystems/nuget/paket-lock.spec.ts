@@ -77,6 +77,14 @@ it.each([
   expect(warningsOf(await auditTree(files))).toEqual(fits ? [] : ['lockfile-out-of-date']);
 });
 
+it.each([
+  ['nuget A 1.1', ['A@1.1.0', 'A@2.0.0']],
+  ['nuget A\nnuget B 3.0 framework: net8.0', ['A@2.0.0', 'B@3.0.0']],
+])('checks the pin that the next install takes for %j', async (declared, packages) => {
+  const result = await auditTree({ 'paket.lock': lockOf('A (2)'), 'paket.dependencies': declared });
+  expect([packagesOf(result), result.complete]).toEqual([packages, false]);
+});
+
 it('reports what the lockfile lacks', async () => {
   const files = { 'paket.lock': lockOf('A (1)\n      B'), 'paket.dependencies': 'nuget A\ngroup Test\nnuget C' };
   const result = await auditTree(files);

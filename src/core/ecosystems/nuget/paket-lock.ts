@@ -9,7 +9,13 @@ import type { ManifestParser, Notice, ParseContext, ParsedManifest } from '../..
 import { folderOf } from '../../model/paths.js';
 import { fileWithLines, flattenGraph, type GraphNode, type GraphRoot } from '../../model/resolution-graph.js';
 import { isPackageId } from './package-id.js';
-import { allowsVersion, MAIN_GROUP, paketDependenciesParser, readPaketDependencies } from './paket-dependencies.js';
+import {
+  allowsVersion,
+  MAIN_GROUP,
+  paketDependenciesParser,
+  pinnedVersion,
+  readPaketDependencies,
+} from './paket-dependencies.js';
 import { normalizeNugetVersion } from './version.js';
 
 const SECTION = /^(?:NUGET|GITHUB|GIST|GIT|HTTP)$/i;
@@ -18,6 +24,8 @@ const ENTRY = /^([^\s(]*)\s*(?:\(([^)]*)\))?/;
 
 /** Paket resolves each group apart, so a package has one version in a group and may have another in the next. */
 interface Group {
+  /** It is locked for some frameworks only. */
+  isRestricted: boolean;
   readonly packages: Map<string, GraphNode>;
   readonly requirements: { readonly from: GraphNode; readonly name: string; readonly isRestricted: boolean }[];
 }
@@ -67,11 +75,20 @@ function extract(source: SourceFile, { tree }: ParseContext): ParsedManifest {
   for (const requirement of declared ? tree.parse(declared, readPaketDependencies).requirements : []) {
     const { group, name, constraint, isTool, isRestricted } = requirement;
     const node = groups.get(group)?.packages.get(name.toLowerCase());
-    if (node) {
-      roots.push({ node, dev: isTool || null });
-      if (node.locked.kind === 'package' && !allowsVersion(requirement, node.locked.version)) drifted.push(name);
-    } else if (!isRestricted) {
-      lost.push(name);
+    const dev = isTool || null;
+    if (node) roots.push({ node, dev });
+    const isInOrder = node
+      ? node.locked.kind !== 'package' || allowsVersion(requirement, node.locked.version)
+      : isRestricted && groups.get(group)?.isRestricted;
+    if (isInOrder) continue;
+    (node ? drifted : lost).push(name);
+    // The next install takes a pinned version whatever is locked, so that version is checked too.
+    const pinned = pinnedVersion(requirement);
+    if (pinned) {
+      const next = { locked: resolutionOf(name, pinned), place: 0, requires: [] };
+      nodes.push(next);
+      roots.push({ node: next, dev });
+    } else if (!node) {
       const locked = { kind: 'unresolved', id: name, requested: constraint, reason: 'no-version' } as const;
       nodes.push({ locked, place: 0, requires: [] });
     }
@@ -99,12 +116,11 @@ function readLock(source: SourceFile): PaketLock {
   const groups = new Map<string, Group>();
   const nodes: GraphNode[] = [];
   const groupNamed = (name: string): Group => {
-    const named = groups.get(name) ?? { packages: new Map(), requirements: [] };
+    const named = groups.get(name) ?? { isRestricted: false, packages: new Map(), requirements: [] };
     groups.set(name, named);
     return named;
   };
   let group = groupNamed(MAIN_GROUP);
-  let isGroupRestricted = false;
   let section = '';
   let last: { node: GraphNode; indent: number; isRestricted: boolean } | undefined;
 
@@ -115,10 +131,10 @@ function readLock(source: SourceFile): PaketLock {
     const [, option, value = ''] = OPTION.exec(text) ?? [];
     const startsGroup = /^GROUP\s+[^\s(]/i.test(text);
     if (startsGroup || (SECTION.test(text) && indent < 4)) {
-      if (startsGroup) [group, isGroupRestricted] = [groupNamed(text.slice(5).trim().toLowerCase()), false];
+      if (startsGroup) group = groupNamed(text.slice(5).trim().toLowerCase());
       [section, last] = [startsGroup ? '' : text.toUpperCase(), undefined];
     } else if (option !== undefined) {
-      isGroupRestricted ||= /^(?:restriction|framework)$/i.test(option);
+      group.isRestricted ||= /^(?:restriction|framework)$/i.test(option);
       last = undefined;
       if (option.toLowerCase() !== 'remote' || section === 'NUGET') return;
       const requested = section.toLowerCase();
@@ -128,7 +144,7 @@ function readLock(source: SourceFile): PaketLock {
       throw syntaxFailure(source, 'Paket lockfile text', 'a group, an option or a section was expected', index + 1);
     } else if (section === 'NUGET') {
       const [, name = '', version] = ENTRY.exec(text) ?? [];
-      const isRestricted = isGroupRestricted || text.includes(' - ');
+      const isRestricted = group.isRestricted || text.includes(' - ');
       // What a package requires is indented further than the package.
       if (last && indent > last.indent) {
         group.requirements.push({ from: last.node, name, isRestricted: isRestricted || last.isRestricted });

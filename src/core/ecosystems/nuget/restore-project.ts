@@ -1,5 +1,6 @@
 // Turns an evaluated project into restore's requests, and their results into packages with places.
 import { baseName } from '../../model/file-tree.js';
+import { isSource } from './file-app.js';
 import { asBoolean } from './msbuild/condition.js';
 import { withoutExtension } from './msbuild/functions.js';
 import type { PackageItem } from './msbuild/package-items.js';
@@ -8,7 +9,7 @@ import { deploymentOf } from './msbuild/runtime-packs.js';
 import type { Budget } from './msbuild/values.js';
 import type { PackageRegistry } from '../../model/package-registry.js';
 import { faultOf, type Listed, type PackageList } from './package-list.js';
-import { restoreNotices, runtimeNotices, type Unseen } from './restore/restore-notices.js';
+import { LOCK_FILE_APP, restoreNotices, runtimeNotices, type Unseen } from './restore/restore-notices.js';
 import { type Reference, type ReferencedProject, restore, type RestoredPackage } from './restore/restore.js';
 
 /** Where a package comes into the project: at its own reference, or at the reference to a project that has it. */
@@ -87,6 +88,7 @@ function trace(packages: readonly RestoredPackage[], entryPoints: readonly Entry
 export class ProjectRestorer {
   private readonly done = new Set<string>();
   private readonly numbers = new Map<object, number>();
+  private isFileApp = false;
   private readonly unseen: Unseen[] = [];
   /** The packages of the builds that have a runtime identifier. */
   private readonly forRuntime: RestoredPackage[] = [];
@@ -127,13 +129,17 @@ export class ProjectRestorer {
       this.addRestored(packages, entryPoints, evaluation.project.path);
       for (const each of unresolved) this.list.skip(each);
       this.unseen.push(unseen);
+      this.isFileApp = isSource(root.build.evaluation.project.path);
       if (hasRuntime) for (const each of packages) this.forRuntime.push(each);
     }
   }
 
   /** Says what the restores of all builds together could not see. */
   finish(): void {
-    this.list.say(...restoreNotices(this.unseen), ...runtimeNotices(this.forRuntime));
+    this.list.say(
+      ...restoreNotices(this.unseen, this.isFileApp ? LOCK_FILE_APP : undefined),
+      ...runtimeNotices(this.forRuntime),
+    );
   }
 
   private numberOf(value: object): number {

@@ -33,7 +33,7 @@ export interface PackageItems {
   readonly references: readonly PackageItem[];
   /** Central versions that also bind transitive packages. */
   readonly pins: readonly PackageItem[];
-  /** `PackageDownload`s, each with all of its versions. */
+  /** `PackageDownload`s and `DotNetCliToolReference`s, each with all of its versions. */
   readonly downloads: readonly PackageItem[];
   /** The ids that an SDK adds in a version that the project does not show. */
   readonly chosenBySdk: readonly string[];
@@ -46,7 +46,8 @@ export interface PackageItems {
 }
 
 const CENTRAL_TYPES = ['PackageVersion', 'GlobalPackageReference'];
-const TYPES = ['PackageReference', 'PackageDownload', 'FrameworkReference', 'ProjectReference', 'Reference'];
+const DOWNLOAD_TYPES = ['PackageDownload', 'DotNetCliToolReference'];
+const TYPES = ['PackageReference', ...DOWNLOAD_TYPES, 'FrameworkReference', 'ProjectReference', 'Reference'];
 const NO_VERSION: Metadata = { values: [''], written: '' };
 
 const valuesOf = (item: Item, name: string): Values => item.metadata.get(name)?.values ?? [''];
@@ -155,7 +156,7 @@ export function readPackageItems(evaluation: Evaluation, budget: Budget): Packag
   return {
     references: [...referenced.flatMap((copies) => (isOpen(copies) ? [] : packageItem(copies, versionOf))), ...globals],
     pins: mayBe('CentralPackageTransitivePinningEnabled', true) ? central : [],
-    downloads: items('PackageDownload').flatMap((item) => packageItem([item], downloadVersions)),
+    downloads: DOWNLOAD_TYPES.flatMap(items).flatMap((item) => packageItem([item], downloadVersions)),
     chosenBySdk: referenced.filter(isOpen).flatMap(([first]) => first?.identity ?? []),
     sharedFrameworks: items('FrameworkReference').map((item) => ({
       name: item.identity,

@@ -3,6 +3,9 @@ import type { Notice } from '../../../model/manifest.js';
 import type { Gap, Requirement } from './catalog.js';
 
 const USE_RESTORE = 'scan after dotnet restore, or with a packages.lock.json';
+/** Restore keeps a file-based app's assets file outside the repository, where no scan finds it. */
+export const LOCK_FILE_APP =
+  'give the app a folder of its own, add #:property RestorePackagesWithLockFile=true to it, and scan after dotnet restore';
 
 const named = (requirements: readonly Requirement[]): string =>
   listSome(requirements.map(({ reference }) => `${reference.id} ${reference.range}`));
@@ -15,7 +18,7 @@ export interface Unseen {
 }
 
 /** One notice for each cause, however many restores a project took. */
-export function restoreNotices(restores: readonly Unseen[]): Notice[] {
+export function restoreNotices(restores: readonly Unseen[], remedy = USE_RESTORE): Notice[] {
   const deciding = restores.flatMap(({ requirements }) => requirements);
   const cutShort = restores.some((each) => each.cutShort);
   const notices: Notice[] = [];
@@ -27,7 +30,7 @@ export function restoreNotices(restores: readonly Unseen[]): Notice[] {
   if (unserved.size > 0) {
     add(
       'direct-only',
-      `Transitive packages were not checked, since no NuGet registry could be asked what ${listSome([...unserved.values()])} depend on. Set NUGET_INDEX_URL, or ${USE_RESTORE}.`,
+      `Transitive packages were not checked, since no NuGet registry could be asked what ${listSome([...unserved.values()])} depend on. Set NUGET_INDEX_URL, or ${remedy}.`,
     );
   }
   const unanswered = lacking('unavailable');
@@ -35,21 +38,18 @@ export function restoreNotices(restores: readonly Unseen[]): Notice[] {
   if (outage?.status === 'unavailable') {
     add(
       'registry-unavailable',
-      `The registry gave no answer (${excerpt(outage.reason)}), so the dependencies of ${named(unanswered)} were not checked. Audit again shortly, or ${USE_RESTORE}.`,
+      `The registry gave no answer (${excerpt(outage.reason)}), so the dependencies of ${named(unanswered)} were not checked. Audit again shortly, or ${remedy}.`,
     );
   }
   const missing = lacking('not-found');
   if (missing.length > 0) {
     add(
       'dependencies-unknown',
-      `The registry has no version for ${named(missing)}, so their dependencies were not checked. Add their feed to PRIVATE_REGISTRIES, or ${USE_RESTORE}.`,
+      `The registry has no version for ${named(missing)}, so their dependencies were not checked. Add their feed to PRIVATE_REGISTRIES, or ${remedy}.`,
     );
   }
   if (cutShort || lacking('pending').length > 0) {
-    add(
-      'graph-too-large',
-      `The package graph is too large to resolve, so only part was checked. Instead, ${USE_RESTORE}.`,
-    );
+    add('graph-too-large', `The package graph is too large to resolve, so only part was checked. Instead, ${remedy}.`);
   }
   return notices;
 }
