@@ -1,10 +1,13 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { runCli } from '../support/cli.js';
 import { jsonText, lockfile } from '../support/core-audit.js';
+import { MIXED_PACKAGES, outcomeOf, writeMixedTree } from '../support/mixed-tree.js';
 import { osvRecord, startOsvFake } from '../support/osv-export.js';
 import { createProject, npmLock, nugetLock, upload } from '../support/project-fixtures.js';
 import { eventually } from '../support/service.js';
+import { scratchFolder } from '../support/storage.js';
 import { MARKUP, useDashboard } from './support/dashboard.js';
 
 const RECORDS = [
@@ -149,6 +152,38 @@ it("audits a folder's manifests in any encoding, and filters 1,600 packages", as
   await see('1 of 1,600 packages');
   await button(/left-pad/).waitFor();
   expect([await rows.count(), new URL(page.url()).search]).toEqual([1, '?tab=packages&q=ghsa-npm']);
+});
+
+it('finds in a picked folder of every format what the command finds there', async () => {
+  const cwd = writeMixedTree();
+  const { url, admin } = dashboard.service;
+  const { key } = (await admin.post('/api/api-keys', { name: 'ci', scopes: ['audit.run'] })).body;
+  const { stdout } = await runCli(['scan', '-f', 'json'], {
+    cwd,
+    env: { LOCKWARDEN_URL: url, LOCKWARDEN_API_KEY: key },
+  });
+
+  const page = await dashboard.open('/audit');
+  await page.getByLabel('Project folder').setInputFiles(cwd);
+  await see('11 files');
+  const [answer] = await Promise.all([page.waitForResponse('**/api/audit'), button('Run audit').click()]);
+  const picked = outcomeOf(await answer.json());
+  expect(picked).toEqual(outcomeOf(JSON.parse(stdout)));
+  expect(picked).toMatchObject({ packages: MIXED_PACKAGES, excluded: ['test/fixtures'] });
+  await see('1 vulnerability in 1 of 8 packages');
+});
+
+it('reads the SBOM of a picked folder whose source files declare nothing', async () => {
+  const root = scratchFolder();
+  const components = [{ type: 'library', name: 'left-pad', version: '1.0.0', purl: 'pkg:npm/left-pad@1.0.0' }];
+  await writeFile(join(root, 'bom.json'), jsonText({ bomFormat: 'CycloneDX', specVersion: '1.6', components }));
+  await writeFile(join(root, 'Program.cs'), 'Console.WriteLine();');
+  const page = await dashboard.open('/audit');
+  await page.getByLabel('Project folder').setInputFiles(root);
+  await button('Remove bom.json').waitFor();
+  const [answer] = await Promise.all([page.waitForResponse('**/api/audit'), button('Run audit').click()]);
+  expect((await answer.json()).reports).toMatchObject([{ id: 'left-pad' }]);
+  await see('1 vulnerability in 1 of 1 package');
 });
 
 it('keeps files that were refused, and never calls an incomplete audit clean', async () => {

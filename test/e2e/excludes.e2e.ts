@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { runCli } from '../support/cli.js';
 import { startGitServer } from '../support/git-server.js';
+import { MIXED_PACKAGES, MIXED_TREE, outcomeOf, writeMixedTree } from '../support/mixed-tree.js';
 import { createProject, npmLock, startProjectService } from '../support/project-fixtures.js';
 import { scratchFolder } from '../support/storage.js';
 
@@ -54,6 +55,21 @@ it("removes, and never fixes, the findings of what a repository's policy exclude
   repository.commit(policy({ exclude: [{ path: '**', reason: 'all' }] }));
   const nothing = await project.scan();
   expect([nothing.status, nothing.text]).toEqual([400, expect.stringContaining('No manifest is left')]);
+});
+
+it('reads every format of a linked repository as it reads the folder, under both kinds of exclude', async () => {
+  const inFolder = outcomeOf(JSON.parse((await scan(writeMixedTree(), '-f', 'json')).stdout));
+  expect(inFolder).toMatchObject({ packages: MIXED_PACKAGES, excluded: ['test/fixtures'] });
+  expect(inFolder.warnings).toContain('other-ecosystems');
+  const { project } = await linked(MIXED_TREE);
+  expect(outcomeOf((await project.scan()).body.result)).toEqual(inFolder);
+
+  // Only the file-based app needs a registry.
+  await service.admin.patch(project.path, { exclude: [{ path: 'tools/*.cs', reason: 'run by hand' }] });
+  expect(outcomeOf((await project.scan()).body.result)).toMatchObject({
+    packages: MIXED_PACKAGES.filter((each) => each !== 'Acme.App@1.4.0'),
+    complete: true,
+  });
 });
 
 it.each(['linked', 'uploaded'])("applies a project's own excludes to its %s files", async (kind) => {
