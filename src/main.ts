@@ -9,6 +9,7 @@ import { configureHttp } from './platform/http/configure-http.js';
 import { Listener } from './platform/http/listener.js';
 import type { Log } from './platform/logging/log.js';
 import { secretOfData } from './platform/secrets/secret-of-data.js';
+import { whenRotated } from './platform/secrets/stale-secret.js';
 import { SCHEMA } from './schema.js';
 
 export interface RunningService {
@@ -16,7 +17,7 @@ export interface RunningService {
   readonly url: string | undefined;
   /** Given by the one start that made them. */
   readonly credentials: FirstCredentials | undefined;
-  /** Settles if the embedded database dies, which only a restart mends. */
+  /** Settles if the embedded database dies or the secret key is rotated, which only a restart mends. */
   readonly broken: Promise<Error>;
   /** Finishes the requests and jobs under way, then closes everything. */
   stop(): Promise<void>;
@@ -26,7 +27,9 @@ export async function startService(settings: Settings, log: Log): Promise<Runnin
   const database = await Database.open(settings, SCHEMA, log);
   let app: NestExpressApplication | undefined;
   let listener: Listener | undefined;
+  const stopping = new AbortController();
   const stop = async (): Promise<void> => {
+    stopping.abort();
     await listener?.drain();
     await app?.close();
     await database.close();
@@ -49,7 +52,9 @@ export async function startService(settings: Settings, log: Log): Promise<Runnin
     if (settings.port !== undefined) listener = await Listener.open(handler, settings.host, settings.port);
     const credentials = await app.get(FirstStart).run();
     listener?.admit();
-    const broken = new Promise<Error>((resolve) => database.embedded?.onFailure(resolve));
+    const broken = database.embedded
+      ? new Promise<Error>((resolve) => database.embedded?.onFailure(resolve))
+      : whenRotated(database, secret, stopping.signal);
     return { url: listener?.url, credentials, broken, stop };
   } catch (error) {
     await stop();

@@ -175,14 +175,15 @@ Exit status: 0 passed, 1 a finding is at or above --fail-on, 2 the test could no
   advisories
     .command('import')
     .description('Load advisories from files')
-    .argument('<folder-or-zip>')
+    .argument('<folder-or-file>')
     .addOption(into)
     .option('--force', 'Take a zip that is older than what is held, or that has shrunk')
     .addHelpText(
       'after',
       help(
-        `It takes a zip of OSV's export, a folder of such zips, or a folder with npm/all.zip and NuGet/all.zip. Each
-ecosystem found replaces what is held for it.\n${ABOUT_STORES}`,
+        `It takes a zip of OSV's export, a folder of such zips, or a folder with npm/all.zip and NuGet/all.zip. It also
+takes known_exploited_vulnerabilities.json and epss_scores-current.csv.gz, alone or in that folder. Each feed found
+replaces what is held for it.\n${ABOUT_STORES}`,
         'lockwarden advisories import /media/usb/osv',
         'lockwarden advisories import all.zip --into cache',
       ),
@@ -221,9 +222,8 @@ overwrites data, and restores all or nothing. Start the service afterwards.`,
     )
     .action(run(async () => (await import('./commands/restore.js')).restore));
 
-  program
-    .command('admin')
-    .description("Reset an account's password")
+  const admin = program.command('admin').description('Reset a password, or rotate the secret key');
+  admin
     .command('reset-password')
     .description('Give an account a new password')
     .argument('[email]')
@@ -238,6 +238,19 @@ sessions end. Run it with the service's settings; the service may be running.`,
       ),
     )
     .action(run(async () => (await import('./commands/reset-password.js')).resetServicePassword));
+  admin
+    .command('rotate-secret-key')
+    .description('Encrypt the stored secrets with a new key')
+    .addHelpText(
+      'after',
+      help(
+        `Stop the service, and run this with its settings. Put the new key in NEW_SECRET_KEY, in the environment or in .env,
+and make it the SECRET_KEY afterwards. A generated key needs neither. Every session ends. If the command is
+interrupted, run it again.`,
+        'lockwarden admin rotate-secret-key',
+      ),
+    )
+    .action(run(async () => (await import('./commands/rotate-secret-key.js')).rotateSecretKey));
 
   try {
     await program.parseAsync(words, { from: 'user' });

@@ -16,7 +16,9 @@ export async function backup(
     settings,
     { create: false, prepare },
     async ({ database, name, signal }) => {
-      const secret = keyOpening(await sealedSecretIn(database.system()), settings);
+      const sealed = await sealedSecretIn(database.system());
+      InstanceSecret.finishRotation(settings.dataDir, sealed);
+      const secret = keyOpening(sealed, settings);
       await writeBackup(path, dump(database.clientConfig, { embedded: !settings.databaseUrl, secret }), signal);
       return { source: name, secret };
     },

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Failure } from '../../core/model/errors.js';
 import { faultOfExcludes } from '../../core/policy/excludes.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
+import { holdSecret } from '../../platform/secrets/stale-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
 import { AuditPool } from '../audit/workers/audit-pool.js';
 import { pack, unpackedBytes } from './packing.js';
@@ -41,6 +42,7 @@ export class EditProject {
 
   async apply(transaction: EntityManager, project: Project, edit: Edit): Promise<void> {
     const { name, repository, upload, defaultRef, targetFramework, licensePolicy, exclude, schedule } = edit;
+    if (repository?.token) await holdSecret(transaction, this.secret);
     if (name !== undefined) project.name = name;
     if (repository !== undefined) this.link(project, repository);
     if (upload !== undefined) {

@@ -14,6 +14,7 @@ import { notFound } from '../../platform/http/validation.js';
 import type { CreationRequest } from '../../platform/idempotency/creation.js';
 import { Idempotency } from '../../platform/idempotency/idempotency.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
+import { holdSecret } from '../../platform/secrets/stale-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
 import { viewOfWebhook, type CreatedWebhookDto, type CreateWebhookDto, type WebhookDto } from './webhook.dto.js';
 import { sealDestination, Webhook } from './webhook.entity.js';
@@ -39,6 +40,7 @@ export class WebhooksService {
         if ((await em.count(Webhook)) >= MAX_WEBHOOKS) {
           throw new Failure('conflict', `An organization can have ${MAX_WEBHOOKS} webhooks; delete one first.`);
         }
+        await holdSecret(em, this.secrets);
         const id = randomUUID();
         const secret = SECRET_PREFIX + randomBytes(32).toString('base64');
         const webhook = em.create(Webhook, {

@@ -8,7 +8,7 @@ export class IdempotencyRecord extends TenantEntity {
   @Property({ type: 'text' })
   key!: string;
 
-  /** A keyed digest of the route and the body, which may hold a password. */
+  /** A keyed digest of the route and the body, which may hold a password. A rotation of the key empties it. */
   @Property({ type: 'text' })
   fingerprint!: string;
 

@@ -83,6 +83,9 @@ async function replayOf<Answer>(
 ): Promise<Created<Answer> | undefined> {
   const record = await em.findOne(IdempotencyRecord, { key });
   if (!record) return undefined;
+  if (record.fingerprint === '') {
+    throw new Failure('conflict', 'This idempotency key was used before the secret key was rotated; use another.');
+  }
   const answer = JSON.parse(record.answer) as Answer;
   if (record.fingerprint !== fingerprint || !maySee(answer)) {
     throw new Failure('conflict', 'This idempotency key was already used for a different request.');

@@ -6,23 +6,43 @@ import type { Settings } from '../config/settings.js';
 import { syncFolder } from '../disk/sync-to-disk.js';
 
 const FILE = 'secret.key';
+const NEXT_FILE = 'secret.key.next';
 const WRAPPED = 'adopted secret';
 
 export type SecretSettings = Pick<Settings, 'secretKey' | 'dataDir'>;
 
 /** Holds SECRET_KEY, and derives a separate key from it for each purpose. */
 export class InstanceSecret {
-  private constructor(private readonly secret: string) {}
+  private constructor(
+    private readonly secret: string,
+    /** The key that this one was unwrapped with. */
+    private readonly wrapper?: InstanceSecret,
+  ) {}
 
   /** Call it while holding the data folder's lock: it may write the generated secret there. */
   static load(settings: SecretSettings): InstanceSecret {
     const found = InstanceSecret.find(settings);
     if (found) return found;
-    const [path, secret] = [join(settings.dataDir, FILE), randomBytes(32).toString('base64url')];
-    writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
-    renameSync(`${path}.new`, path);
-    syncFolder(settings.dataDir);
-    return new InstanceSecret(secret);
+    const secret = InstanceSecret.generateNext(settings.dataDir);
+    promoteNext(settings.dataDir);
+    return secret;
+  }
+
+  static random(): InstanceSecret {
+    return new InstanceSecret(randomBytes(32).toString('base64url'));
+  }
+
+  /** Generates a key and puts it on the disk beside the one in use, so that it is safe before any data needs it. */
+  static generateNext(dataDir: string): InstanceSecret {
+    const next = InstanceSecret.random();
+    writeFileSync(join(dataDir, NEXT_FILE), next.secret, { mode: 0o600, flush: true });
+    syncFolder(dataDir);
+    return next;
+  }
+
+  /** Makes that key the generated one if it opens `wrapped`, which means that its rotation has committed. */
+  static finishRotation(dataDir: string, wrapped: string | undefined): void {
+    if (wrapped && InstanceSecret.read(join(dataDir, NEXT_FILE))?.unwrap(wrapped)) promoteNext(dataDir);
   }
 
   /** Returns undefined when SECRET_KEY is not set and no key has been generated. */
@@ -31,7 +51,10 @@ export class InstanceSecret {
   }
 
   static generatedIn(dataDir: string): InstanceSecret | undefined {
-    const path = join(dataDir, FILE);
+    return InstanceSecret.read(join(dataDir, FILE));
+  }
+
+  private static read(path: string): InstanceSecret | undefined {
     return existsSync(path) ? new InstanceSecret(readFileSync(path, 'utf8').trim()) : undefined;
   }
 
@@ -56,10 +79,15 @@ export class InstanceSecret {
   /** Returns undefined when the secret was wrapped with another key. */
   unwrap(wrapped: string): InstanceSecret | undefined {
     try {
-      return new InstanceSecret(this.open(WRAPPED, wrapped));
+      return new InstanceSecret(this.open(WRAPPED, wrapped), this);
     } catch {
       return undefined;
     }
+  }
+
+  /** Tells whether `wrapped` holds this key, under the key that it was first unwrapped with. */
+  isWrappedIn(wrapped: string): boolean {
+    return this.wrapper?.unwrap(wrapped)?.secret === this.secret;
   }
 
   /** Computes a keyed digest, so that its input cannot be guessed from the database alone. */
@@ -89,4 +117,9 @@ export class InstanceSecret {
   private keyFor(purpose: string): Buffer {
     return Buffer.from(hkdfSync('sha256', this.secret, 'lockwarden', purpose, 32));
   }
+}
+
+function promoteNext(dataDir: string): void {
+  renameSync(join(dataDir, NEXT_FILE), join(dataDir, FILE));
+  syncFolder(dataDir);
 }

@@ -13,7 +13,9 @@ export async function sealedSecretIn(em: EntityManager): Promise<string | undefi
  * key.
  */
 export async function secretOfData(em: EntityManager, settings: SecretSettings): Promise<InstanceSecret> {
-  if (!(await sealedSecretIn(em))) {
+  const sealed = await sealedSecretIn(em);
+  InstanceSecret.finishRotation(settings.dataDir, sealed);
+  if (!sealed) {
     const own = InstanceSecret.load(settings);
     await em.upsert(AdoptedSecret, { id: 1, sealed: own.wrap(own) }, { onConflictAction: 'ignore' });
   }
@@ -36,6 +38,9 @@ export async function adoptSecret(
   const opened = InstanceSecret.find(settings)?.unwrap(sealed);
   if (opened) return opened;
   const secret = former?.unwrap(sealed);
-  if (secret) await em.upsert(AdoptedSecret, { id: 1, sealed: InstanceSecret.load(settings).wrap(secret) });
-  return secret;
+  if (!secret) return undefined;
+  const own = InstanceSecret.load(settings);
+  const adopted = own.wrap(secret);
+  await em.upsert(AdoptedSecret, { id: 1, sealed: adopted });
+  return own.unwrap(adopted);
 }
