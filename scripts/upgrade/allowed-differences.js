@@ -4,7 +4,13 @@ const { version } = JSON.parse(readFileSync(new URL('../../package.json', import
 const isLater = (was, now) => Date.parse(now) > (was === null ? 0 : Date.parse(was));
 /** The stored `.service.yml` files ignore TEST-parser. */
 const isSetAside = ({ suppressions, ruleId }) => suppressions.length > 0 || ruleId === 'TEST-parser';
-const unnumbered = (results) => results.map((result) => ({ ...result, ruleIndex: null }));
+/** A fingerprint must keep its value, under whichever name. */
+const unnumbered = (results) =>
+  results.map((result) => ({
+    ...result,
+    ruleIndex: null,
+    partialFingerprints: Object.values(result.partialFingerprints),
+  }));
 
 /**
  * Every way in which today's answer may differ from the release's, besides new fields. A rule names the requests by
@@ -46,6 +52,12 @@ export const ALLOWED_DIFFERENCES = [
     path: /format=sarif/,
     field: /^body\.runs\.0\.results$/,
     accepts: (was, now, holds) => holds(unnumbered(was.filter((result) => !isSetAside(result))), unnumbered(now)),
+  },
+  {
+    reason: "A scan's fingerprint is named lockwarden/v1, since GitHub's upload action computes this one.",
+    path: /\/scans\/.*format=sarif/,
+    field: /\.partialFingerprints\.primaryLocationLineHash$/,
+    accepts: (_, now) => now === undefined,
   },
   {
     reason: 'SARIF has no rule for the results that it leaves out.',

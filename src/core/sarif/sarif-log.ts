@@ -58,12 +58,18 @@ export interface SarifRun {
   readonly toolVersion: string;
   /** A later upload in the same category replaces this one. */
   readonly category: string;
+  /**
+   * GitHub reads only `primaryLocationLineHash`. Its upload action computes that for every path that is a real file, and
+   * warns of each result that brings another value, so only results with made-up paths should use that name.
+   */
+  readonly fingerprintName: 'primaryLocationLineHash' | 'lockwarden/v1';
   readonly findings: readonly SarifFinding[];
   readonly notifications: readonly SarifNotification[];
   readonly properties?: JsonObject;
 }
 
-export function sarifLog({ toolVersion, category, findings, notifications, properties }: SarifRun): JsonObject {
+export function sarifLog(run: SarifRun): JsonObject {
+  const { toolVersion, category, fingerprintName, findings, notifications, properties } = run;
   const fingerprintOf = fingerprinter();
   const setAside = findings.filter((finding) => finding.setAside).map(({ rule }) => rule.id);
   const open = findings
@@ -77,7 +83,7 @@ export function sarifLog({ toolVersion, category, findings, notifications, prope
   const results = kept.map(({ finding, fingerprint }) => {
     const ruleIndex = indexes.get(finding.rule.id) ?? rules.push(ruleOf(finding.rule)) - 1;
     indexes.set(finding.rule.id, ruleIndex);
-    return resultOf(finding, ruleIndex, fingerprint);
+    return resultOf(finding, ruleIndex, { [fingerprintName]: fingerprint });
   });
   const cut = `Only the ${MAX_RESULTS} most severe of ${open.length} results are listed.`;
   const aside = `Results that are ignored or triaged are left out: ${listSome([...new Set(setAside)])}.`;
@@ -134,7 +140,7 @@ function ruleOf(rule: SarifRule): JsonObject {
   };
 }
 
-function resultOf(finding: SarifFinding, ruleIndex: number, fingerprint: string): JsonObject {
+function resultOf(finding: SarifFinding, ruleIndex: number, partialFingerprints: JsonObject): JsonObject {
   const { rule, message, path, line = 1, properties } = finding;
   const region = { startLine: line, startColumn: 1, endLine: line, endColumn: 2 };
   return {
@@ -143,7 +149,7 @@ function resultOf(finding: SarifFinding, ruleIndex: number, fingerprint: string)
     level: BANDS[rule.severity].level,
     message: messageOf(message),
     locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(path) }, region } }],
-    partialFingerprints: { primaryLocationLineHash: fingerprint },
+    partialFingerprints,
     // Section 3.27.23: an empty array says that the result is not suppressed.
     suppressions: [],
     properties,

@@ -9,7 +9,7 @@ async function runOf(installed, { path = 'package-lock.json', flaws = [FLAW], tr
   const result = await audit(path, lockfile(installed), { advisories, ...options });
   return scanSarif({ result, toolVersion: '1.2.3', category: 'shop', triage, ignored }).runs[0];
 }
-const fingerprints = ({ results }) => results.map((each) => each.partialFingerprints.primaryLocationLineHash);
+const fingerprints = ({ results }) => results.map((each) => each.partialFingerprints['lockwarden/v1']);
 
 it("points at the manifest's line by a relative URI", async () => {
   const run = await runOf({ a: ONE }, { path: 'C:\\my app\\#1\\package-lock.json' });
@@ -22,6 +22,11 @@ it("points at the manifest's line by a relative URI", async () => {
   expect(run.tool.driver.rules[0].properties.tags).toEqual(
     expect.arrayContaining(['security', 'cve-2020-1', 'cwe-79']),
   );
+});
+
+it("leaves primaryLocationLineHash to GitHub's upload action, which warns of any value but its own", async () => {
+  const [{ partialFingerprints }] = (await runOf({ a: ONE })).results;
+  expect(partialFingerprints).toEqual({ 'lockwarden/v1': expect.stringMatching(/^[\da-f]{32}:1$/) });
 });
 
 it('keeps a fingerprint through a move and a still vulnerable upgrade, and tells two versions apart', async () => {

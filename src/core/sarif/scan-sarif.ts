@@ -43,6 +43,7 @@ export function scanSarif({ result, toolVersion, category, triage, ignored = [] 
   return sarifLog({
     toolVersion,
     category,
+    fingerprintName: 'lockwarden/v1',
     findings: [...vulnerabilities, ...packageFindings(result)],
     notifications: notificationsOf(result),
     properties: { complete, grade, score },
