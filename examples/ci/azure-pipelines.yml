@@ -1,5 +1,6 @@
 # Save as azure-pipelines.yml, and set the pipeline variable LOCKWARDEN_PACKAGE to the URL of your tarball.
 # To use a service, also set LOCKWARDEN_URL and, as a secret, LOCKWARDEN_API_KEY. Without them the scan runs standalone.
+# A service stores each scan in a project named after the repository, so its key needs the scope projects.scan.
 trigger: [main]
 
 pool:
@@ -18,9 +19,9 @@ steps:
       key: 'lockwarden | "$(Build.BuildId)"'
       restoreKeys: lockwarden
   # Saving the cache fails without its folder, which a scan by a service does not make.
-  - bash: mkdir -p "$LOCKWARDEN_CACHE_DIR" && npm install --global --ignore-scripts "${LOCKWARDEN_PACKAGE:?}"
+  - bash: mkdir -p "$LOCKWARDEN_CACHE_DIR" && npm install --global --ignore-scripts --allow-remote=all "${LOCKWARDEN_PACKAGE:?}"
     displayName: Install Lockwarden
-  - bash: lockwarden scan --format sarif --output "$BUILD_ARTIFACTSTAGINGDIRECTORY/lockwarden.sarif"
+  - bash: lockwarden scan ${LOCKWARDEN_URL:+--project "$BUILD_REPOSITORY_NAME"} --format sarif --output "$BUILD_ARTIFACTSTAGINGDIRECTORY/lockwarden.sarif"
     displayName: Scan
     env:
       # A secret reaches a script only when it is named here.

@@ -1,6 +1,7 @@
 # Save as .github/workflows/lockwarden.yml, and set the variable LOCKWARDEN_PACKAGE to the URL of your tarball.
 # To use a service, also set the secrets LOCKWARDEN_URL and LOCKWARDEN_API_KEY. Without them, as in a pull request
 # from a fork, the scan runs standalone.
+# A service stores each scan in a project named after the repository, so its key needs the scope projects.scan.
 name: Lockwarden
 
 on:
@@ -33,11 +34,11 @@ jobs:
           key: lockwarden-${{ github.run_id }}
           restore-keys: lockwarden-
       - name: Install Lockwarden
-        run: npm install --global --ignore-scripts "${LOCKWARDEN_PACKAGE:?}"
+        run: npm install --global --ignore-scripts --allow-remote=all "${LOCKWARDEN_PACKAGE:?}"
         env:
           LOCKWARDEN_PACKAGE: ${{ vars.LOCKWARDEN_PACKAGE }}
       - name: Scan
-        run: lockwarden scan --format sarif --output lockwarden.sarif
+        run: lockwarden scan ${LOCKWARDEN_URL:+--project "$GITHUB_REPOSITORY"} --format sarif --output lockwarden.sarif
         env:
           LOCKWARDEN_URL: ${{ secrets.LOCKWARDEN_URL }}
           LOCKWARDEN_API_KEY: ${{ secrets.LOCKWARDEN_API_KEY }}
@@ -47,4 +48,3 @@ jobs:
         uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: lockwarden.sarif
-          category: lockwarden

@@ -3,6 +3,7 @@ import { Failure, messageOf, type FailureKind } from '../core/model/errors.js';
 import { LIMITS } from '../core/model/limits.js';
 import { decodeText } from '../core/model/decode-text.js';
 import { MEGABYTE } from '../core/model/units.js';
+import { proxySettingsFor, type ProxySettings } from './service-proxy.js';
 import { say } from './terminal.js';
 
 export interface Call {
@@ -42,6 +43,7 @@ export class ApiClient {
     /** The service's root, without a final slash. */
     readonly url: string,
     private readonly key: string,
+    private readonly proxy?: ProxySettings,
   ) {}
 
   /** Returns undefined without LOCKWARDEN_URL. It reads no `.env`, so a scanned tree cannot choose who gets the key. */
@@ -55,7 +57,11 @@ export class ApiClient {
     const key = env.LOCKWARDEN_API_KEY?.trim();
     if (!key) throw new Failure('invalid', 'LOCKWARDEN_URL is set, but LOCKWARDEN_API_KEY is not.');
     if (/[^ -~]/.test(key)) throw new Failure('invalid', 'LOCKWARDEN_API_KEY holds a character that no key has.');
-    return new ApiClient(url.origin + url.pathname.replace(/\/+$/, '').replace(/\/api$/, ''), key);
+    return new ApiClient(
+      url.origin + url.pathname.replace(/\/+$/, '').replace(/\/api$/, ''),
+      key,
+      proxySettingsFor(url, env),
+    );
   }
 
   /** `what` names the command or option that cannot work without a service. */
@@ -99,7 +105,8 @@ export class ApiClient {
     for (let attempt = 0, waited = 0; ; attempt++) {
       const answer = await this.exchange(method, path, headers, payload).catch((error: unknown) => {
         const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
-        throw new Failure('unavailable', `${this.url} gave no answer (${cause}). Check LOCKWARDEN_URL.`);
+        const settings = this.proxy ? 'LOCKWARDEN_URL, HTTPS_PROXY, HTTP_PROXY and NO_PROXY' : 'LOCKWARDEN_URL';
+        throw new Failure('unavailable', `${this.url} gave no answer (${cause}). Check ${settings}.`);
       });
       const busy = BUSY[answer.status];
       if (!busy || waited >= TOTAL_WAIT_MS) return this.read(answer) as T;
@@ -117,6 +124,18 @@ export class ApiClient {
     headers: Record<string, string>,
     body?: Buffer,
   ): Promise<Answer> {
+    if (this.proxy) {
+      // Node 20's own client knows no proxy, and undici takes too long to load for the calls that need none.
+      const { EnvHttpProxyAgent, request } = await import('undici');
+      const dispatcher = new EnvHttpProxyAgent(this.proxy);
+      try {
+        const timeouts = { headersTimeout: IDLE_TIMEOUT_MS, bodyTimeout: IDLE_TIMEOUT_MS };
+        const response = await request(this.url + path, { method, headers, body, dispatcher, ...timeouts });
+        return { status: response.statusCode, text: decodeText(Buffer.from(await response.body.arrayBuffer())) };
+      } finally {
+        await dispatcher.destroy();
+      }
+    }
     const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sent = request(this.url + path, { method, headers, agent: false, timeout: IDLE_TIMEOUT_MS }, resolve);

@@ -1,11 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { load } from 'js-yaml';
 import { runCli } from '../support/cli.js';
 import { cycloneDxFaults } from '../support/cyclonedx-schema.js';
 import { startLoopbackServer } from '../support/loopback-server.js';
 import { osvRecord, writeOsvExport } from '../support/osv-export.js';
 import { ADMIN, eventually, TestService } from '../support/service.js';
+import { CLI } from '../support/service-process.js';
 import { scratchFolder } from '../support/storage.js';
 import { lockfileOf } from '../support/watched-project.js';
 
@@ -122,6 +124,30 @@ it('prints the worst first, with the path and the upgrade, and no outside escape
   }
   expect((await run(root, ['scan'], { FORCE_COLOR: '1' })).stdout).toContain('\x1b[31m');
   expect((await run(root, ['scan'], { FORCE_COLOR: '1', NO_COLOR: '1' })).stdout).toBe(stdout);
+});
+
+it.each(['scan', 'sbom'])('leaves no earlier --output after a %s that errs, but keeps its input', async (command) => {
+  const root = tree({ ...CLEAN, 'out.json': EMPTY_REPORT });
+  const refused = { LOCKWARDEN_API_KEY: 'no-key' };
+  expect((await run(root, [command, '-o', 'out.json'], refused)).status).toBe(2);
+  expect((await run(root, [command, LOCK, '-o', LOCK], refused)).status).toBe(2);
+  expect([existsSync(join(root, 'out.json')), existsSync(join(root, LOCK))]).toEqual([false, true]);
+});
+
+it.each([
+  ['github-actions', 'GITHUB_REPOSITORY', ({ jobs }) => jobs.scan.steps.find(({ name }) => name === 'Scan').run],
+  ['gitlab-ci', 'CI_PROJECT_PATH', ({ lockwarden }) => lockwarden.script[0]],
+  ['azure-pipelines', 'BUILD_REPOSITORY_NAME', ({ steps }) => steps.find((step) => step.displayName === 'Scan').bash],
+])('stores the scan of the %s example under %s', async (example, variable, lineOf) => {
+  const line = lineOf(load(readFileSync(new URL(`../../examples/ci/${example}.yml`, import.meta.url), 'utf8')));
+  const [cwd, name] = [tree(RISKY), `acme/${example} shop`];
+  const env = { PATH: process.env.PATH, OFFLINE: 'true', BUILD_ARTIFACTSTAGINGDIRECTORY: cwd, CLI, [variable]: name };
+  const script = `lockwarden() { node "$CLI" "$@"; }; ${line}`;
+  expect(spawnSync('sh', ['-c', script], { cwd, env: { ...env, ...remote } }).status).toBe(1);
+  expect(readFileSync(join(cwd, 'lockwarden.sarif'), 'utf8')).toContain('GHSA-high');
+  const { items } = (await service.admin.get('/api/projects')).body;
+  expect(items.map((project) => project.name)).toContain(name);
+  await service.admin.delete(`/api/projects/${items.find((project) => project.name === name).id}`);
 });
 
 it('gates on new findings alone, and never lets a baseline excuse an incomplete scan', async () => {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { runCli } from '../support/cli.js';
 import { osvRecord, startOsvFake, writeOsvExport, zipOf } from '../support/osv-export.js';
 import { signIn } from '../support/people.js';
@@ -146,4 +147,31 @@ test('what is not an export is refused by name', async () => {
       stderr: expect.stringContaining(cause),
     });
   }
+});
+
+test.each(['service', 'cache'])('an import into the %s takes KEV and EPSS, in a folder or alone', async (store) => {
+  const folder = await writeOsvExport(scratchFolder(), [osvRecord({ id: 'TEST-9', aliases: ['CVE-2020-0001'] })]);
+  const save = (name, content) => (writeFileSync(join(folder, name), content), join(folder, name));
+  save('known_exploited_vulnerabilities.json', '{"vulnerabilities":[{"cveID":"CVE-2020-0001"}]}');
+  save('known_exploited_vulnerabilities_schema.json', '{}');
+  save('epss_scores-current.csv.gz', gzipSync('cve,epss\nCVE-2020-0001,0.5\n'));
+  const manifest = save('package.json', '{"dependencies":{"left-pad":"1.0.0"}}');
+  const env = { LOCKWARDEN_CACHE_DIR: scratchFolder() };
+  if (store === 'service') Object.assign(env, { LOCKWARDEN_URL: service.url, LOCKWARDEN_API_KEY: ADMIN.key });
+  const take = (path) => run(['advisories', 'import', path, '--into', store, '--force'], env);
+  const expectScore = (epss) =>
+    eventually(async () => {
+      const { reports } = JSON.parse((await run(['scan', manifest, '--format', 'json'], env)).stdout);
+      expect(reports[0].enrichedVulnerabilities).toMatchObject([{ id: 'TEST-9', knownExploited: true, epss }]);
+    });
+
+  expect((await take(folder)).status).toBe(0);
+  await expectScore(0.5);
+  expect((await take(save('EPSS_scores-2026-01-02.csv', 'cve,epss\nCVE-2020-0001,0.25\n'))).status).toBe(0);
+  expect(await take(folder)).toMatchObject({ status: 2, stderr: expect.stringContaining('EPSS scores. Name one') });
+  expect(await take(save('kev.json', '<html>'))).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(/not JSON/),
+  });
+  await expectScore(0.25);
 });

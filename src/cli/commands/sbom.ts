@@ -3,6 +3,7 @@ import { fromComment, PROPERTY, valuesOf, type Property } from '../../core/sbom/
 import type { SbomFormat } from '../../core/sbom/write-sbom.js';
 import { ApiClient } from '../api-client.js';
 import { EXIT } from '../exit-status.js';
+import { discardEarlier, isSameFile } from '../output-file.js';
 import { readTarget } from '../scan/read-target.js';
 import { plain, print, say, toJson } from '../terminal.js';
 
@@ -23,6 +24,7 @@ interface Options {
 }
 
 export async function sbom(path = '.', options: Options): Promise<number> {
+  if (!isSameFile(path, options.output)) discardEarlier(options.output);
   const client = ApiClient.fromEnvironment();
   const { request, folder, warnings } = await readTarget(path, options.exclude);
   const { format = 'cyclonedx', name = basename(folder) || 'project' } = options;

@@ -1,4 +1,3 @@
-import { existsSync, statSync } from 'node:fs';
 import type { Severity } from '../../core/model/vulnerability.js';
 import { Failure } from '../../core/model/errors.js';
 import { Baseline } from '../../core/gate/baseline.js';
@@ -8,6 +7,7 @@ import { policyIn } from '../../core/policy/evaluate-policy.js';
 import type { Ignore } from '../../core/policy/read-policy.js';
 import { ApiClient } from '../api-client.js';
 import { EXIT } from '../exit-status.js';
+import { discardEarlier, isSameFile } from '../output-file.js';
 import { writeReport, type Format } from '../report/write-report.js';
 import { readNamedFile, readTarget, type Target } from '../scan/read-target.js';
 
@@ -33,12 +33,13 @@ interface Options {
 
 export async function scan(path = '.', options: Options): Promise<number> {
   const { project, ref } = options;
-  if (ref !== undefined && project === undefined) throw new Failure('invalid', '--ref needs --project.');
-  const client = project === undefined ? ApiClient.fromEnvironment() : ApiClient.required('--project');
-  const baseline = options.baseline === undefined ? undefined : Baseline.read(readNamedFile(options.baseline));
   if (isSameFile(options.baseline, options.output)) {
     throw new Failure('invalid', '--output would replace the baseline, so a failed scan would pass when run again.');
   }
+  if (!isSameFile(path, options.output)) discardEarlier(options.output);
+  if (ref !== undefined && project === undefined) throw new Failure('invalid', '--ref needs --project.');
+  const client = project === undefined ? ApiClient.fromEnvironment() : ApiClient.required('--project');
+  const baseline = options.baseline === undefined ? undefined : Baseline.read(readNamedFile(options.baseline));
   const target = await readTarget(path, options.exclude);
 
   const audited = client
@@ -63,11 +64,6 @@ function ignoresOf({ policy: file }: Target, outcome: Outcome): readonly Ignore[
   if (!file) return outcome.policy ? undefined : [];
   const policy = policyIn(file);
   return policy instanceof Failure ? [] : (policy.ignore ?? []);
-}
-
-function isSameFile(...paths: [string | undefined, string | undefined]): boolean {
-  const [a, b] = paths.map((path) => (path && existsSync(path) ? statSync(path, { bigint: true }) : undefined));
-  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }
 
 /** The whole tree is one request, however many manifests it has. */

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { startService, type RunningService } from '../../main.js';
 import { loadEnvFile } from '../../platform/config/environment.js';
 import { Settings } from '../../platform/config/settings.js';
+import { openable } from '../../platform/http/links.js';
 import { Log } from '../../platform/logging/log.js';
 
 /** This is less than the 30 seconds after which orchestrators usually kill a process. */
@@ -48,9 +49,9 @@ function welcome({ url, credentials }: RunningService): string {
     lines.push(
       '',
       'Try an audit:',
-      `  curl ${url}/api/${route} -H 'Content-Type: application/json' -d ${body}`,
+      `  curl ${openable(url)}/api/${route} -H 'Content-Type: application/json' -d ${body}`,
       '',
-      `The API is described at ${url}/api/docs`,
+      `The API is described at ${openable(url)}/api/docs`,
     );
   }
   return `\n${lines.join('\n')}\n`;

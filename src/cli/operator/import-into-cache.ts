@@ -11,7 +11,7 @@ import { plain, print } from '../terminal.js';
 
 export async function importIntoCache(sources: ImportSources, force: boolean): Promise<number> {
   const settings = localSettings(process.env);
-  const accepted: ImportSources = {};
+  const accepted = { ...sources };
   let refused = false;
   for (const ecosystem of ECOSYSTEMS) {
     const source = sources[ecosystem];
@@ -21,10 +21,10 @@ export async function importIntoCache(sources: ImportSources, force: boolean): P
     feed?.close();
     try {
       if (stored) refuseWorseImport(await previewImport(source, ecosystem), stored);
-      accepted[ecosystem] = source;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       print(plain(`${labelOf(ecosystem)}: not updated in the local cache. ${error.message}`));
+      delete accepted[ecosystem];
       refused = true;
     }
   }

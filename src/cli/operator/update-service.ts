@@ -37,7 +37,11 @@ export async function importIntoService(sources: ImportSources, force: boolean):
   const settings = serviceSettings();
   const acceptance = acceptanceBy('import', 'service', force);
   const status = await update(settings, sources, acceptance, force ? undefined : refuseWorseImport);
-  if (settings.osvUrl) say("The service's next good sync replaces an import. To stop it, set OFFLINE and no OSV_URL.");
+  if (FEED_NAMES.some((feed) => sources[feed] && locationOf(settings, feed))) {
+    say(
+      "The service's next good sync replaces an import. To stop it, set OFFLINE and no OSV_URL, KEV_URL or EPSS_URL.",
+    );
+  }
   return status;
 }
 

@@ -94,3 +94,7 @@ test('takes DNS servers with or without a port', () => {
   const dnsServers = ['10.0.0.2', '10.0.0.2:5353', 'fc00::1', '[fc00::1]:53'];
   expect(new Settings({ OFFLINE: 'true', DNS_SERVERS: dnsServers.join(', ') }).outbound.dnsServers).toEqual(dnsServers);
 });
+
+it("takes KEV from CISA's mirror, which cloud hosts can reach", () => {
+  expect(new Settings({}).exploitationUrls.kev).toMatch(/^https:\/\/raw\.githubusercontent\.com\/cisagov\/kev-data\//);
+});

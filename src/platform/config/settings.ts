@@ -9,7 +9,8 @@ import { privateRegistries } from './private-registries.js';
 import * as read from './readers.js';
 
 const OSV_EXPORT = 'https://storage.googleapis.com/osv-vulnerabilities';
-const KEV_CATALOG = 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json';
+/** This is CISA's own mirror. Its website refuses some cloud hosts. */
+const KEV_CATALOG = 'https://raw.githubusercontent.com/cisagov/kev-data/main/known_exploited_vulnerabilities.json';
 const EPSS_SCORES = 'https://epss.empiricalsecurity.com/epss_scores-current.csv.gz';
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 

@@ -2,13 +2,21 @@ import { isIPv6 } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 
+/** Puts `localhost` in place of an address that means "every interface", which a browser cannot open. */
+export function openable(origin: string): string {
+  const url = URL.canParse(origin) ? new URL(origin) : undefined;
+  if (!url || !['0.0.0.0', '[::]'].includes(url.hostname)) return origin;
+  url.hostname = 'localhost';
+  return url.origin;
+}
+
 /** Builds the URLs of dashboard pages for events and API responses. */
 @Injectable()
 export class Links {
   private readonly base: string;
 
   constructor({ baseUrl, host, port = 3000 }: Settings) {
-    this.base = baseUrl ?? `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+    this.base = baseUrl ?? openable(`http://${isIPv6(host) ? `[${host}]` : host}:${port}`);
   }
 
   project(id: string): string {

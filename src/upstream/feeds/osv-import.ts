@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { open, readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { EXPLOITATION_FEEDS, type ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 import type { FeedSource } from './feed-source.js';
+import { type FeedName, labelOf } from './feeds.js';
 import { isRecordFile, MAX_RECORD_BYTES } from './osv-export.js';
 import { type AdvisorySink, type OsvCursor, syncOsv } from './osv-sync.js';
 import { acceptanceBy } from './shrinkage.js';
@@ -13,21 +15,27 @@ import { countBySource } from './source-counts.js';
 import { zipEntries } from './zip-entries.js';
 
 const UTF8 = new TextDecoder();
+/** These match the publishers' own file names, also with a date or a browser's " (1)". */
+const FILE_NAMES: Record<ExploitationFeedName, RegExp> = {
+  kev: /^(kev|known_exploited_vulnerabilities)(?![a-z]|_schema).*\.json(\.gz)?$/,
+  epss: /^epss.*\.csv(\.gz)?$/,
+};
 
-export type ImportSources = Partial<Record<Ecosystem, FeedSource>>;
+export type ImportSources = Partial<Record<FeedName, FeedSource>>;
 
-/** The ecosystems in a zip of OSV's export, in a folder laid out as the export, or in a folder of such zips. */
+/** The feeds in a zip of OSV's export, a KEV or EPSS file, a folder of those, or a folder laid out as the export. */
 export async function openImport(path: string): Promise<ImportSources> {
-  const zips = await findZips(path).catch((error: unknown) => {
+  const files = await findFiles(path).catch((error: unknown) => {
     if (error instanceof Failure) throw error;
     const { code } = error as NodeJS.ErrnoException;
     throw new Failure('invalid', code === 'ENOENT' ? `There is nothing at ${path}.` : `${messageOf(error)}.`);
   });
-  if (zips.size === 0) {
+  if (files.size === 0) {
     const names = ECOSYSTEMS.map((ecosystem) => DEFINITIONS[ecosystem].osvName).join(' or ');
-    throw new Failure('invalid', `${path} holds no ${names} advisories. Give OSV's all.zip files, still zipped.`);
+    const wanted = "OSV's all.zip files, still zipped, or the KEV and EPSS files under their own names";
+    throw new Failure('invalid', `${path} holds no ${names} advisories. Give ${wanted}.`);
   }
-  return Object.fromEntries([...zips].map(([ecosystem, zip]) => [ecosystem, sourceOf(zip)]));
+  return Object.fromEntries([...files].map(([feed, file]) => [feed, sourceOf(file)]));
 }
 
 /** An import replaces an ecosystem's advisories, so a partial or an old one would hide whatever it lacks. */
@@ -53,9 +61,21 @@ export function previewImport(source: FeedSource, ecosystem: Ecosystem): Promise
   return syncOsv({ source, ecosystem, sink, now: Date.now(), acceptance: acceptanceBy('import', 'cache') });
 }
 
-async function findZips(path: string): Promise<Map<Ecosystem, string>> {
-  const zips = new Map<Ecosystem, string>();
+async function findFiles(path: string): Promise<Map<FeedName, string>> {
   const isFolder = (await stat(path)).isDirectory();
+  const files = new Map<FeedName, string>();
+  for (const feed of EXPLOITATION_FEEDS) {
+    const isWanted = (name: string): boolean => FILE_NAMES[feed].test(name);
+    if (!isFolder && isWanted(basename(path).toLowerCase())) return files.set(feed, path);
+    const [file, other] = isFolder ? await childrenOf(path, isWanted) : [];
+    if (other) throw new Failure('invalid', `Both ${file} and ${other} hold the ${labelOf(feed)}. Name one.`);
+    if (file) files.set(feed, file);
+  }
+  return new Map<FeedName, string>([...files, ...(await findZips(path, isFolder))]);
+}
+
+async function findZips(path: string, isFolder: boolean): Promise<Map<Ecosystem, string>> {
+  const zips = new Map<Ecosystem, string>();
   for (const ecosystem of isFolder ? ECOSYSTEMS : []) {
     const [folder] = await childrenOf(path, (name) => name === DEFINITIONS[ecosystem].osvName.toLowerCase());
     const [zip] = folder ? await childrenOf(folder, (name) => name === 'all.zip') : [];
@@ -107,15 +127,15 @@ function ecosystemsNamedIn(content: Buffer | undefined): Set<string> {
   }
 }
 
-/** Its key is new each time, so that the zip is read in full and so is the next sync's. */
-function sourceOf(zip: string): FeedSource {
+/** Its key is new each time, so that the file is read in full and so is the next sync's. */
+function sourceOf(file: string): FeedSource {
   return {
     key: `import-${randomUUID()}`,
     isLocal: true,
     stream: () => Promise.resolve(undefined),
     async copyIfChanged() {
-      const handle = await open(zip).catch((error: NodeJS.ErrnoException) => {
-        throw new Failure('invalid', `The zip cannot be read (${error.code}).`);
+      const handle = await open(file).catch((error: NodeJS.ErrnoException) => {
+        throw new Failure('invalid', `The file cannot be read (${error.code}).`);
       });
       return { handle, stamp: null };
     },

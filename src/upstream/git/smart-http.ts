@@ -1,7 +1,7 @@
 // The two requests of a shallow fetch, from gitprotocol-http(5) and gitprotocol-pack(5).
-import { basicAuthorization } from '../http/credentials.js';
 import { UpstreamError } from '../http/upstream-error.js';
 import type { GuardedClient, GuardedRequest, GuardedResponse } from '../outbound/guarded-client.js';
+import { authorizationFor } from './git-authorization.js';
 import { GitFailure, megabytes, tooLarge } from './git-failure.js';
 import type { GitLimits } from './git-limits.js';
 import { FLUSH, packetLine, payloadsOf } from './packet-lines.js';
@@ -70,7 +70,7 @@ export class SmartHttpRemote {
       // Some hosts tell git from a browser by this prefix.
       'user-agent': 'git/lockwarden',
       ...request.headers,
-      ...(token && request.url.origin === this.url.origin && { authorization: authorizationFor(token) }),
+      ...(token && request.url.origin === this.url.origin && { authorization: authorizationFor(this.url, token) }),
     };
     const response = await this.client
       .request({ ...request, headers, signal, timeoutMs: limits.timeoutMs })
@@ -95,13 +95,6 @@ export class SmartHttpRemote {
     else if (origin !== this.url.origin) cause = 'The repository redirects to a server that gets no credentials';
     return new GitFailure('credentials-refused', `${cause}: ${answer}.`);
   }
-}
-
-/** GitHub's app tokens need this user name; personal tokens of GitHub, GitLab and Azure DevOps take any. */
-function authorizationFor(token: string): string {
-  const colon = token.indexOf(':');
-  if (colon < 0) return basicAuthorization('x-access-token', token);
-  return basicAuthorization(token.slice(0, colon), token.slice(colon + 1));
 }
 
 function notGit(why: string): GitFailure {
