@@ -26,6 +26,12 @@ provide_actionlint() {
   [ -x "$ACTIONLINT" ] || micromamba create -q -y -p "$PWD/.cache/actionlint" -c conda-forge actionlint
 }
 
+# Sets GITEA.
+provide_gitea() {
+  GITEA=$PWD/.cache/gitea/bin/gitea
+  [ -x "$GITEA" ] || micromamba create -q -y -p "$PWD/.cache/gitea" -c conda-forge gitea
+}
+
 # Sets COMPOSE.
 provide_compose() {
   COMPOSE=$(command -v docker-compose) && return

@@ -1,0 +1,135 @@
+// Links and scans a private repository on a real Gitea, which runs offline on loopback and speaks only HTTPS.
+//   node scripts/check-gitea.js PATH_OF_GITEA
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chownSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { Agent, fetch } from 'undici';
+import { killOnExit } from '../test/support/child-processes.js';
+import { ServiceProcess } from '../test/support/service-process.js';
+import { freePort } from '../test/support/storage.js';
+
+const [program] = process.argv.slice(2);
+if (!program) throw new Error('usage: check-gitea.js PATH_OF_GITEA');
+
+// Gitea refuses to run as root.
+const user = process.getuid() === 0 ? { username: 'nobody', uid: 65534, gid: 65534 } : userInfo();
+const [home, dataDir] = ['gitea', 'data'].map((name) => mkdtempSync(join(tmpdir(), `lockwarden-${name}-`)));
+const [gitea, certificate] = ['gitea', 'cert.pem'].map((name) => join(home, name));
+const asUser = {
+  cwd: home,
+  uid: user.uid,
+  gid: user.gid,
+  env: { PATH: process.env.PATH, HOME: home, USER: user.username, GITEA_WORK_DIR: home },
+};
+const CONFIG = ['--config', join(home, 'app.ini')];
+const run = (file, ...words) => execFileSync(file, words, { ...asUser, encoding: 'utf8', stdio: 'pipe' }).trim();
+const port = await freePort();
+const origin = `https://127.0.0.1:${port}`;
+
+function setUpGitea() {
+  chownSync(home, user.uid, user.gid);
+  copyFileSync(program, gitea);
+  const request = 'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=Gitea -addext subjectAltName=IP:127.0.0.1';
+  run('openssl', ...request.split(' '), '-keyout', 'key.pem', '-out', certificate);
+  const settings = `RUN_USER = ${user.username}
+[server]
+PROTOCOL = https
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = ${origin}/
+CERT_FILE = ${certificate}
+KEY_FILE = ${join(home, 'key.pem')}
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+`;
+  writeFileSync(CONFIG[1], settings);
+  chownSync(CONFIG[1], user.uid, user.gid);
+  run(gitea, 'migrate', ...CONFIG);
+  const account = ['--username', 'acme', '--email', 'acme@example.test', '--random-password'];
+  run(gitea, 'admin', 'user', 'create', ...CONFIG, ...account, '--must-change-password=false');
+}
+
+function tokenWith(scopes) {
+  const token = ['--username', 'acme', '--token-name', randomUUID(), '--scopes', scopes, '--raw'];
+  return run(gitea, 'admin', 'user', 'generate-access-token', ...CONFIG, ...token);
+}
+
+const clientOf = (base, authorization, dispatcher) => async (method, path, body) => {
+  const headers = { authorization, ...(body && { 'content-type': 'application/json' }) };
+  const response = await fetch(base + path, { method, headers, body: JSON.stringify(body), dispatcher });
+  return { status: response.status, body: await response.json() };
+};
+
+async function bodyOf(call) {
+  const { status, body } = await call;
+  assert.ok(status < 300, `${status}: ${JSON.stringify(body)}`);
+  return body;
+}
+
+async function check(host, service, token) {
+  await bodyOf(host('POST', '/user/repos', { name: 'shop', private: true, auto_init: true, default_branch: 'trunk' }));
+  const path = '/repos/acme/shop/contents/web/package-lock.json';
+  const lockfile = readFileSync(new URL('../examples/npm/package-lock.json', import.meta.url), 'utf8');
+  const added = await bodyOf(host('POST', path, { content: btoa(lockfile) }));
+
+  const url = `${origin}/acme/shop.git`;
+  const { id } = await bodyOf(service('POST', '/projects', { name: 'shop', repository: { url } }));
+  const link = (repository) => bodyOf(service('PATCH', `/projects/${id}`, { repository }));
+  const scan = () => service('POST', `/projects/${id}/scan`);
+  assert.match((await scan()).body.error, /needs credentials/);
+  await link({ url, token: 'f'.repeat(40) });
+  assert.match((await scan()).body.error, /credentials were refused/);
+
+  await link({ url, token });
+  const first = await bodyOf(scan());
+  assert.deepEqual([first.scan.ref, first.scan.commit], ['trunk', added.commit.sha]);
+  assert.match(JSON.stringify(first.result.reports), /CVE-2021-23337/);
+
+  // This is the address of the repository's page, which people paste too.
+  await link({ url: `${origin}/acme/shop` });
+  const content = btoa(lockfile.replaceAll('4.17.15', '4.17.21'));
+  const upgraded = await bodyOf(host('PUT', path, { content, sha: added.content.sha }));
+  const second = await bodyOf(scan());
+  assert.equal(second.scan.commit, upgraded.commit.sha);
+  assert.doesNotMatch(JSON.stringify(second.result.reports), /CVE-2021-23337/);
+}
+
+let server, service;
+try {
+  setUpGitea();
+  const [ownersToken, readersToken] = ['write:repository,write:user', 'read:repository'].map(tokenWith);
+  server = spawn(gitea, ['web', ...CONFIG], { ...asUser, stdio: ['ignore', 'inherit', 'inherit'] });
+  killOnExit(server);
+  const key = randomUUID();
+  const env = { DATA_DIR: dataDir, BOOTSTRAP_API_KEY: key, OUTBOUND_ALLOW_CIDRS: '127.0.0.1/32' };
+  service = new ServiceProcess({ ...env, NODE_EXTRA_CA_CERTS: certificate });
+  await service.ready();
+
+  const trusting = new Agent({ connect: { ca: readFileSync(certificate) } });
+  const host = clientOf(`${origin}/api/v1`, `token ${ownersToken}`, trusting);
+  let version;
+  for (let tries = 0; !(version = await host('GET', '/version').catch(() => undefined)); tries++) {
+    assert.ok(tries < 120 && server.exitCode === null, 'Gitea did not start.');
+    await setTimeout(500);
+  }
+  await check(host, clientOf(`${service.url}/api`, `Bearer ${key}`), readersToken);
+  assert.ok(!service.stderr.includes(readersToken), 'The token is in the log.');
+  console.log(`A private repository on Gitea ${version.body.version} links and scans over HTTPS.`);
+} finally {
+  await service?.stop();
+  if (server?.kill('SIGKILL')) await once(server, 'exit');
+  for (const folder of [home, dataDir]) rmSync(folder, { recursive: true, force: true });
+}
