@@ -145,6 +145,7 @@ describe('after a restart, with the registry hanging', () => {
   beforeAll(async () => {
     await lookUp('npm/@types/left-pad');
     await lookUp('npm/gone');
+    await lookUp('nuget/acme.data');
     npm.intercept = () => undefined;
     service.env.REGISTRY_DEADLINE_MS = '1000';
     // The cache is written in batches, the last of them at shutdown.
@@ -152,7 +153,15 @@ describe('after a restart, with the registry hanging', () => {
     await service.sql(
       `update registry_package set fetched_at = now() - interval '31 days' where key ~ ':(@types/|gone)'`,
     );
+    await service.sql(`update registry_package set fetched_at = now() - interval '1 day' where key ~ ':acme.data$'`);
     await service.restart();
+  });
+
+  it("renews yesterday's answer from another registry without downloading it", async () => {
+    nuget.requests.length = nuget.downloads.length = 0;
+    expect((await lookUp('nuget/acme.data?version=2.0')).body).toMatchObject({ license: 'MIT', complete: true });
+    expect(nuget.paths()).toContain('/v3/semver2/acme.data/index.json');
+    expect(nuget.downloads).toEqual(['/v3/index.json']);
   });
 
   it('answers from the stored cache', async () => {

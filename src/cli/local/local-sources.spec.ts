@@ -138,6 +138,15 @@ test('keeps exploitation data and registry answers', async () => {
   }
 });
 
+test('downloads no unchanged package on the next day', async () => {
+  const registry = await startFakeNpmRegistry({ 'left-pad': { versions: { '1.0.0': { license: 'ISC' } } } });
+  await audit({ NPM_REGISTRY_URL: registry.url });
+  skip(24 * HOUR);
+  const { reports } = await audit({ NPM_REGISTRY_URL: registry.url });
+  await registry.close();
+  expect([reports[0].license, registry.requests.length, registry.downloads.length]).toEqual(['ISC', 2, 1]);
+});
+
 test('names a cache folder that cannot be made', async () => {
   writeFileSync(join(folder, 'cache'), '');
   await expect(audit()).rejects.toThrow(/cannot be used.*LOCKWARDEN_CACHE_DIR/);

@@ -21,7 +21,7 @@ export async function withLocalSources<T>(
   const connect = async (): Promise<OperatorHttpClient> =>
     new (await import('../../upstream/http/operator-http-client.js')).OperatorHttpClient();
   const hub = new RegistryHub({
-    http: { get: async (address, options) => (await (http ??= connect())).get(address, options) },
+    http: { read: async (address, options, read) => (await (http ??= connect())).read(address, options, read) },
     defaults: settings.registryUrls,
     privateRegistries: settings.privateRegistries,
     store,

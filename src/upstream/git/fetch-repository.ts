@@ -17,7 +17,7 @@ const HEADS = 'refs/heads/';
 const HEAD_TARGET = 'symref=HEAD:';
 
 /** The whole process shares this queue, because each fetch may hold its entire download in memory. */
-const fetches = new FairQueue(4);
+const fetches = new FairQueue(() => 4);
 
 export interface Repository {
   readonly url: string;

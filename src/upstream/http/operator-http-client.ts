@@ -33,6 +33,8 @@ export interface GetOptions {
   readonly maxBytes?: number;
   /** How often to retry after a connection failure, 408, 429 or a transient 5xx. The default is twice. */
   readonly retries?: number;
+  /** Called for each 429 or 503, even one that a retry gets past. */
+  readonly onBusy?: () => void;
   readonly signal?: AbortSignal;
 }
 
@@ -44,6 +46,8 @@ export interface HttpResponse<Body> {
   readonly url: URL;
   readonly body: Body;
 }
+
+type BodyReader<Body> = (chunks: AsyncIterable<Buffer>, response: { readonly status: number }) => Body | Promise<Body>;
 
 /**
  * GETs addresses that the operator configured, so it applies no address rules: never give it a user's URL.
@@ -66,14 +70,19 @@ export class OperatorHttpClient {
   }
 
   /** Reads the whole body. A download that breaks half-way is retried too. */
-  async get(address: string | URL, options: GetOptions = {}): Promise<HttpResponse<Buffer>> {
+  get(address: string | URL, options: GetOptions = {}): Promise<HttpResponse<Buffer>> {
+    return this.read(address, options, async (chunks) => {
+      const parts: Buffer[] = [];
+      for await (const chunk of chunks) parts.push(chunk);
+      return Buffer.concat(parts);
+    });
+  }
+
+  /** Passes the body to `read` as it arrives. If the download breaks half-way, `read` is called again for the retry. */
+  async read<Body>(address: string | URL, options: GetOptions, read: BodyReader<Body>): Promise<HttpResponse<Body>> {
     const deadline = this.deadlineFor(options);
     try {
-      return await this.send(address, options, deadline, async (chunks) => {
-        const parts: Buffer[] = [];
-        for await (const chunk of chunks) parts.push(chunk);
-        return Buffer.concat(parts);
-      });
+      return await this.send(address, options, deadline, read);
     } finally {
       deadline.abort();
     }
@@ -106,7 +115,7 @@ export class OperatorHttpClient {
     address: string | URL,
     options: GetOptions,
     deadline: Deadline,
-    read: (chunks: AsyncIterable<Buffer>) => Body | Promise<Body>,
+    read: BodyReader<Body>,
   ): Promise<HttpResponse<Body>> {
     const { url, credentials } = splitCredentials(address);
     const hopOptions = { ...options, credentials: options.credentials ?? credentials };
@@ -116,9 +125,11 @@ export class OperatorHttpClient {
       let waitMs = backoffMs(this.backoffMs, attempt);
       try {
         const response = await this.follow(url, hopOptions, deadline);
+        if (response.status === 429 || response.status === 503) options.onBusy?.();
         waitMs = Math.max(waitMs, retryAfterMs(response.headers['retry-after'], Date.now()) ?? 0);
         if (!isWorthRetrying(response.status) || !mayRetryAfter(waitMs)) {
-          return { ...response, body: await read(chunksOf(response, options.maxBytes ?? DEFAULTS.maxBytes, deadline)) };
+          const chunks = chunksOf(response, options.maxBytes ?? DEFAULTS.maxBytes, deadline);
+          return { ...response, body: await read(chunks, response) };
         }
         response.body.destroy();
       } catch (error) {

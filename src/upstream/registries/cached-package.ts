@@ -18,15 +18,16 @@ export const NOT_FOUND: Lookup = { status: 'not-found' };
 /** A package as it was at one moment, with its answers built once. */
 export class CachedPackage {
   /** A rough count of the bytes held. */
-  readonly size: number = 300;
+  readonly size: number = 500;
   readonly releases?: Map<string, readonly DependencyGroup[]>;
-  private groups: { readonly versions: readonly string[]; readonly lookup: Lookup }[] = [];
+  private readonly groups: { readonly versions: readonly string[]; readonly lookup: Lookup }[] = [];
   private byVersion?: Map<string, Lookup>;
   private searches = 0;
   private readonly otherwise: Lookup = NOT_FOUND;
 
   constructor(
-    record: PackageRecord | null,
+    /** Kept so that it can be renewed when the registry says that it has not changed. */
+    readonly record: PackageRecord | null,
     readonly fetchedAt: number,
     private readonly client: RegistryClient,
   ) {
@@ -42,6 +43,7 @@ export class CachedPackage {
       this.size += versions.reduce((sum, version) => sum + 64 + version.length, 0);
       this.groups.push({ versions, lookup });
     }
+    for (const { versions } of record.pages ?? []) this.size += 300 + 32 * versions.length;
     if (!record.releases) return;
     this.releases = new Map();
     for (const { versions, dependencyGroups } of record.releases) {
@@ -78,7 +80,6 @@ export class CachedPackage {
     if (!this.byVersion) {
       this.byVersion = new Map();
       for (const { versions, lookup } of this.groups) for (const each of versions) this.byVersion.set(each, lookup);
-      this.groups = [];
     }
     return this.byVersion.get(version);
   }

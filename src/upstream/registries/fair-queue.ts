@@ -4,7 +4,7 @@ export class FairQueue {
   private running = 0;
   private waiting = 0;
 
-  constructor(private readonly concurrency: number) {}
+  constructor(private readonly concurrency: () => number) {}
 
   get backlog(): number {
     return this.waiting;
@@ -21,7 +21,7 @@ export class FairQueue {
   private startMore(): void {
     // A set's iterator also visits what is added meanwhile, so a batch put back at the end comes round again.
     for (const batch of this.batches) {
-      if (this.running >= this.concurrency) return;
+      if (this.running >= this.concurrency()) return;
       const task = batch.pop();
       this.batches.delete(batch);
       if (batch.length > 0) this.batches.add(batch);

@@ -47,10 +47,37 @@ describe('the npm client', () => {
     ['<html>Sign in</html>', 'unavailable'],
     ['{"error":"oops"}', 'unavailable'],
     ['null', 'unavailable'],
+    ['{"versions":{"1.0.0":{}}', 'unavailable'],
   ])('takes the answer %s as %s', async (body, status) => {
     const { one, fake } = await over({});
     fake.intercept = (_, response) => response.end(body);
     expect((await one('a@1.0.0')).status).toBe(status);
+  });
+
+  it('reads a document of many chunks, with characters that span them', async () => {
+    const deprecated = '€'.repeat(900);
+    const manifest = { license: 'MIT', deprecated, readme: '"license":"GPL-3.0"}', config: { license: 'ISC' } };
+    const versions = Object.fromEntries(Array.from({ length: 500 }, (_, patch) => [`1.0.${patch}`, manifest]));
+    const { ask } = await over({ a: { versions } });
+    const answers = await ask(Object.keys(versions).map((version) => `a@${version}`));
+    expect(answers.map(({ facts }) => facts)).toEqual(
+      Array(500).fill({ latestVersion: '1.0.499', license: 'MIT', deprecated, versionExists: true }),
+    );
+  });
+
+  it('starts again when a download breaks half-way', async () => {
+    const { one, fake } = await over({ a: { versions: { '1.0.0': { license: 'MIT' } } } });
+    fake.intercept = (_, response) => {
+      fake.intercept = undefined;
+      response.write('{"versions":{"9.0.0":{},"1.0', () => response.destroy());
+    };
+    expect(await one('a@1.0.0')).toMatchObject({ facts: { license: 'MIT', latestVersion: '1.0.0' } });
+  });
+
+  it('does not take a 304 that it did not ask for as a missing package', async () => {
+    const { one, fake } = await over({});
+    fake.intercept = (_, response) => response.writeHead(304).end();
+    expect((await one('a@1.0.0')).status).toBe('unavailable');
   });
 
   it('never sends a name that could alter the path', async () => {

@@ -2,6 +2,7 @@
 import { declaredLicense } from '../../core/licenses/declared-license.js';
 import { exactVersion } from '../../core/ecosystems/npm/specifier.js';
 import { npmVersions } from '../../core/ecosystems/npm/version.js';
+import type { Fields } from './json-picker.js';
 import {
   latestOf,
   type PackageRecord,
@@ -19,6 +20,12 @@ import {
   textOf,
 } from './registry-json.js';
 
+const PACKUMENT: Fields = {
+  'dist-tags': { latest: true },
+  versions: { '*': { license: true, licenses: true, deprecated: true } },
+  time: { unpublished: true },
+};
+
 export class NpmClient implements RegistryClient {
   constructor(private readonly connection: RegistryConnection) {}
 
@@ -26,13 +33,14 @@ export class NpmClient implements RegistryClient {
     return exactVersion(text);
   }
 
-  /** Reads the full document, since the abbreviated one has no licences. */
-  async fetchPackage(name: string, signal: AbortSignal): Promise<PackageRecord | null> {
+  /** Reads the full document, since the abbreviated one has no licences, and many registries lack a single version's. */
+  async fetchPackage(name: string, signal: AbortSignal, known: PackageRecord | null): Promise<PackageRecord | null> {
     // npm publishes only ASCII names, and paths such as `_all_docs` are a registry's own endpoints.
     if (/^[._]|[^ -~]/.test(name)) return null;
     const url = below(this.connection.url, name.replace('/', '%2f'));
-    const packument = await getJson(this.connection, url, signal);
-    if (!packument) return null;
+    const answer = await getJson(this.connection, { url, fields: PACKUMENT, validators: known?.validators, signal });
+    if (answer.status !== 'read') return answer.status === 'unchanged' ? known : null;
+    const packument = answer.document;
     const published = objectOf(packument.versions);
     if (!published && !objectOf(packument.time)?.unpublished) throw malformed(url, 'an npm package document');
 
@@ -45,7 +53,8 @@ export class NpmClient implements RegistryClient {
 
     // The publisher chose the tag, so it wins over a higher version, unless a mirror has withheld its target.
     const tagged = this.versionKey(textOf(objectOf(packument['dist-tags'])?.latest) ?? '');
-    return packageRecord(tagged && versions.has(tagged) ? tagged : latestOf(npmVersions, versions.keys()), versions);
+    const latest = tagged && versions.has(tagged) ? tagged : latestOf(npmVersions, versions.keys());
+    return { ...packageRecord(latest, versions), validators: answer.validators };
   }
 }
 

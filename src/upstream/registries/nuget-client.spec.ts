@@ -1,4 +1,5 @@
 import { hubOver, nugetFake } from '../../../test/support/hub-harness.js';
+import { FRESH_MS } from './cached-package.js';
 
 async function over(entries, options = {}) {
   const fake = await nugetFake({ 'Acme.Data': entries }, options);
@@ -49,6 +50,42 @@ describe('the NuGet client', () => {
   ])('words the deprecation %j', async (deprecation, deprecated) => {
     const { one } = await over([{ version: '1.0.0', deprecation }]);
     expect(await one('Acme.Data@1.0.0')).toMatchObject({ facts: { deprecated } });
+  });
+
+  it.each([
+    ['inline', 64, 'index.json'],
+    ['paged', 2, 'page/0.json'],
+  ])('downloads only what has changed of %s registrations', async (_, pageSize, changed) => {
+    const dependencyGroups = [{ targetFramework: 'net8.0', dependencies: [{ id: 'Acme.Core', range: '[1.0.0, )' }] }];
+    const history = HISTORY.map((entry) => ({ ...entry, dependencyGroups }));
+    const { hub, refs, fake, clock } = await over(history, { pageSize });
+    const packages = refs(history.map(({ version }) => `Acme.Data@${version}`));
+    const later = async () => {
+      clock.now += FRESH_MS.found;
+      fake.downloads.length = 0;
+      const registry = hub.forAudit({ includePrivate: true, deadlineMs: 20_000 });
+      return [await registry.lookUp(packages), await registry.releases(packages)];
+    };
+    const [answers, releases] = await later();
+    const asked = fake.requests.length;
+    expect(await later()).toEqual([answers, releases]);
+    expect([fake.downloads, fake.requests.length]).toEqual([[], 2 * asked - 1]);
+
+    history[0].deprecation = { message: 'Old.' };
+    const deprecated = { ...answers[0], facts: { ...answers[0].facts, deprecated: 'Old.' } };
+    expect(await later()).toEqual([answers.with(0, deprecated), releases]);
+    expect(fake.downloads).toEqual([`/v3/semver2/acme.data/${changed}`]);
+  });
+
+  it('downloads only the index and the new page for a new version', async () => {
+    const history = [...HISTORY];
+    const { one, fake, clock } = await over(history, { pageSize: 2 });
+    await one('Acme.Data@1.0.0');
+    history.push({ version: '1.5.0' });
+    clock.now += FRESH_MS.found;
+    fake.downloads.length = 0;
+    expect(await one('Acme.Data@1.0.0')).toMatchObject({ facts: { license: 'Apache-2.0', latestVersion: '1.5.0' } });
+    expect(fake.downloads).toEqual(['/v3/semver2/acme.data/index.json', '/v3/semver2/acme.data/page/3.json']);
   });
 
   it('falls back on an older hive', async () => {

@@ -2,11 +2,13 @@ import { declaredLicense } from '../../core/licenses/declared-license.js';
 import { licenseOfUrl } from '../../core/licenses/license-url.js';
 import { normalizeNugetVersion, nugetVersions } from '../../core/ecosystems/nuget/version.js';
 import type { DependencyGroup } from '../../core/model/package-registry.js';
-import { NugetRegistrations } from './nuget-registrations.js';
+import type { Fields } from './json-picker.js';
+import { type EntryReader, NugetRegistrations, type Page } from './nuget-registrations.js';
 import {
   latestOf,
   type PackageRecord,
   packageRecord,
+  type PageRecord,
   type RegistryClient,
   type ReleaseSet,
   type VersionFacts,
@@ -18,6 +20,22 @@ const REASONS = new Map([
   ['legacy', 'It is no longer maintained.'],
   ['criticalbugs', 'It has critical bugs.'],
 ]);
+const CATALOG_ENTRY: Fields = {
+  version: true,
+  listed: true,
+  published: true,
+  licenseExpression: true,
+  licenseUrl: true,
+  deprecation: true,
+  dependencyGroups: { targetFramework: true, dependencies: { id: true, range: true } },
+};
+
+interface Release {
+  readonly version: string;
+  readonly listed: boolean;
+  readonly facts: VersionFacts;
+  readonly dependencyGroups: readonly DependencyGroup[];
+}
 
 export class NugetClient implements RegistryClient {
   private readonly registrations: NugetRegistrations;
@@ -30,24 +48,58 @@ export class NugetClient implements RegistryClient {
     return normalizeNugetVersion(version)?.toLowerCase();
   }
 
-  async fetchPackage(name: string, signal: AbortSignal): Promise<PackageRecord | null> {
-    const entries = await this.registrations.entries(name, signal, (entry) => ({
-      version: normalizeNugetVersion(textOf(entry.version) ?? ''),
-      dependencyGroups: dependencyGroupsOf(entry),
-      listed: isListed(entry),
-      facts: { license: licenseOf(entry), deprecated: deprecationOf(entry) },
-    }));
+  async fetchPackage(name: string, signal: AbortSignal, known: PackageRecord | null): Promise<PackageRecord | null> {
+    const reader = { fields: CATALOG_ENTRY, read: releaseOf, recall: recallFrom(known) };
+    const registration = await this.registrations.read(name, reader, known, signal);
+    if (registration === 'unchanged') return known;
 
-    const versions = new Map<string, VersionFacts>();
-    const candidates: string[] = [];
-    for (const { version, listed, facts } of entries) {
-      if (!version) continue;
-      versions.set(version.toLowerCase(), facts);
-      if (listed) candidates.push(version);
-    }
-    if (versions.size === 0) return null;
-    return { ...packageRecord(latestOf(nugetVersions, candidates), versions), releases: releaseSets(entries) };
+    const releases = registration.pages.flatMap(({ entries }) => entries);
+    if (releases.length === 0) return null;
+    const versions = new Map(releases.map(({ version, facts }) => [version.toLowerCase(), facts]));
+    const candidates = releases.filter(({ listed }) => listed).map(({ version }) => version);
+    const pages = registration.pages.flatMap(pageRecord);
+    return {
+      ...packageRecord(latestOf(nugetVersions, candidates), versions),
+      releases: releaseSets(releases),
+      validators: registration.validators,
+      pages: pages.length > 0 ? pages : undefined,
+    };
   }
+}
+
+/** Empty when the entry has no valid version. */
+function releaseOf(entry: JsonObject): Release[] {
+  const version = normalizeNugetVersion(textOf(entry.version) ?? '');
+  if (!version) return [];
+  const facts = { license: licenseOf(entry), deprecated: deprecationOf(entry) };
+  return [{ version, listed: isListed(entry), facts, dependencyGroups: dependencyGroupsOf(entry) }];
+}
+
+function pageRecord({ path, validators, entries }: Page<Release>): PageRecord[] {
+  if (!path) return [];
+  const versions = entries.map(({ version }) => version);
+  const unlisted = entries.filter(({ listed }) => !listed).map(({ version }) => version);
+  return [{ path, validators, versions, unlisted }];
+}
+
+function recallFrom(known: PackageRecord | null): EntryReader<Release>['recall'] {
+  const groups = byVersion(known?.pages && known.groups);
+  const sets = byVersion(known?.pages && known.releases);
+  return ({ versions, unlisted }) => {
+    const hidden = new Set(unlisted);
+    return versions.map((version) => {
+      const facts = groups.get(version.toLowerCase());
+      const set = sets.get(version);
+      if (!facts || !set) throw new Error(`The cached record lacks version ${version} of one of its pages.`);
+      return { version, listed: !hidden.has(version), facts, dependencyGroups: set.dependencyGroups };
+    });
+  };
+}
+
+function byVersion<Group extends { readonly versions: readonly string[] }>(
+  groups: readonly Group[] = [],
+): Map<string, Group> {
+  return new Map(groups.flatMap((group) => group.versions.map((version) => [version, group] as const)));
 }
 
 /** Feeds that omit `listed` mark an unlisted version by a publication date in 1900. */
@@ -85,12 +137,9 @@ function dependencyGroupsOf(entry: JsonObject): DependencyGroup[] {
   }));
 }
 
-function releaseSets(
-  entries: readonly { readonly version?: string; readonly dependencyGroups: readonly DependencyGroup[] }[],
-): ReleaseSet[] {
+function releaseSets(releases: readonly Release[]): ReleaseSet[] {
   const sets = new Map<string, ReleaseSet & { versions: string[] }>();
-  for (const { version, dependencyGroups } of entries) {
-    if (!version) continue;
+  for (const { version, dependencyGroups } of releases) {
     const key = JSON.stringify(dependencyGroups);
     const set = sets.get(key) ?? { versions: [], dependencyGroups };
     sets.set(key, set);

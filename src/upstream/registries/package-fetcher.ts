@@ -2,14 +2,16 @@ import { messageOf } from '../../core/model/errors.js';
 import type { CachedPackage } from './cached-package.js';
 import { FairQueue } from './fair-queue.js';
 import type { PackageCache } from './package-cache.js';
-import type { RegistryClient } from './package-record.js';
-import { RegistryHealth } from './registry-health.js';
+import type { PackageRecord, RegistryClient } from './package-record.js';
+import type { RegistryHealth } from './registry-health.js';
 import { settlesWithin } from './settles-within.js';
 
 /** How long a suspect registry gets to show that it is back. */
 const GRACE_MS = 500;
+/** A busy registry gets this share of the usual concurrency. */
+const BUSY_SHARE = 1 / 4;
 
-/** A package that an audit is waiting for. The fetcher fills in `entry` or `failure`. */
+/** A package that an audit is waiting for. The fetcher renews `entry`, or fills in `failure`. */
 export interface PendingPackage {
   readonly key: string;
   readonly name: string;
@@ -29,6 +31,7 @@ export interface FetchLimits {
 export interface FetcherOptions {
   readonly concurrency: number;
   readonly cache: PackageCache;
+  readonly health: RegistryHealth;
   readonly now: () => number;
   readonly signal: AbortSignal;
 }
@@ -51,8 +54,9 @@ export class PackageFetcher {
     private readonly client: RegistryClient,
     private readonly options: FetcherOptions,
   ) {
-    this.queue = new FairQueue(options.concurrency);
-    this.health = new RegistryHealth(options.now);
+    const { concurrency, health } = options;
+    this.queue = new FairQueue(() => (health.isBusy ? Math.ceil(concurrency * BUSY_SHARE) : concurrency));
+    this.health = health;
   }
 
   /** Resolves when all have an outcome or the time is up. The fetching goes on regardless. */
@@ -85,7 +89,7 @@ export class PackageFetcher {
     if (health.answers === answersBefore && waitMs >= deadlineMs / 2) health.suspect = true;
   }
 
-  private createJob({ key, name }: PendingPackage): Job {
+  private createJob({ key, name, entry }: PendingPackage): Job {
     let settle: (outcome: Outcome) => void;
     let started = false;
     const job: Job = {
@@ -93,7 +97,7 @@ export class PackageFetcher {
       run: async () => {
         if (started) return;
         started = true;
-        settle(await this.ask(key, name));
+        settle(await this.ask(key, name, entry?.record ?? null));
         this.jobs.delete(key);
       },
     };
@@ -101,12 +105,12 @@ export class PackageFetcher {
     return job;
   }
 
-  private async ask(key: string, name: string): Promise<Outcome> {
+  private async ask(key: string, name: string, known: PackageRecord | null): Promise<Outcome> {
     const { cache, now, signal } = this.options;
     const failure = signal.aborted ? 'Lockwarden is shutting down.' : this.health.refusal(name);
     if (failure) return { failure };
     try {
-      const record = await this.client.fetchPackage(name, signal);
+      const record = await this.client.fetchPackage(name, signal, known);
       this.health.noteAnswer();
       return { entry: cache.put({ key, record, fetchedAt: now() }, this.client) };
     } catch (error) {

@@ -1,6 +1,7 @@
 import type { VersionScheme } from '../../core/model/ecosystem.js';
 import type { Prerelease } from '../../core/model/prerelease.js';
 import type { DependencyGroup } from '../../core/model/package-registry.js';
+import type { Validators } from './validators.js';
 
 const MAX_TEXT = 1000;
 
@@ -15,6 +16,18 @@ export interface PackageRecord {
   readonly groups: readonly (VersionFacts & { readonly versions: readonly string[] })[];
   /** Only a registry whose ecosystem resolves ranges during an audit lists these. */
   readonly releases?: readonly ReleaseSet[];
+  /** Those of the package's document, if the registry gave any. */
+  readonly validators?: Validators;
+  /** The further documents that the versions were read from, in a registry that pages them. */
+  readonly pages?: readonly PageRecord[];
+}
+
+export interface PageRecord {
+  /** Relative to the package's document, since the start of a registry's address may hold a token. */
+  readonly path: string;
+  readonly validators?: Validators;
+  readonly versions: readonly string[];
+  readonly unlisted: readonly string[];
 }
 
 /** Versions that have the same dependencies. */
@@ -27,8 +40,11 @@ export interface ReleaseSet {
 export interface RegistryClient {
   /** The spelling under which a record lists a version; undefined when the text is not a version. */
   versionKey(version: string): string | undefined;
-  /** Null when the registry has no such package. Rejects when it could not say. */
-  fetchPackage(name: string, signal: AbortSignal): Promise<PackageRecord | null>;
+  /**
+   * Null when the registry has no such package. Rejects when it could not say. What has not changed since the `known`
+   * record is taken from it.
+   */
+  fetchPackage(name: string, signal: AbortSignal, known: PackageRecord | null): Promise<PackageRecord | null>;
 }
 
 export function packageRecord(

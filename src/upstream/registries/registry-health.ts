@@ -6,6 +6,7 @@ import { RateLimited } from './registry-json.js';
 const FAILURES_TO_PAUSE = 5;
 const PAUSE_MS = 15_000;
 const MAX_PAUSE_MS = 15 * 60_000;
+const BUSY_MS = 15 * 60_000;
 
 /** Remembers what a registry has failed at, so that it is neither asked nor waited for in vain. */
 export class RegistryHealth {
@@ -17,6 +18,7 @@ export class RegistryHealth {
   private readonly failedInARow = new Set<string>();
   private readonly failed = new LRUCache<string, { reason: string; until: number }>({ max: 10_000 });
   private pause?: { reason: string; until: number };
+  private busyUntil = 0;
 
   constructor(private readonly now: () => number) {}
 
@@ -24,6 +26,15 @@ export class RegistryHealth {
   refusal(name: string): string | undefined {
     const now = this.now();
     return [this.pause, this.failed.get(name)].find((block) => block && now < block.until)?.reason;
+  }
+
+  /** Whether the registry has lately answered that it is asked too much. */
+  get isBusy(): boolean {
+    return this.now() < this.busyUntil;
+  }
+
+  noteBusy(): void {
+    this.busyUntil = this.now() + BUSY_MS;
   }
 
   noteAnswer(): void {

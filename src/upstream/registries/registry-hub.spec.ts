@@ -44,6 +44,27 @@ describe('fetching', () => {
     expect(peak).toBeLessThanOrEqual(3);
   });
 
+  it('asks for 64 packages at once', async () => {
+    const { ask, fake } = await over();
+    const held = [];
+    fake.intercept = (_request, _response, answer) => held.push(answer) === 64 && held.forEach((each) => each());
+    expect(statuses(await ask(many(64)))).toEqual(Array(64).fill('found'));
+  });
+
+  it.each([429, 503])('asks for a quarter as many at once after a %i', async (status) => {
+    const { ask, one, fake } = await over(anyPackage, { concurrency: 8 });
+    fake.intercept = (_, response) => ((fake.intercept = undefined), response.writeHead(status).end());
+    expect((await one('a@1.0.0')).status).toBe('found');
+    let active = 0;
+    let peak = 0;
+    fake.intercept = (_request, _response, answer) => {
+      peak = Math.max(peak, ++active);
+      setTimeout(() => (active--, answer()), 5);
+    };
+    expect(statuses(await ask(many(20)))).toEqual(Array(20).fill('found'));
+    expect(peak).toBeLessThanOrEqual(2);
+  });
+
   it('serves a small audit while a large one is queued', async () => {
     const { ask, one, fake } = await over(anyPackage, { concurrency: 1 });
     await Promise.all([ask(many(30)), one('p29@1.0.0')]);
@@ -134,6 +155,36 @@ describe('the cache', () => {
     clock.now += FRESH_MS.found;
     fake.intercept = failWith(500);
     expect(statuses(await ask(['a@1.0.0', 'a@3.0.0', 'gone@1.0.0']))).toEqual(['found', 'unavailable', 'unavailable']);
+  });
+
+  it('downloads only what has changed, after a restart too, and counts the rest as fresh', async () => {
+    const store = mapStore();
+    const packages = { same: anyPackage(), changed: anyPackage(), removed: anyPackage() };
+    const specs = Object.keys(packages).map((name) => `${name}@1.0.0`);
+    const { ask, hub, fake } = await over(packages, { store });
+    const [same] = await ask(specs);
+    await hub.close();
+    packages.changed.versions['1.0.0'].deprecated = 'Old.';
+    delete packages.removed;
+
+    const next = hubOver({ defaults: { npm: fake.url }, store });
+    next.clock.now += FRESH_MS.found;
+    expect(await next.ask(specs)).toMatchObject([same, { facts: { deprecated: 'Old.' } }, { status: 'not-found' }]);
+    await next.ask(specs);
+    expect([fake.downloads.slice(3), fake.requests.length]).toEqual([['/changed'], 6]);
+  });
+
+  it('serves and renews a stored record that has no validators', async () => {
+    const store = mapStore();
+    const { one, hub, fake } = await over(anyPackage, { store });
+    await one('a@1.0.0');
+    await hub.close();
+    const [row] = store.rows.values();
+    row.record = { latestVersion: '1.0.0', groups: [{ license: 'ISC', deprecated: null, versions: ['1.0.0'] }] };
+    const next = hubOver({ defaults: { npm: fake.url }, store });
+    expect((await next.one('a@1.0.0')).facts.license).toBe('ISC');
+    next.clock.now += FRESH_MS.found;
+    expect((await next.one('a@1.0.0')).facts.license).toBe('MIT');
   });
 
   it('soon asks again about a package or version that was missing', async () => {

@@ -3,24 +3,29 @@ import type { PackageRef } from '../../core/model/ecosystem.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { nameKey } from '../../core/ecosystems/lookup.js';
 import type { Lookup, PackageRegistry, ReleaseLookup } from '../../core/model/package-registry.js';
+import { MEGABYTE } from '../../core/model/units.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
+import { ByteBudget } from './byte-budget.js';
 import { type CachedPackage, NOT_FOUND } from './cached-package.js';
 import { type CacheOptions, PackageCache } from './package-cache.js';
 import { PackageFetcher, type PendingPackage } from './package-fetcher.js';
 import type { RegistryClient } from './package-record.js';
 import { REGISTRY_CLIENTS } from './registry-clients.js';
+import { RegistryHealth } from './registry-health.js';
 import { type RegistryAddresses, type RegistryRoute, registryRoutes, routeFor } from './registry-routes.js';
 import { settlesWithin } from './settles-within.js';
 
 const NO_REGISTRY: Lookup = { status: 'no-registry' };
 const LATE: Lookup = { status: 'unavailable', reason: 'The registry did not answer in time.' };
+/** What may be held of all the documents that are being read. */
+const READING_BYTES = 16 * MEGABYTE;
 
 export const CACHE_OUTCOMES = ['memory', 'stored', 'miss'] as const;
 
 export interface HubOptions extends RegistryAddresses, CacheOptions {
   /** The caller closes it, after the hub. */
-  readonly http: Pick<OperatorHttpClient, 'get'>;
-  /** Packages being fetched from one registry at once. 16 by default. */
+  readonly http: Pick<OperatorHttpClient, 'read'>;
+  /** Packages being fetched from one registry at once. 64 by default. */
   readonly concurrency?: number;
   /** Packages waiting for one registry. 20,000 by default. */
   readonly maxBacklog?: number;
@@ -62,18 +67,22 @@ export class RegistryHub {
   private readonly closing = new AbortController();
 
   constructor(options: HubOptions) {
-    const { http, concurrency = 16, maxBacklog = 20_000, now = Date.now } = options;
+    const { http, concurrency = 64, maxBacklog = 20_000, now = Date.now } = options;
     const { signal } = this.closing;
     setMaxListeners(0, signal);
     this.now = now;
     this.onLookUps = options.onLookUps;
     this.maxBacklog = maxBacklog;
     this.cache = new PackageCache(options);
+    const budget = new ByteBudget(READING_BYTES);
     this.registries = registryRoutes(options).flatMap((route) => {
       const Client = REGISTRY_CLIENTS[route.ecosystem]?.Client;
       if (!Client) return [];
-      const client = new Client({ http, url: route.url, credentials: route.credentials });
-      return { ...route, client, fetcher: new PackageFetcher(client, { concurrency, cache: this.cache, now, signal }) };
+      const health = new RegistryHealth(now);
+      const { url, credentials } = route;
+      const client = new Client({ http, url, credentials, budget, onBusy: () => health.noteBusy() });
+      const fetcher = new PackageFetcher(client, { concurrency, cache: this.cache, health, now, signal });
+      return { ...route, client, fetcher };
     });
   }
 

@@ -1,20 +1,43 @@
+import { StringDecoder } from 'node:string_decoder';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MEGABYTE } from '../../core/model/units.js';
 import { retryAfterMs } from '../../core/network/http.js';
 import type { Credentials } from '../http/credentials.js';
 import type { OperatorHttpClient } from '../http/operator-http-client.js';
 import { UpstreamError } from '../http/upstream-error.js';
+import type { ByteBudget } from './byte-budget.js';
+import { type Fields, JsonPicker } from './json-picker.js';
+import { conditionalHeaders, type Validators, validatorsOf } from './validators.js';
 
 /** The document of a much-published npm package runs to tens of megabytes. */
 const LIMITS = { maxBytes: 128 * MEGABYTE, deadlineMs: 60_000, idleMs: 15_000 };
+/** After reading this much of a document, the reader lets other work run. */
+const BYTES_PER_TURN = 128 * 1024;
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 export interface RegistryConnection {
-  readonly http: Pick<OperatorHttpClient, 'get'>;
+  readonly http: Pick<OperatorHttpClient, 'read'>;
   /** Without its `user:password@` part. */
   readonly url: URL;
   readonly credentials?: Credentials;
+  /** All registries share one. */
+  readonly budget: ByteBudget;
+  /** Called whenever the registry answers that it is asked too much. */
+  readonly onBusy: () => void;
 }
+
+export interface DocumentRequest {
+  readonly url: URL;
+  readonly fields: Fields;
+  /** Those of the copy that the caller has. */
+  readonly validators?: Validators;
+  readonly signal: AbortSignal;
+}
+
+export type DocumentAnswer =
+  | { readonly status: 'read'; readonly document: JsonObject; readonly validators?: Validators }
+  | { readonly status: 'unchanged' | 'missing'; readonly document?: undefined };
 
 /** A 429 that retries did not get past. */
 export class RateLimited extends UpstreamError {
@@ -26,30 +49,55 @@ export class RateLimited extends UpstreamError {
   }
 }
 
-/** Null when the document does not exist. */
+/** Streams a document, and keeps only the fields asked for. */
 export async function getJson(
-  { http, credentials }: RegistryConnection,
-  url: URL,
-  signal: AbortSignal,
-): Promise<JsonObject | null> {
-  const options = { ...LIMITS, credentials, signal, headers: { accept: 'application/json' } };
-  const { status, headers, body } = await http.get(url, options);
-  if (status === 404 || status === 410) return null;
+  { http, credentials, budget, onBusy }: RegistryConnection,
+  { url, fields, validators, signal }: DocumentRequest,
+): Promise<DocumentAnswer> {
+  const sent = { accept: 'application/json', ...conditionalHeaders(validators) };
+  const options = { ...LIMITS, credentials, signal, onBusy, headers: sent };
+  const { status, headers, body } = await http.read(url, options, (chunks, response) =>
+    response.status === 200 ? pick(chunks, fields, budget, url) : discard(chunks),
+  );
+  if (status === 304 && validators) return { status: 'unchanged' };
+  if (status === 404 || status === 410) return { status: 'missing' };
   if (status === 429) throw new RateLimited(url.origin, retryAfterMs(headers['retry-after'], Date.now()));
   if (status !== 200) {
     const hint = status === 401 || status === 403 ? '; check its credentials' : '';
     throw new UpstreamError('status', `${url.origin} answered HTTP ${status}${hint}.`, status);
   }
-  let document: unknown;
+  const document = objectOf(body);
+  if (!document) throw malformed(url, 'a JSON object');
+  return { status: 'read', document, validators: validatorsOf(headers) };
+}
+
+async function pick(chunks: AsyncIterable<Buffer>, fields: Fields, budget: ByteBudget, url: URL): Promise<unknown> {
+  const decoder = new StringDecoder();
+  const picker = new JsonPicker(fields);
+  let readThisTurn = 0;
   try {
-    // TextDecoder drops the byte order mark that some NuGet servers write.
-    document = JSON.parse(new TextDecoder().decode(body));
-  } catch {
-    throw malformed(url, 'JSON');
+    for await (const chunk of chunks) {
+      picker.write(decoder.write(chunk));
+      if (picker.size > LIMITS.maxBytes) {
+        throw new UpstreamError('too-large', `${url.origin} sent a document that is too large to hold.`);
+      }
+      await budget.hold(picker, picker.size);
+      readThisTurn += chunk.length;
+      if (readThisTurn < BYTES_PER_TURN) continue;
+      readThisTurn = 0;
+      await nextTurn();
+    }
+    return picker.end();
+  } catch (error) {
+    throw error instanceof SyntaxError ? malformed(url, 'JSON') : error;
+  } finally {
+    budget.release(picker);
   }
-  const object = objectOf(document);
-  if (!object) throw malformed(url, 'a JSON object');
-  return object;
+}
+
+/** A connection is used again only if its body was read to the end. */
+async function discard(chunks: AsyncIterable<Buffer>): Promise<void> {
+  for await (const _ of chunks);
 }
 
 export function malformed(url: URL, expected: string): UpstreamError {

@@ -4,7 +4,10 @@ import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { basicAuthorization, type Credentials, splitCredentials } from '../http/credentials.js';
 import { REGISTRY_CLIENTS } from './registry-clients.js';
 
-/** Part of every cache key: raise it when `PackageRecord` changes shape or meaning. */
+/**
+ * Part of every cache key. Raise it when a stored `PackageRecord` would be misread, or when the same document would now
+ * give another record: a record is renewed for as long as its document stays the same.
+ */
 const RECORD_FORMAT = 2;
 
 export interface PrivateRegistry {
