@@ -12,6 +12,8 @@ import { requestBody } from './lockfiles.js';
 import { report, timed } from './timing.js';
 
 const [PACKAGES, DELAY_MS, SAMPLE_MS, SETTLE_MS] = [1600, 150, 10, 5000];
+/** A longer deadline lets a busy machine measure the downloads, the memory and the processor time. */
+const { REGISTRY_DEADLINE_MS } = process.env;
 const NEXT_DAY = { NODE_OPTIONS: '--import=data:text/javascript,{const{now}=Date;Date.now=()=>now()+864e5}' };
 
 const [usual, large] = [packument(50, 50), packument(3000, 320)];
@@ -34,7 +36,7 @@ const unknownIn = (names, { reports }) =>
 
 async function withService(folder, env, work) {
   const settings = { DATA_DIR: join(scratch, folder), BOOTSTRAP_API_KEY: apiKey, NPM_REGISTRY_URL: registry.url };
-  const service = new ServiceProcess({ ...settings, ...env });
+  const service = new ServiceProcess({ ...settings, REGISTRY_DEADLINE_MS, ...env });
   try {
     const { url } = await service.ready();
     await work((names) => audit({ url, apiKey }, requestBody(lockfileOf(names))), service);
@@ -49,6 +51,7 @@ function scan(names, more) {
   writeFileSync(join(tree, 'package-lock.json'), lockfileOf(names));
   const env = {
     OFFLINE: 'true',
+    REGISTRY_DEADLINE_MS,
     NPM_REGISTRY_URL: registry.url,
     LOCKWARDEN_CACHE_DIR: join(scratch, 'cache'),
     ...more,
@@ -68,6 +71,14 @@ async function measureAudit(label, run, expectedDownloads) {
   console.log(`${label}: ${(ms / 1000).toFixed(1)} s, ${registry.sent.unchanged} answers of 304`);
   report('  Packages left unknown', unknownIn(project, result), (count) => count === 0, 'none');
   report('  Documents downloaded', registry.sent.documents, (count) => count === expectedDownloads, expectedDownloads);
+}
+
+/** Adds the processor time of the event loop's thread, which other work on the machine hardly changes. */
+async function measureService(label, run, { child }, expectedDownloads) {
+  const used = () => Number.parseInt(readFileSync(`/proc/${child.pid}/schedstat`, 'utf8'), 10) / 1e9;
+  const before = used();
+  await measureAudit(label, run, expectedDownloads);
+  console.log(`  The event loop used ${(used() - before).toFixed(1)} s of processor time`);
 }
 
 async function measureLargeDocuments(run, { url, child }) {
@@ -92,8 +103,8 @@ try {
   const sizes = `${(usual.bytes / 1e3).toFixed(0)} kB and ${(large.bytes / 1e6).toFixed(0)} MB`;
   console.log(`Node ${process.version}; documents of ${sizes}`);
   await withService('large', {}, measureLargeDocuments);
-  await withService('data', {}, (run) => measureAudit('Service, cold', run, PACKAGES));
-  await withService('data', NEXT_DAY, (run) => measureAudit('Service, next day', run, 0));
+  await withService('data', {}, (run, service) => measureService('Service, cold', run, service, PACKAGES));
+  await withService('data', NEXT_DAY, (run, service) => measureService('Service, next day', run, service, 0));
   await measureAudit('Command, cold', (names) => scan(names), PACKAGES);
   await measureAudit('Command, next day', (names) => scan(names, NEXT_DAY), 0);
 } finally {

@@ -19,6 +19,8 @@ const COMMA = 0x2c;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+/** Text up to the next bracket, or the next string that has an escape or is cut off. It never fails to match. */
+const UP_TO_BRACKET = /[^"[\]{}]*(?:"[^"\\]*"[^"[\]{}]*)*/y;
 /** Roughly what a value takes in memory besides its text. */
 const VALUE_BYTES = 32;
 
@@ -75,6 +77,13 @@ export class JsonPicker {
     let { depth, inString } = this;
     let at = this.isEscaped ? from + 1 : from;
     for (; at < length; at++) {
+      if (depth > 0 && !inString) {
+        // Most of a document is passed over here, where a regular expression is faster than this loop.
+        UP_TO_BRACKET.lastIndex = at;
+        UP_TO_BRACKET.test(chunk);
+        at = UP_TO_BRACKET.lastIndex;
+        if (at === length) break;
+      }
       const code = chunk.charCodeAt(at);
       if (inString) {
         if (code === QUOTE) inString = false;
