@@ -160,7 +160,7 @@ describe('after a restart, with the registry hanging', () => {
   it("renews yesterday's answer from another registry without downloading it", async () => {
     nuget.requests.length = nuget.downloads.length = 0;
     expect((await lookUp('nuget/acme.data?version=2.0')).body).toMatchObject({ license: 'MIT', complete: true });
-    expect(nuget.paths()).toContain('/v3/semver2/acme.data/index.json');
+    await eventually(() => expect(nuget.paths()).toContain('/v3/semver2/acme.data/index.json'));
     expect(nuget.downloads).toEqual(['/v3/index.json']);
   });
 
