@@ -1,14 +1,26 @@
-// Installs the package outside the checkout, as a user does, and tries `serve` and `scan` there.
-//   node scripts/check-package.js [--git] [--also-on FOLDER_OF_ANOTHER_NODE]
-// It installs `npm pack`'s tarball of the present build, or with --git the last commit from a git+file:// URL.
+// Installs the package outside the checkout with the commands in docs/cli.md, and tries `serve` and `scan` there.
+//   node scripts/check-package.js [--git] [--npm MAJOR_VERSION]... [--also-on FOLDER_OF_ANOTHER_NODE]
+// It installs `npm pack`'s tarball of the present build from a loopback URL, or with --git the last commit from a
+// git+file:// URL. Without --npm it uses the npm on the path.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import {
+  cpSync,
+  createReadStream,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { parseArgs } from 'node:util';
+import { parseArgs, promisify } from 'node:util';
 import { ServiceProcess } from '../test/support/service-process.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -16,23 +28,92 @@ const BELONGS =
   /^(package\.json|(README|CHANGELOG)\.md|LICENSE|dist\/dashboard\/.+|dist\/(src|migrations)\/.+\.c?js|dist\/src\/cli\/bundle\/LICENSES\.txt)$/;
 const NEVER = /\.map$|\.spec\./;
 
-const { values: options } = parseArgs({ options: { git: { type: 'boolean' }, 'also-on': { type: 'string' } } });
+const { values: options } = parseArgs({
+  options: { git: { type: 'boolean' }, npm: { type: 'string', multiple: true }, 'also-on': { type: 'string' } },
+});
 const scratch = mkdtempSync(join(tmpdir(), 'lockwarden-package-'));
-const installed = join(scratch, 'node_modules/lockwarden');
-const command = join(scratch, 'node_modules/.bin/lockwarden');
+const read = (...path) => readFileSync(join(...path), 'utf8');
 
-const npm = (cwd, ...args) =>
-  execFileSync('npm', [...args, '--loglevel=error'], { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+/** The scripts of `npm run` are given npm's own settings, which would override those of the commands under test. */
+const USER_ENV = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)),
+  ),
+  npm_config_audit: 'false',
+  npm_config_update_notifier: 'false',
+  npm_config_prefer_offline: 'true',
+  SCARF_ANALYTICS: 'false',
+};
+const shell = async (line, cwd, env) => (await promisify(execFile)('sh', ['-c', line], { cwd, env })).stdout.trim();
 
-function install() {
-  const source = options.git
-    ? `git+${pathToFileURL(ROOT)}`
-    : join(scratch, npm(ROOT, 'pack', '--pack-destination', scratch).trim().split('\n').at(-1));
-  writeFileSync(join(scratch, 'package.json'), JSON.stringify({ scarfSettings: { enabled: false } }));
-  npm(scratch, 'install', '--prefer-offline', '--no-audit', '--no-fund', source);
+/** Returns the environment in which `npm` has that major version. */
+async function withNpm(major) {
+  if (!major) return USER_ENV;
+  const folder = mkdtempSync(join(scratch, 'npm-'));
+  await shell(`npm install --prefix . --ignore-scripts npm@${Number(major)}`, folder, USER_ENV);
+  return { ...USER_ENV, PATH: join(folder, 'node_modules/.bin') + delimiter + process.env.PATH };
 }
 
-function checkContents() {
+function documentedCommands(source) {
+  const lines = read(ROOT, 'docs/cli.md').match(new RegExp(`(?<=\`)npm install [^\`]* ${source}(?=\`)`, 'g'));
+  assert.ok(lines, `docs/cli.md has no command that installs ${source}.`);
+  return lines.map((line) => line.replace(new RegExp(`${source}$`), '"${LOCKWARDEN_PACKAGE:?}"'));
+}
+
+async function install(line, env) {
+  const prefix = mkdtempSync(join(scratch, 'installed-'));
+  writeFileSync(join(prefix, 'package.json'), '{}');
+  const isGlobal = line.includes('--global');
+  await shell(line, prefix, { ...env, ...(isGlobal && { npm_config_prefix: prefix }) });
+  if (!isGlobal) assert.match(await shell('npx --no lockwarden scan --help', prefix, env), /--fail-on/);
+  const installed = join(prefix, isGlobal ? 'lib' : '', 'node_modules/lockwarden');
+  const command = join(prefix, isGlobal ? 'bin' : 'node_modules/.bin', 'lockwarden');
+  console.log(`npm ${await shell('npm --version', prefix, env)} ran: ${line}`);
+  checkContents(installed);
+  checkVersions(installed);
+  await checkCommands(command, dirname(process.execPath));
+  if (options['also-on']) await checkCommands(command, options['also-on']);
+  rmSync(prefix, { recursive: true });
+}
+
+async function installFromGit(env) {
+  for (const line of documentedCommands('git\\+URL')) {
+    await install(line, { ...env, LOCKWARDEN_PACKAGE: `git+${pathToFileURL(ROOT)}` });
+  }
+}
+
+/** The tarball's server is also the registry, and has no package. */
+async function installFromTarball(env) {
+  const [line] = documentedCommands('TARBALL');
+  for (const example of readdirSync(join(ROOT, 'examples/ci'))) {
+    assert.ok(read(ROOT, 'examples/ci', example).includes(line), `${example} does not install with: ${line}`);
+  }
+  const name = await shell('npm pack --silent --pack-destination "$INTO"', ROOT, { ...env, INTO: scratch });
+  const server = createServer(({ url }, response) => {
+    if (url === `/${name}`) createReadStream(join(scratch, name)).pipe(response);
+    else response.writeHead(404).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  await install(line, {
+    PATH: env.PATH,
+    HOME: mkdtempSync(join(scratch, 'home-')),
+    // npm 12 allows a tarball on the registry's own host without being told to.
+    LOCKWARDEN_PACKAGE: `http://127.0.0.1:${port}/${name}`,
+    npm_config_registry: `http://localhost:${port}/registry/`,
+    npm_config_update_notifier: 'false',
+  }).finally(() => server.close());
+}
+
+function checkVersions(installed) {
+  const locked = Object.entries(JSON.parse(read(ROOT, 'package-lock.json')).packages);
+  for (const [path, { version, dev, optional, devOptional }] of locked) {
+    if (dev || ((optional || devOptional) && !existsSync(join(installed, path)))) continue;
+    assert.equal(JSON.parse(read(installed, path, 'package.json')).version, version, `The version of ${path}`);
+  }
+}
+
+function checkContents(installed) {
   const files = readdirSync(installed, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => relative(installed, join(entry.parentPath, entry.name)))
@@ -41,7 +122,7 @@ function checkContents() {
   assert.deepEqual(strays, [], 'The package holds files that do not belong in it.');
 }
 
-function checkScan(cwd, env) {
+function checkScan(command, cwd, env) {
   const args = ['scan', 'project', '--format', 'json'];
   const { status, stdout, stderr } = spawnSync(command, args, { cwd, env, encoding: 'utf8' });
   assert.equal(status, 1, `The scan of a vulnerable project ended with ${status}:\n${stderr}`);
@@ -49,17 +130,17 @@ function checkScan(cwd, env) {
 }
 
 async function checkPages(url) {
-  const read = async (path, accept = '*/*') => {
+  const get = async (path, accept = '*/*') => {
     const response = await fetch(url + path, { headers: { accept } });
     assert.equal(response.status, 200, `GET ${path}`);
     return response.text();
   };
-  const [, script] = /<script[^>]* src="(\/assets\/[^"]+)"/.exec(await read('/', 'text/html'));
-  await read(script);
-  await read('/api/docs');
+  const [, script] = /<script[^>]* src="(\/assets\/[^"]+)"/.exec(await get('/', 'text/html'));
+  await get(script);
+  await get('/api/docs');
 }
 
-async function checkCommands(nodeFolder) {
+async function checkCommands(command, nodeFolder) {
   const cwd = mkdtempSync(join(scratch, 'user-'));
   cpSync(join(ROOT, 'examples/npm'), join(cwd, 'project'), { recursive: true });
   const env = { PATH: nodeFolder + delimiter + process.env.PATH, HOME: cwd, OFFLINE: 'true' };
@@ -67,8 +148,8 @@ async function checkCommands(nodeFolder) {
   const service = await new ServiceProcess({ ...env, BOOTSTRAP_API_KEY: key }, cwd, [command]).ready();
   try {
     await checkPages(service.url);
-    checkScan(cwd, { ...env, LOCKWARDEN_URL: service.url, LOCKWARDEN_API_KEY: key });
-    checkScan(cwd, env);
+    checkScan(command, cwd, { ...env, LOCKWARDEN_URL: service.url, LOCKWARDEN_API_KEY: key });
+    checkScan(command, cwd, env);
   } finally {
     await service.stop();
   }
@@ -78,10 +159,9 @@ async function checkCommands(nodeFolder) {
 }
 
 try {
-  install();
-  checkContents();
-  await checkCommands(dirname(process.execPath));
-  if (options['also-on']) await checkCommands(options['also-on']);
+  for (const major of options.npm ?? [undefined]) {
+    await (options.git ? installFromGit : installFromTarball)(await withNpm(major));
+  }
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
