@@ -72,6 +72,10 @@ provide_redis() {
   command -v redis-server >/dev/null || apt_install redis-server
 }
 
+provide_pgbouncer() {
+  PATH=$PATH:/usr/sbin command -v pgbouncer >/dev/null || apt_install pgbouncer
+}
+
 provide_chromium() {
   [ -n "${CHROMIUM_PATH:-}" ] || command -v chromium >/dev/null || apt_install chromium
 }

@@ -19,6 +19,7 @@ import { CurrentState } from './0018-current-state.js';
 import { EnrichmentColumns } from './0019-enrichment-columns.js';
 import { ProjectExcludes } from './0020-project-excludes.js';
 import { UnlockedPackages } from './0021-unlocked-packages.js';
+import { OutboxAsQueue } from './0022-outbox-as-queue.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -43,4 +44,5 @@ export const MIGRATIONS = [
   { name: '0019-enrichment-columns', class: EnrichmentColumns },
   { name: '0020-project-excludes', class: ProjectExcludes },
   { name: '0021-unlocked-packages', class: UnlockedPackages },
+  { name: '0022-outbox-as-queue', class: OutboxAsQueue },
 ];

@@ -1,6 +1,6 @@
 import { MIGRATIONS } from '../migrations/index.js';
 import { AdvisoryRevision } from './modules/advisories/advisory-revision.entity.js';
-import { AdvisoryFeed, ExploitationFeed, LatestGeneration, ManualSyncLock } from './modules/advisories/feed.entity.js';
+import { AdvisoryFeed, ExploitationFeed, LatestGeneration, SyncLock } from './modules/advisories/feed.entity.js';
 import { ApiKey } from './modules/auth/keys/api-key.entity.js';
 import { Member } from './modules/auth/people/member.entity.js';
 import { PasswordAttempt } from './modules/auth/sessions/password-attempt.entity.js';
@@ -40,7 +40,7 @@ export const SCHEMA: Schema = {
     Activity,
     LatestGeneration,
     AdvisoryFeed,
-    ManualSyncLock,
+    SyncLock,
     AdvisoryRevision,
     ExploitationFeed,
     RegistryPackage,

@@ -50,7 +50,14 @@ const OF_SERVERS = {
   'kill Redis': restarting('redis', 'SIGKILL'),
 };
 
-const FAULTS = { ...OF_PROCESSES, ...OF_SERVERS };
+/** A freeze lasts for 2 to 30 seconds, so some end before the deadline of a query and some after it. */
+const OF_NETWORKS = {
+  'freeze the connections to PostgreSQL': ({ toPostgres }, { downMs }) => toPostgres.freeze(downMs * 20),
+  'silence the connections to PostgreSQL': ({ toPostgres }) => toPostgres.silence(),
+  'silence the connections to Redis': ({ toRedis }) => toRedis.silence(),
+};
+
+const FAULTS = { ...OF_PROCESSES, ...OF_SERVERS, ...OF_NETWORKS };
 
 export const inflict = (stage, fault) => FAULTS[fault.kind](stage, fault);
 
@@ -67,12 +74,13 @@ function shuffled(kinds) {
 }
 
 /**
- * Rounds of `mixed` faults, which overlap with processes' starts, and then `closing` ones. Those hit only the servers,
- * under four running processes: a restart would hide a process that never recovers.
+ * Rounds of `mixed` faults, which overlap with processes' starts, and then `closing` ones. Those hit only the servers and
+ * the ways to them, under four running processes: a restart would hide a process that never recovers.
  */
 export function planRounds({ seed, short }) {
   const kills = ['kill an api', 'kill a worker', 'kill audit workers in mid-audit'];
   const mixed = short ? kills : [...Object.keys(FAULTS), ...kills, 'kill a worker', 'empty Redis', 'crash PostgreSQL'];
-  const round = fc.record({ mixed: shuffled(mixed), closing: shuffled(Object.keys(OF_SERVERS)) });
+  const closing = Object.keys({ ...OF_SERVERS, ...(!short && OF_NETWORKS) });
+  const round = fc.record({ mixed: shuffled(mixed), closing: shuffled(closing) });
   return fc.sample(fc.noBias(round), { seed, numRuns: short ? 1 : 3 });
 }

@@ -11,6 +11,7 @@ import { Caller } from './caller.js';
 import { awaitQuiet, awaitRecovery, checkRecords } from './checks.js';
 import { inflict, planRounds } from './faults.js';
 import { Fleet } from './fleet.js';
+import { Network } from './network.js';
 import { subscribeReceiver } from './receiver.js';
 import { startPostgres, startRedis } from './servers.js';
 import { Turns } from './turns.js';
@@ -33,11 +34,15 @@ const say = (text) => console.log(`${process.uptime().toFixed(1).padStart(6)} s 
 async function setStage(stage, keep) {
   stage.postgres = keep(await startPostgres(stage.folder));
   stage.redis = keep(await startRedis(stage.folder));
+  stage.toPostgres = keep(await Network.to(stage.postgres));
+  stage.toRedis = keep(await Network.to(stage.redis));
   stage.dns = keep(await DnsServer.start());
   const page = (_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Shop</h1>');
   stage.site = keep(await startLoopbackServer(page));
-  const env = { ...SETTINGS, ...stage.dns.env, DATABASE_URL: stage.postgres.url, REDIS_URL: stage.redis.url };
-  stage.fleet = keep(new Fleet({ ...stage, env, servers: [stage.postgres, stage.redis] }));
+  const env = { ...SETTINGS, ...stage.dns.env, DATABASE_URL: stage.toPostgres.url, REDIS_URL: stage.toRedis.url };
+  stage.fleet = keep(
+    new Fleet({ ...stage, env, servers: [stage.postgres, stage.redis, stage.toPostgres, stage.toRedis] }),
+  );
   await stage.fleet.started();
   const { url } = stage.fleet.serving('api')[0];
   stage.session = await signIn({ url, anonymous: new Client({ url }) });

@@ -1,5 +1,5 @@
-import { BullModule } from '@nestjs/bullmq';
 import { Module, type DynamicModule } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
 import { GuardedClient } from '../upstream/outbound/guarded-client.js';
 import { Settings } from './config/settings.js';
 import { DatabaseMaintenance } from './database/database-maintenance.js';
@@ -10,7 +10,7 @@ import { Idempotency } from './idempotency/idempotency.js';
 import { JobsModule } from './jobs/jobs.module.js';
 import { Log } from './logging/log.js';
 import { Metrics } from './metrics/metrics.js';
-import { EVENT_TASK, Events } from './outbox/events.js';
+import { Events } from './outbox/events.js';
 import { OutboxRelay } from './outbox/outbox-relay.js';
 import { RateLimiter } from './rate-limits/rate-limiter.js';
 import { InstanceSecret } from './secrets/instance-secret.js';
@@ -36,13 +36,14 @@ export class PlatformModule {
       Events,
       Links,
       Metrics,
+      OutboxRelay,
       RateLimiter,
     ];
     return {
       module: PlatformModule,
       global: true,
-      imports: [JobsModule, HttpModule, BullModule.registerQueue({ name: EVENT_TASK.queue })],
-      providers: [...shared, DatabaseMaintenance, OutboxRelay],
+      imports: [JobsModule, HttpModule, DiscoveryModule],
+      providers: [...shared, DatabaseMaintenance],
       exports: shared,
     };
   }

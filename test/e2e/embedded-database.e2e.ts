@@ -5,7 +5,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createPostgresBackend, Queue, setDefaultBackendFactory, Worker } from 'bullmq';
 import pg from 'pg';
 
 // A worker thread needs JavaScript, so the built module is the one under test.
@@ -57,9 +56,8 @@ async function open(folder) {
 
 async function connectTo(database, config = {}) {
   const client = new pg.Client({ ...database.clientConfig, ...config });
-  const seen = { errors: [], heard: [] };
+  const seen = { errors: [] };
   client.on('error', (error) => seen.errors.push(error));
-  client.on('notification', ({ channel, payload }) => seen.heard.push(`${channel}:${payload}`));
   await client.connect();
   cleanups.push(() => client.end());
   return Object.assign(client, seen);
@@ -198,19 +196,6 @@ describe('connections to the embedded database', () => {
     expect(await count()).toBe(0);
   });
 
-  it('delivers notifications to the connections that listen, and to no other', async () => {
-    const [a, b, c] = await Promise.all([connect(), connect(), connect()]);
-    await a.query('-- LISTEN other;\nLISTEN News; LISTEN "Odd ""one"""');
-    await b.query('LISTEN news');
-    await c.query('BEGIN; LISTEN news; ROLLBACK');
-    await c.query(`NOTIFY news, '1'; NOTIFY "Odd ""one""", '2'; NOTIFY other`);
-    await a.query('UNLISTEN *');
-    await c.query("BEGIN; NOTIFY news, 'never'; ROLLBACK");
-    await c.query("SELECT pg_notify('news', $1)", ['3']);
-    await b.query('SELECT');
-    expect([a.heard, b.heard, c.heard]).toEqual([['news:1', 'Odd "one":2'], ['news:1', 'news:3'], []]);
-  });
-
   it('rolls back the transaction of a connection that drops', async () => {
     const client = await connect();
     await client.query('BEGIN; INSERT INTO notes VALUES (1)');
@@ -266,27 +251,6 @@ describe('connections to the embedded database', () => {
     await database.maintain();
     expect(await valueOf(pool, "SELECT pg_relation_size('notes')::int")).toBeLessThan(100_000);
     expect(await valueOf(pool, "SELECT count(*)::int FROM pg_stats WHERE tablename = 'notes'")).toBe(2);
-  });
-
-  it('runs BullMQ jobs, waking an idle worker and honouring delays', async () => {
-    setDefaultBackendFactory(createPostgresBackend);
-    const connection = { ...database.clientConfig, migrate: true };
-    const done = [];
-    const queue = new Queue('work', { connection });
-    // Without a notification this worker would sleep for longer than the test may take.
-    const worker = new Worker('work', async (job) => done.push(job.name), { connection, drainDelay: 600 });
-    cleanups.push(
-      () => queue.close(),
-      () => worker.close(),
-    );
-    await once(worker, 'drained');
-    await sleep(200);
-    await queue.add('later', {}, { delay: 700 });
-    await queue.add('now', {}, { jobId: 'once' });
-    await queue.add('now', {}, { jobId: 'once' });
-    await until(async () => (await queue.getCompletedCount()) === 2);
-    expect(done).toEqual(['now', 'later']);
-    expect(await valueOf(pool, 'SHOW search_path')).toBe('public');
   });
 });
 

@@ -9,14 +9,15 @@ import { Failure, messageOf } from '../../core/model/errors.js';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
+import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
 import { type AdvisoryFiles, AdvisoryReader } from '../../upstream/feeds/advisory-files.js';
 import { DamagedTable } from '../../upstream/feeds/table-file.js';
+import { feedsDifferFrom, readFeedsDigest } from './feed.queries.js';
 import { EXPIRY_MS, FeedFolder, RENEW_MS } from './feed-folder.js';
 import { forEachRow, NOTHING_PUBLISHED, type PublishedFeeds, publishFeeds } from './publish-feeds.js';
 import type { VersionedSnapshot } from './versioned-snapshot.js';
 
-const POLL_MS = 1000;
 /** A nearly full disk fails only after most of the work, so that is not tried again at every poll. */
 const RETRY_MS = 5000;
 const FOLDER_ERRORS = ['EACCES', 'EDQUOT', 'EFBIG', 'ENOENT', 'ENOSPC', 'ENOTDIR', 'EPERM', 'EROFS'];
@@ -29,6 +30,8 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
   private readonly folders: readonly FeedFolder[];
   private readonly reader = new AdvisoryReader({ closeDelayMs: EXPIRY_MS, onDamage: () => this.reportDamage() });
   private published = NOTHING_PUBLISHED;
+  /** The digest of the stored feeds from just before they were published. */
+  private publishedDigest = '';
   /** Whether the next update must write every file afresh. */
   private damaged = false;
   /** When the files last could not be written, unless they have been since. */
@@ -41,6 +44,7 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     private readonly settings: Settings,
     private readonly background: BackgroundTasks,
     private readonly log: Log,
+    private readonly poller: Poller,
   ) {
     this.folders = [tmpdir(), settings.dataDir].map((path) => new FeedFolder(path));
   }
@@ -49,6 +53,16 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
   async onModuleInit(): Promise<void> {
     await this.maintainFiles();
     await this.enqueue(() => this.update());
+    this.poller.add({
+      name: 'look for new advisories',
+      inEveryRole: true,
+      when: () =>
+        this.damaged ||
+        this.unwritableAt !== undefined ||
+        !this.paths().every((path) => existsSync(path)) ||
+        feedsDifferFrom(this.publishedDigest),
+      run: () => this.refresh(),
+    });
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -104,7 +118,6 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     }).finally(() => (this.republishing = undefined)));
   }
 
-  @Interval(POLL_MS)
   refresh(): Promise<void> {
     return this.inBackground('load advisories', () => this.enqueue(() => this.update()));
   }
@@ -134,6 +147,7 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
   /** After a failure the former files and their state go on serving, so their age still shows. */
   private async update(): Promise<void> {
     if (performance.now() - (this.unwritableAt ?? -Infinity) < RETRY_MS) throw new Failure('unavailable', UNWRITABLE);
+    const digest = await readFeedsDigest(this.database.system());
     try {
       const missing = this.damaged ? undefined : this.paths().find((path) => !existsSync(path));
       if (missing) throw new DamagedTable(missing);
@@ -142,6 +156,10 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
       this.noteDamage(error);
       await this.publish();
     }
+    const hasChanged = this.publishedDigest !== '' && this.publishedDigest !== digest;
+    this.publishedDigest = digest;
+    // New advisories make other work due.
+    if (hasChanged) void this.poller.poll();
   }
 
   private async publish(): Promise<void> {

@@ -1,11 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { InjectQueue, Processor, WorkerHost } from '@nestjs/bullmq';
-import type { OnApplicationBootstrap } from '@nestjs/common';
-import { Interval } from '@nestjs/schedule';
-import type { Job, Queue } from 'bullmq';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
+import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
 import { openSourceOf } from '../../upstream/feeds/feed-source.js';
 import { dueAt, FEED_NAMES, type FeedName, isExploitation, locationOf } from '../../upstream/feeds/feeds.js';
@@ -13,66 +10,74 @@ import type { UnreadableRecord } from '../../upstream/feeds/osv-export.js';
 import { acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
-import { isManualSyncRunning, readFeeds } from './feed.queries.js';
+import { feedsDifferFrom, readFeeds, readFeedsDigest } from './feed.queries.js';
 import { storeFeed } from './store-feed.js';
+import { isManualSyncRunning, type SyncLockName, trySyncLock } from './sync-lock.js';
 
-export const SYNC_QUEUE = 'advisory-sync';
 const MAX_LOGGED_RECORDS = 20;
 
 /** The ecosystems share one job, because only one generation can be written at a time. */
-const jobOf = (feed: FeedName): string => (isExploitation(feed) ? feed : 'osv');
+const jobOf = (feed: FeedName): SyncLockName => (isExploitation(feed) ? feed : 'osv');
 
-/**
- * Queues a sync at start and whenever one is due, and runs it. The feeds' rows say when, so a lost queue loses nothing.
- * A job's lock is short, so that another process soon takes over from a killed one.
- */
-@Processor(SYNC_QUEUE, {
-  lockDuration: 10_000,
-  stalledInterval: 3000,
-  concurrency: new Set(FEED_NAMES.map(jobOf)).size,
-})
-export class FeedSyncService extends WorkerHost implements OnApplicationBootstrap {
-  /** The queue refuses a second job with the id of one that it holds. */
-  private readonly jobIdPrefix: string;
-  private queuedAtStart = false;
+/** Syncs the feeds at start and whenever their rows say that it is due, in one process at a time. */
+@Injectable()
+export class FeedSyncService implements OnApplicationBootstrap {
+  private readonly feeds: readonly FeedName[];
+  /** The jobs that this process has not run since it started. They are due whatever the rows say. */
+  private readonly notYetRun: Set<SyncLockName>;
+  /** When the next job is due, unless the feeds have changed since they had this digest. */
+  private next = { dueAt: 0, digest: '' };
 
   constructor(
-    @InjectQueue(SYNC_QUEUE) private readonly queue: Queue,
     private readonly database: Database,
     private readonly settings: Settings,
     private readonly catalog: AdvisoryCatalog,
     private readonly background: BackgroundTasks,
+    private readonly poller: Poller,
     private readonly log: Log,
   ) {
-    super();
-    // The embedded database has one process, so a job that an earlier one held is dead and need not be waited for.
-    this.jobIdPrefix = database.embedded ? `sync-${randomUUID()}` : 'sync';
+    this.feeds = FEED_NAMES.filter((feed) => locationOf(settings, feed));
+    this.notYetRun = new Set(this.feeds.map(jobOf));
   }
 
   onApplicationBootstrap(): void {
-    void this.queueDue();
+    if (this.feeds.length === 0) return;
+    const name = 'start due syncs';
+    const run = (): Promise<void> => this.startDue();
+    this.poller.add({ name, when: () => this.next.dueAt <= Date.now() || feedsDifferFrom(this.next.digest), run });
+    void this.background.run(name, run);
   }
 
-  @Interval(1000)
-  queueDue(): Promise<void> {
-    return this.background.run('queue the advisory sync', async () => {
-      const em = this.database.system();
-      const feeds = FEED_NAMES.filter((feed) => locationOf(this.settings, feed));
-      const stored = this.queuedAtStart && feeds.length > 0 ? await readFeeds(em) : [];
-      const due = feeds.filter((feed) => {
-        const last = stored.find(({ name }) => name === feed);
-        return dueAt(last, this.settings.advisorySyncSeconds * 1000) <= Date.now();
-      });
-      if (due.length === 0 || (await isManualSyncRunning(em))) return;
-      for (const job of new Set(due.map(jobOf))) await this.queue.add(job, {}, { jobId: `${this.jobIdPrefix}-${job}` });
-      this.queuedAtStart = true;
-    });
+  private async startDue(): Promise<void> {
+    const due = await this.dueJobs();
+    if (due.size === 0 || (await isManualSyncRunning(this.database.system()))) return;
+    for (const job of due) void this.background.run(`sync ${job}`, () => this.runJob(job));
   }
 
-  process({ name }: Job): Promise<void> {
-    return this.background.run(`sync ${name}`, async () => {
-      for (const feed of FEED_NAMES) if (jobOf(feed) === name) await this.sync(feed);
-    });
+  private async dueJobs(): Promise<Set<SyncLockName>> {
+    const em = this.database.system();
+    const digest = await readFeedsDigest(em);
+    const stored = await readFeeds(em);
+    const dueAtOf = (feed: FeedName): number => {
+      const last = stored.find(({ name }) => name === feed);
+      return this.notYetRun.has(jobOf(feed)) ? 0 : dueAt(last, this.settings.advisorySyncSeconds * 1000);
+    };
+    this.next = { dueAt: Math.min(...this.feeds.map(dueAtOf)), digest };
+    return new Set(this.feeds.filter((feed) => dueAtOf(feed) <= Date.now()).map(jobOf));
+  }
+
+  private async runJob(job: SyncLockName): Promise<void> {
+    // The embedded database has one process, which need not wait for the lock of a killed one to expire.
+    const release = this.database.embedded ? () => Promise.resolve() : await trySyncLock(this.database.system(), job);
+    if (!release) return;
+    try {
+      // Another process may have just finished it.
+      if (!(await this.dueJobs()).has(job)) return;
+      this.notYetRun.delete(job);
+      for (const feed of this.feeds) if (jobOf(feed) === job) await this.sync(feed);
+    } finally {
+      await release();
+    }
   }
 
   private async sync(feed: FeedName): Promise<void> {

@@ -71,9 +71,9 @@ export class LatestGeneration {
   generation!: number;
 }
 
-/** It has at most one row. Until that expires, a command is writing the feeds and the service starts no sync. */
+/** Until it expires, a command or a process of the service is syncing. `sync-lock.ts` lists the ids. */
 @Entity({ tableName: 'advisory_reservation' })
-export class ManualSyncLock {
+export class SyncLock {
   @PrimaryKey({ type: 'integer', autoincrement: false })
   id!: number;
 

@@ -1,5 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { Failure } from '../../core/model/errors.js';
+import type { Condition } from '../../platform/jobs/poller.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
 import { type FeedName, isExploitation, type LastAttempt } from '../../upstream/feeds/feeds.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
@@ -34,6 +35,21 @@ export function readFeeds(em: EntityManager): Promise<StoredFeed[]> {
     `select ecosystem as name, generation, null as digest, live_count as count, ${shared} from advisory_feed
      union all select name, 0, digest, coalesce((cursor ->> 'count')::int, 0), ${shared} from exploitation_feed`,
   );
+}
+
+const FEEDS_DIGEST = `(
+  select encode(sha256(convert_to(coalesce(string_agg(state, '' order by state), ''), 'utf8')), 'hex') from (
+    select feed::text from advisory_feed feed
+    union all select (name, digest, cursor, synced_at, ended_at, failures, error)::text from exploitation_feed) feeds (state))`;
+
+/** The digest changes with anything that `readFeeds` gives. Read it first, so that no change in between is missed. */
+export async function readFeedsDigest(em: EntityManager): Promise<string> {
+  const [{ digest }] = await em.execute<[{ digest: string }]>(`select ${FEEDS_DIGEST} as digest`);
+  return digest;
+}
+
+export function feedsDifferFrom(digest: string): Condition {
+  return { sql: `${FEEDS_DIGEST} <> ?`, values: [digest] };
 }
 
 export function publishedGeneration(feeds: readonly StoredFeed[]): number {
@@ -86,22 +102,6 @@ export async function recordFailure(em: EntityManager, attempt: SyncAttempt, pub
 
 export function takenOver(): Failure {
   return new Failure('conflict', 'Another process took over the sync.');
-}
-
-/** Takes or renews the lock, by the database's clock. Returns false while another command has it. */
-export async function takeManualSyncLock(em: EntityManager, holder: string, seconds: number): Promise<boolean> {
-  const rows = await em.execute<unknown[]>(
-    `insert into advisory_reservation as existing (id, holder, expires_at) values (1, ?, now() + make_interval(secs => ?))
-     on conflict (id) do update set holder = excluded.holder, expires_at = excluded.expires_at
-     where existing.holder = excluded.holder or existing.expires_at <= now()
-     returning id`,
-    [holder, seconds],
-  );
-  return rows.length > 0;
-}
-
-export async function isManualSyncRunning(em: EntityManager): Promise<boolean> {
-  return (await em.execute<unknown[]>('select id from advisory_reservation where expires_at > now()')).length > 0;
 }
 
 async function recordSuccess(

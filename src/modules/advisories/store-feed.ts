@@ -1,16 +1,15 @@
-import { hash, randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
 import { describeFeedFailure, type FeedSource } from '../../upstream/feeds/feed-source.js';
 import { type FeedName, isExploitation } from '../../upstream/feeds/feeds.js';
 import { type OsvCursor, type OsvSyncOptions, syncOsv } from '../../upstream/feeds/osv-sync.js';
-import { ExploitationFeed, ManualSyncLock } from './feed.entity.js';
-import { beginAttempt, publishExploitation, recordFailure, takeManualSyncLock } from './feed.queries.js';
+import { ExploitationFeed } from './feed.entity.js';
+import { beginAttempt, publishExploitation, recordFailure } from './feed.queries.js';
 import { GenerationWriter } from './generation-writer.js';
+import { trySyncLock } from './sync-lock.js';
 
-const LOCK_SECONDS = 20;
-const RENEW_MS = 2000;
 const RETRY_MS = 500;
 
 export interface StoreOptions extends Pick<OsvSyncOptions, 'acceptance' | 'onUnreadable' | 'onProgress'> {
@@ -64,17 +63,11 @@ export async function withManualSyncLock<Result>(
   signal: AbortSignal,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const holder = randomUUID();
-  const lock = (): Promise<boolean> => takeManualSyncLock(em, holder, LOCK_SECONDS);
-  while (!(await lock())) await setTimeout(RETRY_MS, undefined, { signal });
-  // A lock that expires harms no data, since only the latest sync of a feed can publish.
-  let renewal: Promise<unknown> | undefined;
-  const timer = setInterval(() => void (renewal = lock().catch(() => false)), RENEW_MS);
+  let release;
+  while (!(release = await trySyncLock(em, 'manual'))) await setTimeout(RETRY_MS, undefined, { signal });
   try {
     return await work();
   } finally {
-    clearInterval(timer);
-    await renewal;
-    await em.nativeDelete(ManualSyncLock, { holder });
+    await release();
   }
 }

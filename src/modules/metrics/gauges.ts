@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { DiscoveryService } from '@nestjs/core';
-import { Queue } from 'bullmq';
 import { Gauge, Registry } from 'prom-client';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Database } from '../../platform/database/database.js';
 import { Log } from '../../platform/logging/log.js';
-import { backlogByQueue } from '../../platform/outbox/outbox.queries.js';
+import { OutboxRelay } from '../../platform/outbox/outbox-relay.js';
+import { type Backlog, backlogByQueue } from '../../platform/outbox/outbox.queries.js';
+import type { QueueCounts } from '../../platform/outbox/task-queue.js';
 import { settlesWithin } from '../../upstream/registries/settles-within.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 
@@ -59,7 +59,7 @@ export class BacklogGauges {
 
   constructor(
     private readonly database: Database,
-    private readonly discovery: DiscoveryService,
+    private readonly relay: OutboxRelay,
     private readonly log: Log,
   ) {}
 
@@ -93,10 +93,13 @@ export class BacklogGauges {
     const lag = gauge('outbox_lag_seconds', 'How long the most overdue task has waited for the relay.', 'queue');
     const attempts = gauge('outbox_max_attempts', 'The most attempts at one unfinished task.', 'queue');
     const rows = await backlogByQueue(this.database.system());
-    for (const { name: queue } of this.queues()) {
-      const row = rows.find((each) => each.queue === queue);
-      pending.set({ queue }, row?.pending ?? 0);
-      lag.set({ queue }, row ? secondsSince(row.firstDueMs) : 0);
+    for (const each of this.relay.queues) {
+      const queue = each.name;
+      const row = rows.find((other) => other.queue === queue);
+      pending.set({ queue }, row ? row.waiting + row.active + row.delayed : 0);
+      // Without Redis, tasks also wait here for busy workers. That is the queue's wait, and not a lag.
+      const isWorkedOn = !each.counts && row?.active;
+      lag.set({ queue }, row && !isWorkedOn ? secondsSince(row.firstDueMs) : 0);
       attempts.set({ queue }, row?.attempts ?? 0);
     }
     return registry;
@@ -107,20 +110,18 @@ export class BacklogGauges {
     const gauge = gaugesIn(registry);
     const jobs = gauge('queue_jobs', 'Jobs in the queue.', 'queue', 'state');
     const wait = gauge('queue_wait_seconds', 'The age of the next job that waits for a worker.', 'queue');
-    const readings = this.queues().map(async (each) => {
+    let backlog: Promise<Backlog[]> | undefined;
+    const countsInOutbox = async (queue: string): Promise<QueueCounts | undefined> => {
+      const row = (await (backlog ??= backlogByQueue(this.database.system()))).find((each) => each.queue === queue);
+      return row && { ...row, waitingSinceMs: row.firstDueMs };
+    };
+    const readings = this.relay.queues.map(async (each) => {
       const queue = each.name;
-      const counts = await each.getJobCounts(...STATES);
-      for (const state of STATES) jobs.set({ queue, state }, counts[state] ?? 0);
-      const [next] = counts.waiting ? await each.getWaiting(0, 0) : [];
-      wait.set({ queue }, next ? secondsSince(next.timestamp) : 0);
+      const counts = await (each.counts?.() ?? countsInOutbox(queue));
+      for (const state of STATES) jobs.set({ queue, state }, counts?.[state] ?? 0);
+      wait.set({ queue }, counts?.waitingSinceMs ? secondsSince(counts.waitingSinceMs) : 0);
     });
     await Promise.all(readings);
     return registry;
-  }
-
-  private queues(): Queue[] {
-    const instances = this.discovery.getProviders().map(({ instance }): unknown => instance);
-    const queues = instances.filter((instance): instance is Queue => instance instanceof Queue);
-    return [...new Map(queues.map((queue) => [queue.name, queue])).values()];
   }
 }

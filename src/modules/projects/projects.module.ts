@@ -1,4 +1,3 @@
-import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.js';
 import { VulnerabilitiesModule } from '../vulnerabilities/vulnerabilities.module.js';
@@ -10,13 +9,13 @@ import { ReadSource } from './scans/read-source.js';
 import { RecordScan } from './scans/record-scan.js';
 import { ScanCapacity } from './scans/scan-capacity.js';
 import { ScanMaintenance } from './scans/scan-maintenance.js';
-import { SCAN_TASK, ScanWorker } from './scans/scan-worker.js';
+import { ScanWorker } from './scans/scan-worker.js';
 import { ScansController } from './scans/scans.controller.js';
 import { ScansService } from './scans/scans.service.js';
 import { StartScan } from './scans/start-scan.js';
 
 @Module({
-  imports: [AuditModule, VulnerabilitiesModule, BullModule.registerQueue({ name: SCAN_TASK.queue })],
+  imports: [AuditModule, VulnerabilitiesModule],
   controllers: [ProjectsController, ScansController],
   providers: [
     ProjectsService,

@@ -1,18 +1,17 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { Injectable } from '@nestjs/common';
-import { Interval } from '@nestjs/schedule';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { reconcileFindings } from '../../core/exposure/reconcile-findings.js';
 import { Database } from '../../platform/database/database.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
+import { Poller } from '../../platform/jobs/poller.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 import { packagesChangedSince } from '../advisories/advisory-lookup.queries.js';
 import { FindingWriter, matcherOf, uncheckedKeys, unlockedOf } from './finding-writer.js';
 import { keysWithOpenFindings, readFindings } from './finding.queries.js';
 import { readPackages } from './watched-package.queries.js';
-import { markMatched, setUnchecked, takeOutdated, type Watched } from './watched-project.queries.js';
+import { hasOutdated, markMatched, setUnchecked, takeOutdated, type Watched } from './watched-project.queries.js';
 
-const POLL_MS = 500;
 const PROJECTS_PER_BATCH = 50;
 /** With more changed names than this, reading whole inventories is cheaper than looking each name up. */
 const MAX_CHANGED_NAMES = 2000;
@@ -22,18 +21,22 @@ const MAX_CHANGED_NAMES = 2000;
  * commit with its findings and events, so any number of workers can share the work or die in it.
  */
 @Injectable()
-export class RematchProjects {
+export class RematchProjects implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
     private readonly background: BackgroundTasks,
+    private readonly poller: Poller,
     private readonly catalog: AdvisoryCatalog,
     private readonly writer: FindingWriter,
   ) {}
 
-  @Interval(POLL_MS)
-  run(): Promise<void> {
-    return this.background.run('match projects again', async () => {
-      while (!this.background.stopping.aborted && (await this.rematchBatch()));
+  onApplicationBootstrap(): void {
+    this.poller.add({
+      name: 'match projects again',
+      when: () => hasOutdated(this.catalog.versionedSnapshot()),
+      run: async () => {
+        while (!this.background.stopping.aborted && (await this.rematchBatch()));
+      },
     });
   }
 

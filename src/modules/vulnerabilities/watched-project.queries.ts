@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Condition } from '../../platform/jobs/poller.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
 
 export interface ProjectIdentity {
@@ -29,16 +30,28 @@ export async function lockWatched(em: EntityManager, id: string): Promise<void> 
   await em.execute('select from watched_project where id = ? for no key update', [id]);
 }
 
+function isOutdated({ generation, enrichment, enrichedAt }: VersionedSnapshot): Condition {
+  return {
+    sql: 'scanned_at is not null and newest_generation <= ? and enriched_at <= ? and (generation < ? or enrichment <> ?)',
+    values: [generation, enrichedAt, generation, enrichment],
+  };
+}
+
+export function hasOutdated(advisories: VersionedSnapshot): Condition {
+  const { sql, values } = isOutdated(advisories);
+  return { sql: `exists (select from watched_project where ${sql})`, values };
+}
+
 /** Locks projects of any organization that were matched with older data, and that no one else is working on. */
 export function takeOutdated(em: EntityManager, advisories: VersionedSnapshot, limit: number): Promise<Watched[]> {
-  const { generation, enrichment, enrichedAt } = advisories;
+  const { sql, values } = isOutdated(advisories);
   return em.execute(
     `select id, organization_id as "organizationId", name, complete, generation, enrichment, unlocked,
        unchecked_packages::json as "uncheckedPackages"
      from watched_project
-     where scanned_at is not null and newest_generation <= ? and enriched_at <= ? and (generation < ? or enrichment <> ?)
+     where ${sql}
      order by generation, organization_id limit ? for no key update skip locked`,
-    [generation, enrichedAt, generation, enrichment, limit],
+    [...values, limit],
   );
 }
 

@@ -46,11 +46,12 @@ interface Cursor extends Heading {
  * copied into cursors `with hold`, and the service keeps running while they are read.
  */
 export async function* dump(
-  config: pg.ClientConfig,
+  config: pg.PoolConfig,
   { embedded, secret }: { readonly embedded: boolean; readonly secret: Header['secret'] },
 ): AsyncGenerator<Entry[]> {
+  const Client = (config.Client ?? pg.Client) as typeof pg.Client;
   // A lost connection also fails the statement under way.
-  const client = new pg.Client(config).on('error', () => undefined);
+  const client = new Client(config).on('error', () => undefined);
   await client.connect();
   const cursors: Cursor[] = [];
   const close = (name: string): Promise<unknown> => client.query(`close ${pg.escapeIdentifier(name)}`);

@@ -30,6 +30,8 @@ export class Settings {
 
   readonly dataDir: string;
   readonly databaseUrl: string | undefined;
+  readonly databasePoolSize: number;
+  readonly databaseTimeoutMs: number;
   readonly redisUrl: string | undefined;
   readonly secretKey: string | undefined;
   readonly bootstrap: { readonly email?: string; readonly password?: string; readonly apiKey?: string };
@@ -76,6 +78,8 @@ export class Settings {
 
     this.dataDir = resolve(env.read('DATA_DIR', read.text) ?? DEFAULT_DATA_DIR);
     this.databaseUrl = env.read('DATABASE_URL', read.url('postgres', 'postgresql'));
+    this.databasePoolSize = env.read('DATABASE_POOL_SIZE', read.integer(1, 1000)) ?? 10;
+    this.databaseTimeoutMs = env.read('DATABASE_TIMEOUT_MS', read.integer(1000, 3_600_000)) ?? 20_000;
     this.redisUrl = env.read('REDIS_URL', read.url('redis', 'rediss'));
     this.secretKey = env.read('SECRET_KEY', read.atLeast(32));
     this.bootstrap = {

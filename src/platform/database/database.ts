@@ -1,27 +1,25 @@
 import { Migrator } from '@mikro-orm/migrations';
 import { MikroORM, type EntityManager, type Options } from '@mikro-orm/postgresql';
-import pg from 'pg';
-import { Failure, messageOf } from '../../core/model/errors.js';
+import type pg from 'pg';
+import { Failure } from '../../core/model/errors.js';
 import type { Settings } from '../config/settings.js';
 import type { Log } from '../logging/log.js';
 import { TENANT_FILTER, type TenantScope } from '../tenancy/tenant.entity.js';
+import { DatabaseServer, type Place, type ServerSettings } from './database-server.js';
 import { Driver } from './driver.js';
 import type { ControlConnection } from './embedded/control-socket.js';
 import { EmbeddedDatabase } from './embedded/embedded-database.js';
 import { reachEmbedded } from './embedded/reach-embedded.js';
+import { releaseBrokenConnections, shrinkAtConnectionLimit } from './pool.js';
 
 export interface Schema {
   readonly entities: NonNullable<Options['entities']>;
   readonly migrations: NonNullable<NonNullable<Options['migrations']>['migrationsList']>;
 }
 
-type Location = Pick<Settings, 'databaseUrl' | 'dataDir'>;
-/** A link to the embedded database, which runs either in this process or in a running server. */
-type Link = EmbeddedDatabase | ControlConnection;
-
-const CONNECT_TIMEOUT_MS = 10_000;
-/** The system's default is two hours, and a query to a server that vanished would hang for that long. */
-const KEEP_ALIVE_MS = 10_000;
+type Location = ServerSettings & Pick<Settings, 'dataDir'>;
+/** The embedded database runs either in this process or in a running service. */
+type Link = DatabaseServer | EmbeddedDatabase | ControlConnection;
 
 /**
  * PostgreSQL, embedded or a server. The embedded one has a single backend, so inside a transaction use only that
@@ -30,15 +28,19 @@ const KEEP_ALIVE_MS = 10_000;
 export class Database {
   private constructor(
     readonly orm: MikroORM,
-    /** The connection settings for other users of node-postgres, such as the queues. */
+    /** The connection settings for other users of node-postgres, such as backups. */
     readonly clientConfig: pg.PoolConfig,
-    private readonly link: Link | undefined,
+    private readonly link: Link,
   ) {}
 
   /** Connects and migrates. */
   static async open(settings: Location, schema: Schema, log: Log): Promise<Database> {
-    const link = settings.databaseUrl ? undefined : await EmbeddedDatabase.open(settings.dataDir);
-    return this.connect(settings, link, schema, log, ({ migrator }) => migrator.up());
+    const link = settings.databaseUrl
+      ? new DatabaseServer(settings, log)
+      : await EmbeddedDatabase.open(settings.dataDir);
+    const database = await this.connect(link, schema, log, ({ migrator }) => migrator.up());
+    if (link instanceof DatabaseServer) link.shortenDeadline();
+    return database;
   }
 
   /**
@@ -51,45 +53,46 @@ export class Database {
     log: Log,
     prepare = (orm: MikroORM): Promise<void> => checkOrSetUp(orm, schema.migrations.length),
   ): Promise<Database> {
-    const link = settings.databaseUrl ? undefined : await reachEmbedded(settings.dataDir);
-    return this.connect(settings, link, schema, log, prepare);
+    const link = settings.databaseUrl ? new DatabaseServer(settings, log) : await reachEmbedded(settings.dataDir);
+    return this.connect(link, schema, log, prepare);
   }
 
   private static async connect(
-    settings: Location,
-    link: Link | undefined,
+    link: Link,
     schema: Schema,
     log: Log,
     migrate: (orm: MikroORM) => Promise<unknown>,
   ): Promise<Database> {
-    const clientConfig = link?.clientConfig ?? {
-      connectionString: settings.databaseUrl,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
+    const onPoolCreated = (pool: pg.Pool): void => {
+      releaseBrokenConnections(pool);
+      if (link instanceof DatabaseServer) shrinkAtConnectionLimit(pool, log);
     };
-    const orm = await MikroORM.init({
-      driver: Driver,
-      entities: schema.entities,
-      dbName: clientConfig.database ?? new pg.Client(clientConfig).database,
-      driverOptions: { ...clientConfig, onPoolCreated: releaseBrokenConnections },
-      ensureDatabase: false,
-      extensions: [Migrator],
-      migrations: { migrationsList: schema.migrations, snapshot: false, silent: true },
-      schemaGenerator: { ignoreSchema: ['bullmq'] },
-      filtersOnRelations: false,
-      autoJoinRefsForFilters: false,
-      colors: false,
-      logger: (message) => log.warn({}, message),
-    });
-    const database = new Database(orm, clientConfig, link);
+    let database: Database | undefined;
+    const setUp = async (place: Place): Promise<Database> => {
+      const tableName = `${place.schema ?? 'public'}.mikro_orm_migrations`;
+      const orm = await MikroORM.init({
+        driver: Driver,
+        entities: schema.entities,
+        dbName: place.database,
+        driverOptions: { ...link.clientConfig, onPoolCreated },
+        ensureDatabase: false,
+        extensions: [Migrator],
+        migrations: { migrationsList: schema.migrations, tableName, snapshot: false, silent: true },
+        filtersOnRelations: false,
+        autoJoinRefsForFilters: false,
+        colors: false,
+        logger: (message) => log.warn({}, message),
+      });
+      database = new Database(orm, link.clientConfig, link);
+      await migrate(orm);
+      return database;
+    };
     try {
-      await database.underMigrationLock(() => migrate(orm));
+      return await (link instanceof DatabaseServer ? link.underMigrationLock(setUp) : setUp(link.clientConfig));
     } catch (error) {
-      await database.close();
+      await database?.close();
       throw error;
     }
-    return database;
   }
 
   /** Returns the embedded database if it runs inside this process. */
@@ -109,7 +112,7 @@ export class Database {
 
   async close(): Promise<void> {
     await this.orm.close();
-    await this.link?.close();
+    if (!(this.link instanceof DatabaseServer)) await this.link.close();
   }
 
   private fork(scope: TenantScope): EntityManager {
@@ -117,42 +120,6 @@ export class Database {
     em.setFilterParams(TENANT_FILTER, scope);
     return em;
   }
-
-  private async underMigrationLock(work: () => Promise<unknown>): Promise<void> {
-    if (this.link) {
-      await work();
-      return;
-    }
-    // The migrator takes no lock, and several processes may start together.
-    const lock = new pg.Client(this.clientConfig).on('error', () => undefined);
-    await lock.connect().catch((error: unknown) => {
-      throw new Failure('unavailable', `The database at DATABASE_URL cannot be reached: ${messageOf(error)}.`);
-    });
-    try {
-      await lock.query("select pg_advisory_lock(hashtext('lockwarden migrations'))");
-      await work();
-    } finally {
-      await lock.end();
-    }
-  }
-}
-
-/**
- * A transaction whose connection breaks cannot roll back, and the ORM then never releases the connection. Each such
- * connection would keep its slot in the pool for ever, and hold up the shutdown.
- */
-export function releaseBrokenConnections(pool: pg.Pool): void {
-  const acquired = new WeakSet<pg.PoolClient>();
-  pool.on('acquire', (client) => acquired.add(client));
-  pool.on('release', (_, client) => acquired.delete(client));
-  pool.on('connect', (client) => {
-    client.on('error', (error) => {
-      if (!acquired.has(client)) return;
-      client.release(error);
-      // The code that acquired the client may still release it, and a second release throws.
-      client.release = () => undefined;
-    });
-  });
 }
 
 /** Sets up an empty database, and refuses one of another version or another program. */

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { BackgroundTasks } from './background-tasks.js';
 
 function setUp(role = 'all') {
@@ -12,18 +11,11 @@ const failing = (message) => () => {
   throw new Error(message);
 };
 
-afterEach(() => jest.useRealTimers());
-
-test('a repeated failure is logged once a minute, and a different one at once', async () => {
-  jest.useFakeTimers();
+test('a failure is logged, and the task runs again', async () => {
   const { background, logged } = setUp();
-  for (let second = 0; second <= 60; second++) {
-    await background.run('poll', failing('away'));
-    jest.advanceTimersByTime(1000);
-  }
-  await background.run('prune', failing('away'));
+  await background.run('poll', failing('away'));
   await background.run('poll', failing('full'));
-  expect(logged).toEqual(['poll: away', 'poll: away', 'prune: away', 'poll: full']);
+  expect(logged).toEqual(['poll: away', 'poll: full']);
 });
 
 test('a task never overlaps itself, is awaited by shutdown and does not start after it', async () => {

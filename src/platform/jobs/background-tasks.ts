@@ -1,9 +1,6 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { messageOf } from '../../core/model/errors.js';
 import { Settings } from '../config/settings.js';
 import { Log } from '../logging/log.js';
-
-const REPEAT_LOG_MS = 60_000;
 
 /**
  * Runs periodic tasks. A task never overlaps itself or starts after shutdown begins, and its failure is only logged.
@@ -11,7 +8,6 @@ const REPEAT_LOG_MS = 60_000;
 @Injectable()
 export class BackgroundTasks implements OnModuleDestroy {
   private readonly running = new Map<string, Promise<void>>();
-  private readonly lastLogged = new Map<string, { readonly message: string; readonly at: number }>();
   private readonly shutdown = new AbortController();
 
   constructor(
@@ -46,11 +42,6 @@ export class BackgroundTasks implements OnModuleDestroy {
     try {
       await work();
     } catch (error) {
-      // Some tasks run every second, and would flood the log during an outage.
-      const [message, at] = [messageOf(error), performance.now()];
-      const last = this.lastLogged.get(name);
-      if (last?.message === message && at - last.at < REPEAT_LOG_MS) return;
-      this.lastLogged.set(name, { message, at });
       this.log.error({ err: error, task: name }, 'Background work failed');
     }
   }

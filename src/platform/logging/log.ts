@@ -1,16 +1,22 @@
 import type { Writable } from 'node:stream';
 import type { LoggerService } from '@nestjs/common';
 import { pino, stdTimeFunctions, type Logger } from 'pino';
+import { messageOf } from '../../core/model/errors.js';
 import { MEGABYTE } from '../../core/model/units.js';
 import type { Settings } from '../config/settings.js';
 
 type Fields = Record<string, unknown>;
 
+const REPEATS_PER_WINDOW = 10;
+const WINDOW_MS = 60_000;
+
 /** Writes JSON lines to standard error. Pass an error as the field `err`. */
 export class Log {
   private readonly logger: Logger;
+  /** How often each warning or error has come in its current window. */
+  private readonly counts = new Map<string, number>();
 
-  constructor(settings: Pick<Settings, 'logLevel'>) {
+  constructor(settings: Pick<Settings, 'logLevel'>, stream: Writable = process.stderr) {
     this.logger = pino(
       {
         level: settings.logLevel,
@@ -18,9 +24,7 @@ export class Log {
         formatters: { level: (level) => ({ level }) },
         serializers: { err: describeError },
       },
-      logOutput(process.stderr, (lines) =>
-        this.warn({ lines }, 'Log lines were dropped, because their reader fell behind'),
-      ),
+      logOutput(stream, (lines) => this.warn({ lines }, 'Log lines were dropped, because their reader fell behind')),
     );
   }
 
@@ -33,11 +37,11 @@ export class Log {
   }
 
   warn(fields: Fields, message: string): void {
-    this.logger.warn(fields, message);
+    this.limited('warn', fields, message);
   }
 
   error(fields: Fields, message: string): void {
-    this.logger.error(fields, message);
+    this.limited('error', fields, message);
   }
 
   /** Returns a logger for Nest's own messages. Its start-up messages are shown only at the level `debug`. */
@@ -47,6 +51,21 @@ export class Log {
       (message: unknown): void =>
         message instanceof Error ? this[level]({ err: message }, message.message) : this[level]({}, String(message));
     return { log: at('debug'), warn: at('warn'), error: at('error'), fatal: at('error') };
+  }
+
+  /** Writes a minute's first repeats, and then one line with the number of the rest. An error's numbers and ids may differ. */
+  private limited(level: 'warn' | 'error', fields: Fields, message: string): void {
+    const details = 'err' in fields ? messageOf(fields.err).replace(/[\da-f-]{36}|\d+/g, '0') : JSON.stringify(fields);
+    const key = `${message} ${details}`.slice(0, 300);
+    const count = (this.counts.get(key) ?? 0) + 1;
+    this.counts.set(key, count);
+    if (count <= REPEATS_PER_WINDOW) this.logger[level](fields, message);
+    if (count > 1) return;
+    setTimeout(() => {
+      const omitted = (this.counts.get(key) ?? 0) - REPEATS_PER_WINDOW;
+      this.counts.delete(key);
+      if (omitted > 0) this.logger[level]({ ...fields, omitted }, message);
+    }, WINDOW_MS).unref();
   }
 }
 

@@ -5,6 +5,7 @@ import { TenantEntity } from '../tenancy/tenant.entity.js';
 /** Work that stays pending here until it is done, whatever happens to the queue or the worker. */
 @Entity()
 @Index({ properties: ['dueAt'] })
+@Index({ properties: ['queue', 'dueAt'] })
 export class OutboxTask extends TenantEntity {
   @Property({ type: 'text' })
   queue!: string;
@@ -20,4 +21,8 @@ export class OutboxTask extends TenantEntity {
   /** How many times a worker has started the task. */
   @Property({ type: 'integer' })
   attempts: number & Opt = 0;
+
+  /** Whether `dueAt` is the end of a worker's lease, rather than a planned start. */
+  @Property({ type: 'boolean', default: false })
+  running: boolean & Opt = false;
 }

@@ -4,7 +4,7 @@ import { OutboxTask } from './outbox-task.entity.js';
 /** How long the relay leaves a task alone after it was queued, or after its worker's last heartbeat. */
 export const LEASE_MS = 10_000;
 
-/** A kind of background work, with a BullMQ queue of its own. Its module registers that queue and a `TaskWorker`. */
+/** A kind of background work, with a queue of its own. Its module provides a `TaskWorker`. */
 export class Task<Payload> {
   constructor(readonly queue: string) {}
 
@@ -15,7 +15,7 @@ export class Task<Payload> {
   }
 }
 
-/** The data of a task's BullMQ job. */
+/** Names one attempt at a task. */
 export interface TaskTicket {
   readonly id: string;
   readonly attempts: number;

@@ -5,6 +5,7 @@ import { DAY_MS } from '../../../core/model/units.js';
 import { Settings } from '../../../platform/config/settings.js';
 import { Database } from '../../../platform/database/database.js';
 import { BackgroundTasks } from '../../../platform/jobs/background-tasks.js';
+import { Poller } from '../../../platform/jobs/poller.js';
 import { hasSource, Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
 import { nextRun } from '../schedule.js';
@@ -21,16 +22,17 @@ export class ScanMaintenance implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
     private readonly background: BackgroundTasks,
+    private readonly poller: Poller,
     private readonly settings: Settings,
   ) {}
 
   onApplicationBootstrap(): void {
     void this.prune();
-  }
-
-  @Interval(3000)
-  rescan(): Promise<void> {
-    return this.background.run('queue rescans', () => this.database.system().transactional(queueDueRescans));
+    this.poller.add({
+      name: 'queue rescans',
+      when: () => ({ sql: 'exists (select from project where next_scan_at <= ?)', values: [new Date()] }),
+      run: () => this.database.system().transactional(queueDueRescans),
+    });
   }
 
   @Interval(DAY_MS / 24)

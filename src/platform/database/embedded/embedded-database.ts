@@ -16,7 +16,7 @@ export interface EmbeddedOptions {
 
 /** PostgreSQL inside this process: PGlite on a worker thread, reached through ordinary node-postgres clients. */
 export class EmbeddedDatabase {
-  /** The connection settings for node-postgres, MikroORM's `driverOptions` and BullMQ's `connection`. */
+  /** The connection settings for node-postgres and MikroORM's `driverOptions`. */
   readonly clientConfig: pg.PoolConfig;
   private maintaining?: Promise<void>;
   private closing?: Promise<void>;

@@ -1,16 +1,7 @@
 import { StatementError, type Backend } from './backend.js';
 import { Session } from './session.js';
 import { SharedBackend } from './shared-backend.js';
-import {
-  asksForEncryption,
-  bodyOf,
-  fatalError,
-  greeting,
-  MessageReader,
-  startupSettings,
-  stringAt,
-  typeOf,
-} from './wire.js';
+import { asksForEncryption, fatalError, greeting, MessageReader, startupSettings, typeOf } from './wire.js';
 
 export interface Clients {
   send(connection: number, messages: Buffer[]): void;
@@ -34,7 +25,7 @@ export class Pooler {
     private readonly clients: Clients,
     private readonly idleTransactionLimitMs: number,
   ) {
-    this.shared = new SharedBackend(backend, this.sessions);
+    this.shared = new SharedBackend(backend);
   }
 
   open(connection: number): void {
@@ -103,9 +94,8 @@ export class Pooler {
   private runNextBatch(session: Session): void {
     this.stopWatching();
     try {
-      const { answer, notifications, idle } = this.shared.run(session, session.batches.shift() ?? []);
+      const { answer, idle } = this.shared.run(session, session.batches.shift() ?? []);
       this.holder = idle ? undefined : session;
-      for (const notification of notifications) this.notify(notification);
       this.clients.send(session.id, answer);
     } catch (error) {
       if (!(error instanceof StatementError)) throw error;
@@ -113,13 +103,6 @@ export class Pooler {
     }
     if (!this.holder) this.backend.checkpointIfDue();
     this.enqueue(session);
-  }
-
-  private notify(notification: Buffer): void {
-    const [channel] = stringAt(bodyOf(notification), 4);
-    for (const { id, subscriptions } of this.sessions.values()) {
-      if (subscriptions.channels.has(channel)) this.clients.send(id, [notification]);
-    }
   }
 
   private remove(connection: number, finalMessage?: Buffer): void {

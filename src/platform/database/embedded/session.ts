@@ -1,5 +1,4 @@
 import type { Backend } from './backend.js';
-import { Subscriptions } from './subscriptions.js';
 import { bodyOf, message, stringAt, typeOf } from './wire.js';
 
 /** Sync, Query, Flush and Terminate: the messages after which a client waits. */
@@ -9,7 +8,6 @@ const ENDS_BATCH = 'SQHX';
 export class Session {
   readonly settings: SessionSettings;
   readonly statements: PreparedStatements;
-  readonly subscriptions = new Subscriptions();
   readonly batches: Buffer[][] = [];
   private open: Buffer[] = [];
 

@@ -1,11 +1,9 @@
 import type { Backend } from './backend.js';
 import type { Session } from './session.js';
-import { listeningSql } from './subscriptions.js';
 import { bodyOf, message, stringAt, SYNC, typeOf } from './wire.js';
 
 export interface Outcome {
   answer: Buffer[];
-  notifications: Buffer[];
   /** No transaction is open, so another connection may have the backend. */
   idle: boolean;
 }
@@ -21,34 +19,24 @@ export class SharedBackend {
   private appliedSettings?: string;
   private busy = false;
 
-  constructor(
-    private readonly backend: Backend,
-    private readonly sessions: ReadonlyMap<number, Session>,
-  ) {}
+  constructor(private readonly backend: Backend) {}
 
   run(session: Session, batch: Buffer[]): Outcome {
     if (!this.busy) this.restore(session, batch);
     const request = batch.map((part) => session.statements.translate(part));
     if (request.some((part) => typeOf(part) === 'Q')) request.push(REFUSE_COPY);
 
-    const outcome: Outcome = { answer: [], notifications: [], idle: false };
+    const outcome: Outcome = { answer: [], idle: false };
     const tags: string[] = [];
-    let failed = false;
     for (const part of this.backend.exchange(request)) {
       const type = typeOf(part);
-      if (type === 'A') outcome.notifications.push(part);
-      else if (type !== 'G') outcome.answer.push(part);
+      if (type !== 'G') outcome.answer.push(part);
       if (type === 'C') tags.push(stringAt(bodyOf(part), 0)[0]);
-      else if (type === 'E') failed = true;
       else if (type === 'Z') outcome.idle = bodyOf(part).toString() === 'I';
     }
     session.settings.observe(batch, tags);
-    session.subscriptions.observe(batch, tags);
     this.busy = !outcome.idle;
-    if (outcome.idle) {
-      if (session.settings.capture(this.backend)) this.appliedSettings = undefined;
-      if (session.subscriptions.settle({ failed })) this.listen();
-    }
+    if (outcome.idle && session.settings.capture(this.backend)) this.appliedSettings = undefined;
     return outcome;
   }
 
@@ -56,14 +44,12 @@ export class SharedBackend {
     this.backend.exchange(ABORT);
     this.busy = false;
     this.appliedSettings = undefined;
-    this.listen();
   }
 
   /** Frees what a closed connection left behind. Call between transactions. */
   forget(session: Session): void {
     const closing = session.statements.closeAll();
     if (closing.length > 0) this.backend.exchange([...closing, SYNC]);
-    if (session.subscriptions.channels.size > 0) this.listen();
   }
 
   private restore(session: Session, batch: Buffer[]): void {
@@ -73,9 +59,5 @@ export class SharedBackend {
     }
     const parse = session.statements.neededBy(batch);
     if (parse) this.backend.exchange([parse, SYNC]);
-  }
-
-  private listen(): void {
-    this.backend.query(listeningSql([...this.sessions.values()].map((session) => session.subscriptions)));
   }
 }

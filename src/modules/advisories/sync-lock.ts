@@ -1,0 +1,39 @@
+import { randomUUID } from 'node:crypto';
+import type { EntityManager } from '@mikro-orm/postgresql';
+
+/** The rows of `advisory_reservation`: a command's syncs, and each of the service's. */
+const LOCK_IDS = { manual: 1, osv: 2, kev: 3, epss: 4 };
+/** The service's locks are short, so that another process soon takes over from a killed one. */
+const SECONDS = { manual: 20, service: 10 };
+const RENEW_MS = 2000;
+
+export type SyncLockName = keyof typeof LOCK_IDS;
+
+/**
+ * Takes a lock and keeps renewing it. Returns the function that releases it, or undefined if another process has it.
+ * A lock that expires harms no data, since only the latest sync of a feed can publish.
+ */
+export async function trySyncLock(em: EntityManager, name: SyncLockName): Promise<(() => Promise<void>) | undefined> {
+  const holder = randomUUID();
+  const take = (): Promise<unknown[]> =>
+    em.execute(
+      `insert into advisory_reservation as existing (id, holder, expires_at) values (?, ?, now() + make_interval(secs => ?))
+       on conflict (id) do update set holder = excluded.holder, expires_at = excluded.expires_at
+       where existing.holder = excluded.holder or existing.expires_at <= now()
+       returning id`,
+      [LOCK_IDS[name], holder, name === 'manual' ? SECONDS.manual : SECONDS.service],
+    );
+  if ((await take()).length === 0) return undefined;
+  let renewal: Promise<unknown> | undefined;
+  const timer = setInterval(() => void (renewal = take().catch(() => undefined)), RENEW_MS);
+  return async () => {
+    clearInterval(timer);
+    await renewal;
+    await em.execute('delete from advisory_reservation where holder = ?', [holder]);
+  };
+}
+
+export async function isManualSyncRunning(em: EntityManager): Promise<boolean> {
+  const sql = 'select id from advisory_reservation where id = ? and expires_at > now()';
+  return (await em.execute<unknown[]>(sql, [LOCK_IDS.manual])).length > 0;
+}
