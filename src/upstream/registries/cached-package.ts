@@ -1,9 +1,11 @@
 import type { DependencyGroup, Lookup } from '../../core/model/package-registry.js';
-import type { PackageRecord, RegistryClient } from './package-record.js';
+import { type PackageRecord, type RegistryClient, versionsOf } from './package-record.js';
 
 const MINUTE = 60_000;
 /** A single audit asks about a package too seldom to justify an index of its versions. */
 const UNINDEXED_SEARCHES = 8;
+/** This allows for that index, in which a version of six characters takes about 70 bytes. */
+const BYTES_PER_CHARACTER = 10;
 
 /** A registry's answer is used for this long before it is fetched again. */
 export const FRESH_MS = {
@@ -20,7 +22,7 @@ export class CachedPackage {
   /** A rough count of the bytes held. */
   readonly size: number = 500;
   readonly releases?: Map<string, readonly DependencyGroup[]>;
-  private readonly groups: { readonly versions: readonly string[]; readonly lookup: Lookup }[] = [];
+  private readonly groups: { readonly versions: string; readonly lookup: Lookup }[] = [];
   private byVersion?: Map<string, Lookup>;
   private searches = 0;
   private readonly otherwise: Lookup = NOT_FOUND;
@@ -37,10 +39,12 @@ export class CachedPackage {
       status: 'found',
       facts: { latestVersion, license: null, deprecated: null, versionExists: false },
     };
-    for (const { license, deprecated, versions } of groups) {
+    for (const group of groups) {
+      const { license, deprecated } = group;
+      const versions = String(group.versions);
       const lookup: Lookup = { status: 'found', facts: { latestVersion, license, deprecated, versionExists: true } };
       this.size += 150 + 2 * ((license?.length ?? 0) + (deprecated?.length ?? 0));
-      this.size += versions.reduce((sum, version) => sum + 64 + version.length, 0);
+      this.size += BYTES_PER_CHARACTER * versions.length;
       this.groups.push({ versions, lookup });
     }
     for (const { versions } of record.pages ?? []) this.size += 300 + 32 * versions.length;
@@ -76,11 +80,15 @@ export class CachedPackage {
 
   private find(version: string): Lookup | undefined {
     if (++this.searches <= UNINDEXED_SEARCHES)
-      return this.groups.find(({ versions }) => versions.includes(version))?.lookup;
+      return this.groups.find(({ versions }) => lists(versions, version))?.lookup;
     if (!this.byVersion) {
       this.byVersion = new Map();
-      for (const { versions, lookup } of this.groups) for (const each of versions) this.byVersion.set(each, lookup);
+      for (const group of this.groups) for (const each of versionsOf(group)) this.byVersion.set(each, group.lookup);
     }
     return this.byVersion.get(version);
   }
+}
+
+function lists(versions: string, version: string): boolean {
+  return !version.includes(',') && `,${versions},`.includes(`,${version},`);
 }

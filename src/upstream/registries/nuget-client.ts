@@ -7,6 +7,8 @@ import { type EntryReader, NugetRegistrations, type Page } from './nuget-registr
 import {
   latestOf,
   type PackageRecord,
+  type VersionGroup,
+  versionsOf,
   packageRecord,
   type PageRecord,
   type RegistryClient,
@@ -96,10 +98,8 @@ function recallFrom(known: PackageRecord | null): EntryReader<Release>['recall']
   };
 }
 
-function byVersion<Group extends { readonly versions: readonly string[] }>(
-  groups: readonly Group[] = [],
-): Map<string, Group> {
-  return new Map(groups.flatMap((group) => group.versions.map((version) => [version, group] as const)));
+function byVersion<Group extends Pick<VersionGroup, 'versions'>>(groups: readonly Group[] = []): Map<string, Group> {
+  return new Map(groups.flatMap((group) => versionsOf(group).map((version) => [version, group] as const)));
 }
 
 /** Feeds that omit `listed` mark an unlisted version by a publication date in 1900. */

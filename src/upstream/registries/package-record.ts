@@ -10,10 +10,18 @@ export interface VersionFacts {
   readonly deprecated: string | null;
 }
 
+export interface VersionGroup extends VersionFacts {
+  /**
+   * The versions with commas between them: thousands of small strings take far longer to read, and more memory. A record
+   * that release 0.2 stored has an array, which `String` turns into the same text.
+   */
+  readonly versions: string | readonly string[];
+}
+
 /** What is kept of a package. Versions that say the same are grouped, as most of them do. */
 export interface PackageRecord {
   readonly latestVersion: string | null;
-  readonly groups: readonly (VersionFacts & { readonly versions: readonly string[] })[];
+  readonly groups: readonly VersionGroup[];
   /** Only a registry whose ecosystem resolves ranges during an audit lists these. */
   readonly releases?: readonly ReleaseSet[];
   /** Those of the package's document, if the registry gave any. */
@@ -60,7 +68,14 @@ export function packageRecord(
     groups.set(key, group);
     group.versions.push(version);
   }
-  return { latestVersion, groups: [...groups.values()] };
+  return {
+    latestVersion,
+    groups: [...groups.values()].map((group) => ({ ...group, versions: group.versions.join() })),
+  };
+}
+
+export function versionsOf({ versions }: Pick<VersionGroup, 'versions'>): string[] {
+  return String(versions).split(',');
 }
 
 /** Returns the highest stable version, or the highest prerelease when there is no stable one. */
