@@ -9,7 +9,7 @@ test('a job gives up its worker only when it has waited as long as it has worked
   const responses = [];
   channel.onMessage((response) => responses.push(response));
   jest.advanceTimersByTime(2000);
-  channel.postMessage({ requestId: 1, method: 'lookUp', packages: [] });
+  channel.postMessage({ requestId: 1, method: 'lookUp', keys: [] });
   jest.advanceTimersByTime(1900);
   expect(responses).toEqual([]);
   jest.advanceTimersByTime(100);

@@ -1,18 +1,26 @@
 // A worker holds no registry cache and no credentials, so it asks the service. Both ends of that call are here.
 import type { TinypoolChannel } from 'tinypool';
-import type { PackageRef } from '../../../core/model/ecosystem.js';
+import type { Ecosystem, PackageRef } from '../../../core/model/ecosystem.js';
 import type { Lookup, PackageRegistry, ReleaseLookup } from '../../../core/model/package-registry.js';
 
 interface LookupRequest {
   readonly requestId: number;
   readonly method: 'lookUp' | 'releases';
-  readonly packages: readonly PackageRef[];
+  /** By `keyOf`. */
+  readonly keys: readonly string[];
 }
+
+type Answer = Lookup | ReleaseLookup;
+
+/** The usual answer travels as a flat list, because objects take several times as long to pass between processes. */
+type Row =
+  | readonly [key: string, answer: Answer]
+  | readonly [key: string, latest: string | null, license: string | null, deprecated: string | null, exists: boolean];
 
 interface LookupResponse {
   readonly requestId: number;
-  /** By `keyOf`. Null tells the worker to give up the job, which the service runs again when the answers are in. */
-  readonly answers: ReadonlyMap<string, Lookup | ReleaseLookup> | null;
+  /** Null tells the worker to give up the job, which the service runs again when the answers are in. */
+  readonly answers: readonly Row[] | null;
 }
 
 /** How often a job that waits for a registry checks whether another job needs its worker. */
@@ -20,12 +28,40 @@ const POSTPONE_CHECK_MS = 100;
 
 const keyOf = ({ ecosystem, name, version }: PackageRef): string => `${ecosystem} ${version} ${name}`;
 
+/** Neither an ecosystem nor a normalised version holds a space. */
+function packageOf(key: string): PackageRef {
+  const versionAt = key.indexOf(' ') + 1;
+  const nameAt = key.indexOf(' ', versionAt) + 1;
+  const ecosystem = key.slice(0, versionAt - 1) as Ecosystem;
+  return { ecosystem, name: key.slice(nameAt), version: key.slice(versionAt, nameAt - 1) };
+}
+
+function rowOf(key: string, answer: Answer): Row {
+  if (!('facts' in answer)) return [key, answer];
+  const { latestVersion, license, deprecated, versionExists } = answer.facts;
+  return [key, latestVersion, license, deprecated, versionExists];
+}
+
+function answersTo(keys: readonly string[], rows: readonly Row[]): Answer[] {
+  const byKey = new Map<string, Row>();
+  for (const row of rows) byKey.set(row[0], row);
+  return keys.map((key) => {
+    const row = byKey.get(key);
+    if (!row) throw new RangeError(`The service gave no answer for ${key}.`);
+    if (row.length === 2) return row[1];
+    return {
+      status: 'found',
+      facts: { latestVersion: row[1], license: row[2], deprecated: row[3], versionExists: row[4] },
+    };
+  });
+}
+
 /** It counts across jobs, so that a late response to one job cannot be taken for a response to the next. */
 let lastRequestId = 0;
 
 /** The worker's end, for one job. */
 export class RegistryProxy implements PackageRegistry {
-  private readonly pending = new Map<number, (answers: NonNullable<LookupResponse['answers']>) => void>();
+  private readonly pending = new Map<number, (rows: readonly Row[]) => void>();
   private postpone = (): void => undefined;
   /** Resolves if the service takes the worker back. The job's look-ups then never settle. */
   readonly postponed = new Promise<void>((resolve) => (this.postpone = resolve));
@@ -56,18 +92,14 @@ export class RegistryProxy implements PackageRegistry {
     else this.postpone();
   };
 
-  private async request(method: LookupRequest['method'], asked: readonly PackageRef[]): Promise<unknown[]> {
-    const packages = asked.map(({ ecosystem, name, version }) => ({ ecosystem, name, version }));
-    const answers = await new Promise<NonNullable<LookupResponse['answers']>>((resolve) => {
+  private async request(method: LookupRequest['method'], packages: readonly PackageRef[]): Promise<Answer[]> {
+    const keys = packages.map(keyOf);
+    const rows = await new Promise<readonly Row[]>((resolve) => {
       if (this.isClosed) return;
       this.pending.set(++lastRequestId, resolve);
-      process.send?.({ requestId: lastRequestId, method, packages } satisfies LookupRequest);
+      process.send?.({ requestId: lastRequestId, method, keys } satisfies LookupRequest);
     });
-    return packages.map((pkg) => {
-      const answer = answers.get(keyOf(pkg));
-      if (!answer) throw new RangeError(`The service gave no answer for ${keyOf(pkg)}.`);
-      return answer;
-    });
+    return answersTo(keys, rows);
   }
 }
 
@@ -124,8 +156,8 @@ export class RegistryChannel implements TinypoolChannel {
     await Promise.all(this.pending);
   }
 
-  private async answer({ method, packages }: LookupRequest): Promise<LookupResponse['answers']> {
-    const answers = await this.registry[method]?.(packages);
-    return new Map(packages.map((pkg, index) => [keyOf(pkg), answers?.[index] ?? { status: 'no-registry' }]));
+  private async answer({ method, keys }: LookupRequest): Promise<Row[]> {
+    const answers = await this.registry[method]?.(keys.map(packageOf));
+    return keys.map((key, index) => rowOf(key, answers?.[index] ?? { status: 'no-registry' }));
   }
 }
