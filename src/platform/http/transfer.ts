@@ -77,6 +77,11 @@ export class BodyReader {
     });
   }
 
+  /** Takes the memory for a declared length at once, which saves copying a large body as it grows. */
+  reserve(): void {
+    if (!this.request.headers['transfer-encoding']) this.grow(this.maxLength);
+  }
+
   /** Makes a `read` that is under way fail. */
   abort(error: Failure): void {
     this.settle?.(error);
@@ -103,12 +108,15 @@ export class BodyReader {
   /** One growing buffer is used because a list of one-byte chunks would take a hundred times their size. */
   private append(chunk: Buffer): void {
     const needed = this.length + chunk.length;
-    if (needed > this.buffer.length) {
-      const grown = Buffer.allocUnsafe(Math.min(2 * needed, this.maxLength));
-      this.buffer.copy(grown, 0, 0, this.length);
-      this.buffer = grown;
-    }
+    if (needed > this.buffer.length) this.grow(Math.min(2 * needed, this.maxLength));
     this.length += chunk.copy(this.buffer, this.length);
+  }
+
+  private grow(size: number): void {
+    if (size <= this.buffer.length) return;
+    const grown = Buffer.allocUnsafe(size);
+    this.buffer.copy(grown, 0, 0, this.length);
+    this.buffer = grown;
   }
 
   private tooLarge(): Failure {

@@ -46,6 +46,7 @@ export class BodyAdmission {
         const bytes = body.isCompressed ? body.limit : body.length > SMALL_BODY_BYTES ? body.maxLength : 0;
         if (bytes > SMALL_BODY_BYTES) {
           share = await (bytes > ORDINARY_BODY_BYTES ? this.large : this.ordinary).take(bytes);
+          body.reserve();
           await body.read();
         }
         return contentOf(body, share);
