@@ -100,16 +100,23 @@ export function spdxException(name: string): string | undefined {
 }
 
 const NUMBERED_ID = /^(.+-)(\d+\.\d+)$/;
-const VERSIONS_BY_FAMILY = new Map<string, string[]>();
-for (const id of IDS.keys()) {
-  const [, family, version] = NUMBERED_ID.exec(id) ?? [];
-  if (family && version) VERSIONS_BY_FAMILY.set(family, [...(VERSIONS_BY_FAMILY.get(family) ?? []), version]);
+let versionsByFamily: Map<string, string[]> | undefined;
+
+function versionsOf(wanted: string): string[] | undefined {
+  if (!versionsByFamily) {
+    versionsByFamily = new Map();
+    for (const id of IDS.keys()) {
+      const [, family, version] = NUMBERED_ID.exec(id) ?? [];
+      if (family && version) versionsByFamily.set(family, [...(versionsByFamily.get(family) ?? []), version]);
+    }
+  }
+  return versionsByFamily.get(wanted);
 }
 
 /** A lower-case id and every later version of the same licence, as SPDX's `+` means. */
 export function withLaterVersions(id: string): string[] {
   const [, family = '', lowest] = NUMBERED_ID.exec(id) ?? [];
-  const versions = VERSIONS_BY_FAMILY.get(family);
+  const versions = versionsOf(family);
   return versions?.filter((version) => Number(version) >= Number(lowest)).map((version) => family + version) ?? [id];
 }
 

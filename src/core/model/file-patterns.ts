@@ -34,10 +34,14 @@ export function pathMatcher(patterns: readonly string[] = []): PathTest {
 }
 
 function endingTest(patterns: readonly string[]): PathTest {
-  if (patterns.length === 0) return () => false;
   const sources = patterns.map((pattern) => pattern.replace(/[^\w*/]/g, '\\$&').replaceAll('*', '[^/]*'));
   const expression = new RegExp(`(?:^|/)(?:${sources.join('|')})$`, 'i');
-  return (path) => expression.test(path);
+  // Most paths have none of these endings, and then the expression is never compiled.
+  const endings = patterns.map((pattern) => pattern.slice(pattern.lastIndexOf('*') + 1).toLowerCase());
+  return (path) => {
+    const lowerCase = path.toLowerCase();
+    return endings.some((ending) => lowerCase.endsWith(ending)) && expression.test(path);
+  };
 }
 
 /** Answers every question that a walk asks about a path, from the parsers' patterns. Paths are relative to the tree. */

@@ -27,19 +27,37 @@ function closingQuote(text: string, openingQuote: number): number {
   return text.length;
 }
 
-/** Moves to the bracket at which the depth, counted from `from`, first meets `isReached`. */
-function findBracket(text: string, from: number, isReached: (depth: number) => boolean): number | undefined {
-  for (let at = from, depth = 0; (at = skip(UP_TO_BRACKET, text, at)) < text.length; at += 1) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) at = closingQuote(text, at);
-    else if (isReached((depth += opens(code) ? 1 : -1))) return at;
-  }
-  return undefined;
+/** The offset of the next bracket outside a string, or the text's length. */
+function nextBracket(text: string, from: number): number {
+  let at = skip(UP_TO_BRACKET, text, from);
+  while (text.charCodeAt(at) === QUOTE) at = skip(UP_TO_BRACKET, text, closingQuote(text, at) + 1);
+  return at;
 }
 
-/** The offset of the first bracket that lies deeper than `limit`. */
-export function findTooDeep(text: string, limit: number): number | undefined {
-  return findBracket(text, 0, (depth) => depth > limit);
+function closingBracket(text: string, openingBracket: number): number {
+  let at = openingBracket;
+  for (let depth = 1; depth > 0 && at < text.length; depth += opens(text.charCodeAt(at)) ? 1 : -1) {
+    at = nextBracket(text, at + 1);
+  }
+  return at;
+}
+
+/** The offsets of closing brackets, by those of their opening ones. Only long values near the top are in it. */
+export type Outline = Map<number, number>;
+const OUTLINED = { depth: 3, length: 100 };
+
+/** The offset of the first bracket that lies deeper than `limit`. It fills `outline` on its way. */
+export function findTooDeep(text: string, limit: number, outline?: Outline): number | undefined {
+  const open: number[] = [];
+  for (let at = nextBracket(text, 0); at < text.length; at = nextBracket(text, at + 1)) {
+    if (opens(text.charCodeAt(at))) {
+      if (open.push(at) > limit) return at;
+      continue;
+    }
+    const start = open.pop() ?? at;
+    if (open.length < OUTLINED.depth && at - start > OUTLINED.length) outline?.set(start, at);
+  }
+  return undefined;
 }
 
 /** The limit that JSON text passes first, if any. Its values are counted by commas and opening brackets. */
@@ -69,8 +87,12 @@ function want(root: WantedKey, path: readonly string[]): WantedKey {
   return node;
 }
 
-/** The line of the last key of each path, from one pass. The text must be valid JSON. */
-export function findKeyLines(text: string, paths: readonly (readonly string[])[]): (number | undefined)[] {
+/** The line of the last key of each path, from one pass, which an outline shortens. The text must be valid JSON. */
+export function findKeyLines(
+  text: string,
+  paths: readonly (readonly string[])[],
+  outline?: Outline,
+): (number | undefined)[] {
   const root: WantedKey = { children: new Map() };
   const wanted = paths.map((path) => want(root, path));
   const lineAt = lineCounter(text);
@@ -89,7 +111,7 @@ export function findKeyLines(text: string, paths: readonly (readonly string[])[]
       if (lastKey) lastKey.line = lineAt(stringStart);
     } else if (opens(code)) {
       if (lastKey?.children.size) open.push(lastKey);
-      else at = findBracket(text, at, (depth) => depth === 0) ?? text.length;
+      else at = outline?.get(at) ?? closingBracket(text, at);
       lastKey = undefined;
     } else if (closes(code)) {
       open.pop();

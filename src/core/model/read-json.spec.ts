@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { findKeyLines, findTooDeep } from './json-scan.js';
-import { readJson, readJsonc } from './read-json.js';
+import { readJson, readJsonc, readJsonDocument } from './read-json.js';
 
 const read = (content) => readJson({ path: 'web/package.json', content });
 
@@ -48,6 +48,14 @@ it('measures nesting exactly, whatever brackets, quotes and backslashes the stri
 it('finds keys by their whole path, through escapes and past look-alikes', () => {
   const text = '{"x": {"b": "\\"a\\": {"},\n"list": [{"a": {"b": 0}}],\n"a": {\n"b": 1,\n"c\\/d": 2}}';
   expect(findKeyLines(text, [['a', 'c/d'], ['a', 'b'], ['b']])).toEqual([5, 4, undefined]);
+});
+
+it('finds the same lines with the outline that reading a document leaves', () => {
+  const long = { text: '"}]'.repeat(50), inner: { b: [{ b: 'x'.repeat(200) }] } };
+  const content = JSON.stringify({ before: long, a: { first: long, b: long }, b: 1 }, null, 1);
+  const paths = [['a', 'b'], ['a', 'b', 'inner', 'b'], ['b'], ['c']];
+  expect(readJsonDocument({ path: 'a', content }).keyLines(paths)).toEqual([23, 26, 34, undefined]);
+  expect(findKeyLines(content, paths)).toEqual([23, 26, 34, undefined]);
 });
 
 it('reads comments and trailing commas where they are allowed, with the lines of collections', () => {

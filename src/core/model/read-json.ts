@@ -2,7 +2,7 @@ import { printParseErrorCode, visit, type ParseOptions } from 'jsonc-parser';
 import type { SourceFile } from './audit-request.js';
 import { LIMITS } from './limits.js';
 import { nestingFailure, syntaxFailure } from './file-failures.js';
-import { findTooDeep } from './json-scan.js';
+import { findKeyLines, findTooDeep, type Outline } from './json-scan.js';
 import { lineCounter } from './line-counter.js';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -16,9 +16,20 @@ export function propertyOf(object: JsonObject, name: string): unknown {
   return object[name] ?? Object.entries(object).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
 }
 
-export function readJson(file: SourceFile): unknown {
+export interface JsonDocument {
+  readonly value: unknown;
+  /** Gives the line of the last key of each path. */
+  readonly keyLines: (paths: readonly (readonly string[])[]) => (number | undefined)[];
+}
+
+export function readJsonDocument(file: SourceFile): JsonDocument {
+  const outline: Outline = new Map();
+  return { value: readJson(file, outline), keyLines: (paths) => findKeyLines(file.content, paths, outline) };
+}
+
+export function readJson(file: SourceFile, outline?: Outline): unknown {
   // The depth is checked first, because JSON.parse spends seconds on megabytes of open brackets.
-  const tooDeep = findTooDeep(file.content, LIMITS.nesting);
+  const tooDeep = findTooDeep(file.content, LIMITS.nesting, outline);
   if (tooDeep !== undefined) throw nestingFailure(file, lineCounter(file.content)(tooDeep));
   try {
     return JSON.parse(file.content);

@@ -1,8 +1,7 @@
 // Reads either layout of package-lock.json into one tree of installed folders, and follows what they require.
 // https://docs.npmjs.com/cli/v10/configuring-npm/package-lock-json
 import { LIMITS } from '../../model/limits.js';
-import { findKeyLines } from '../../model/json-scan.js';
-import { isJsonObject, type JsonObject } from '../../model/read-json.js';
+import { isJsonObject, type JsonDocument, type JsonObject } from '../../model/read-json.js';
 import { specifierText } from './declarations.js';
 import { invalidEntry, notFromRegistry, readPackageEntry, type Locked } from './lock-entry.js';
 import { isOutsideProject } from './specifier.js';
@@ -56,7 +55,7 @@ const MODULES = 'node_modules/';
 const NESTED_MODULES = '/node_modules/';
 
 /** The `packages` of lockfile versions 2 and 3, keyed by path. */
-export function readFlatTree(packages: JsonObject, text: string): InstallTree {
+export function readFlatTree(packages: JsonObject, keyLines: JsonDocument['keyLines']): InstallTree {
   const installs: Install[] = [];
   const paths: string[] = [];
   const projects: ProjectFolder[] = [];
@@ -103,11 +102,7 @@ export function readFlatTree(packages: JsonObject, text: string): InstallTree {
     projects,
     scopeAt: (path) => scopes.get(path) ?? scopeAbove(path),
     scopeOf: ({ place, holder }) => scopes.get(paths[place] ?? '') ?? holder,
-    linesOf: (places) =>
-      findKeyLines(
-        text,
-        places.map((place) => ['packages', paths[place] ?? '']),
-      ),
+    linesOf: (places) => keyLines(places.map((place) => ['packages', paths[place] ?? ''])),
   };
 }
 
@@ -129,7 +124,7 @@ interface NestedInstall extends Install {
 }
 
 /** The `dependencies` of lockfile version 1 and older shrinkwraps, nested as on disk. */
-export function readNestedTree(dependencies: JsonObject, text: string): InstallTree {
+export function readNestedTree(dependencies: JsonObject, keyLines: JsonDocument['keyLines']): InstallTree {
   const installs: NestedInstall[] = [];
   const top = newScope();
   const ownScopes = new Map<Install, Scope>();
@@ -178,7 +173,7 @@ export function readNestedTree(dependencies: JsonObject, text: string): InstallT
     projects: [],
     scopeAt: () => top,
     scopeOf: (install) => ownScopes.get(install) ?? install.holder,
-    linesOf: (places) => findKeyLines(text, places.map(keyPath)),
+    linesOf: (places) => keyLines(places.map(keyPath)),
   };
 }
 

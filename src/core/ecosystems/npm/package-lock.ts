@@ -3,8 +3,8 @@ import type { Unresolved } from '../../model/audit-result.js';
 import { declaredLicense } from '../../licenses/declared-license.js';
 import { shapeFailure } from '../../model/file-failures.js';
 import type { FileTree } from '../../model/file-tree.js';
-import type { Dependency } from '../../model/manifest.js';
-import { isJsonObject, readJson } from '../../model/read-json.js';
+import type { DeclaringFile, Dependency } from '../../model/manifest.js';
+import { isJsonObject, readJsonDocument, type JsonDocument } from '../../model/read-json.js';
 import { declarationsOf, specifierText } from './declarations.js';
 import {
   edgesAmong,
@@ -23,7 +23,7 @@ import { compareInstallTree, requirementsOf } from './package-lock-drift.js';
 import { followAlias, specifierKind } from './specifier.js';
 
 export function readPackageLock(source: SourceFile, files: FileTree): ParsedLock {
-  const tree = readInstallTree(source, files.parse(source, readJson));
+  const tree = readInstallTree(source, files.parse(source, readJsonDocument));
   const comparison = new LockComparison(new LockedProject(source, files, 'npm'));
   const current = currentProjects(comparison.project, tree);
   const projects = [...tree.projects, ...current];
@@ -34,10 +34,22 @@ export function readPackageLock(source: SourceFile, files: FileTree): ParsedLock
   const fromRegistry = tarballsAskedByRange(comparison, tree, projects);
 
   const file = { path: source.path, linesOf: tree.linesOf };
+  const { dependencies, unresolved, mismatched } = listInstalls(tree, file, isDirect, fromRegistry);
+  const places = dependencies.map(({ place }) => place);
+  const edges = tree.hasGraph ? edgesAmong(places, graph) : undefined;
+  return comparison.finish({ ecosystems: ['npm'], dependencies, edges, unresolved, notices: [] }, mismatched);
+}
+
+function listInstalls(
+  { installs, flagsDev }: Lockfile,
+  file: DeclaringFile,
+  isDirect: (install: Install) => boolean | null,
+  fromRegistry: ReadonlySet<Install>,
+): { dependencies: Dependency[]; unresolved: Unresolved[]; mismatched: string[] } {
   const dependencies: Dependency[] = [];
   const unresolved: Unresolved[] = [];
   const mismatched: string[] = [];
-  for (const install of tree.installs) {
+  for (const install of installs) {
     const { locked } = install;
     if (locked.kind === 'unresolved') unresolved.push(locked);
     if (locked.kind !== 'package') continue;
@@ -50,7 +62,7 @@ export function readPackageLock(source: SourceFile, files: FileTree): ParsedLock
       origin: fromRegistry.has(install) ? 'registry' : origin,
       direct: isDirect(install),
       // `devOptional` is not dev: such a package can reach production.
-      dev: entry.dev === true || (tree.flagsDev ? false : null),
+      dev: entry.dev === true || (flagsDev ? false : null),
       license: entry.license == null ? null : declaredLicense(entry.license),
       integrity: typeof entry.integrity === 'string' ? entry.integrity : undefined,
       bundled: entry.inBundle === true || entry.bundled === true,
@@ -58,10 +70,7 @@ export function readPackageLock(source: SourceFile, files: FileTree): ParsedLock
       place: install.place,
     });
   }
-
-  const places = dependencies.map(({ place }) => place);
-  const edges = tree.hasGraph ? edgesAmong(places, graph) : undefined;
-  return comparison.finish({ ecosystems: ['npm'], dependencies, edges, unresolved, notices: [] }, mismatched);
+  return { dependencies, unresolved, mismatched };
 }
 
 interface Lockfile extends InstallTree {
@@ -100,14 +109,14 @@ function directness(
 }
 
 /** Version 2 holds both layouts, and npm uses `packages`. */
-function readInstallTree(source: SourceFile, lock: unknown): Lockfile {
+function readInstallTree(source: SourceFile, { value: lock, keyLines }: JsonDocument): Lockfile {
   const wrong = (cause: string): Error => shapeFailure(source, 'an npm lockfile', cause);
   if (!isJsonObject(lock)) throw wrong('it is not a JSON object');
   const { packages, dependencies = {}, lockfileVersion } = lock;
 
   if (packages !== undefined) {
     if (!isJsonObject(packages)) throw wrong('its "packages" is not an object');
-    const tree = readFlatTree(packages, source.content);
+    const tree = readFlatTree(packages, keyLines);
     if (tree.installs.length > 0) return { ...tree, flagsDev: true, hasGraph: true };
     if (!isJsonObject(dependencies) || Object.keys(dependencies).length === 0) {
       const isEmptyProject =
@@ -118,7 +127,7 @@ function readInstallTree(source: SourceFile, lock: unknown): Lockfile {
   }
 
   if (!isJsonObject(dependencies)) throw wrong('its "dependencies" is not an object');
-  const tree = readNestedTree(dependencies, source.content);
+  const tree = readNestedTree(dependencies, keyLines);
   if (!tree.installs.some(({ entry }) => isJsonObject(entry))) {
     if (tree.installs.length > 0 || 'devDependencies' in lock) {
       throw wrong('it has no locked entries and looks like a package.json, so give it that name');

@@ -1,7 +1,7 @@
 import type { SourceFile } from '../../model/audit-request.js';
 import { Failure } from '../../model/errors.js';
 import { baseName, normalizePath, type FileTree } from '../../model/file-tree.js';
-import { isJsonObject, readJson, readJsonc, type JsonObject } from '../../model/read-json.js';
+import { isJsonObject, readJsonc, readJsonDocument, type JsonObject } from '../../model/read-json.js';
 import { readYaml } from '../../model/read-yaml.js';
 import { hasWildcard, wildcardTest } from '../../model/wildcards.js';
 import { readPackageJson, specifierText } from './declarations.js';
@@ -59,7 +59,7 @@ function recordedFolders(lockfile: SourceFile, tree: FileTree): string[] | undef
       return keysOf(tree.parse(lockfile, readJsonc).value, 'workspaces');
     default:
       // npm keeps a former workspace as `extraneous`, without locking what it asks for.
-      return Object.entries(objectOr(objectOr(tree.parse(lockfile, readJson)).packages))
+      return Object.entries(objectOr(objectOr(tree.parse(lockfile, readJsonDocument).value).packages))
         .filter(([, entry]) => objectOr(entry).extraneous !== true)
         .map(([folder]) => folder);
   }
