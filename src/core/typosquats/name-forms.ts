@@ -71,18 +71,21 @@ export function lettersOf(name: string): string {
   return name.toLowerCase().replace(/[-._@/]/g, '');
 }
 
-const SHAPES: Record<string, string> = { 0: 'o', 1: 'l', i: 'l', 3: 'e', 5: 's', rn: 'm', vv: 'w', q: 'g' };
+const SHAPES: Record<string, string> = { 0: 'o', 3: 'e', 5: 's', rn: 'm', vv: 'w', q: 'g' };
 
 /** Equal for letters that read the same at a glance: `0` and `o`, `rn` and `m`. */
 export function shapeOf(letters: string): string {
-  return letters.replace(/[01i35q]|rn|vv/g, (found) => SHAPES[found] ?? found);
+  return letters.replace(/[1i]/g, 'l').replace(/[035q]|rn|vv/g, (found) => SHAPES[found] ?? found);
 }
 
 const SOUNDS: Record<string, string> = { z: 's', k: 'c', ph: 'f' };
 
 /** Equal for spellings of much the same sound: doubled letters count once, and vowels are all alike. */
 export function soundOf(letters: string): string {
-  return letters.replace(/(\D)\1+/g, '$1').replace(/[eiouyzk]|ph/g, (found) => SOUNDS[found] ?? 'a');
+  return letters
+    .replace(/(\D)\1+/g, '$1')
+    .replace(/[eiouy]/g, 'a')
+    .replace(/[zk]|ph/g, (found) => SOUNDS[found] ?? found);
 }
 
 const KEYBOARD = ['1234567890', 'qwertyuiop', 'asdfghjkl', 'zxcvbnm'];
