@@ -20,6 +20,7 @@ import { EnrichmentColumns } from './0019-enrichment-columns.js';
 import { ProjectExcludes } from './0020-project-excludes.js';
 import { UnlockedPackages } from './0021-unlocked-packages.js';
 import { OutboxAsQueue } from './0022-outbox-as-queue.js';
+import { AdvisoryBuckets } from './0023-advisory-buckets.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -45,4 +46,5 @@ export const MIGRATIONS = [
   { name: '0020-project-excludes', class: ProjectExcludes },
   { name: '0021-unlocked-packages', class: UnlockedPackages },
   { name: '0022-outbox-as-queue', class: OutboxAsQueue },
+  { name: '0023-advisory-buckets', class: AdvisoryBuckets },
 ];

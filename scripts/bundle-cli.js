@@ -9,7 +9,7 @@ const OUT = join(CLI, 'bundle');
 /** The launcher runs the other commands from the modules. */
 const OTHER_COMMANDS = /^\.\/commands\/(?!(scan|sbom)\.js$)/;
 /** These are needed only to sync or to fetch, where loading time does not count. */
-const INSTALLED = ['fs-native-extensions', 'undici', 'yauzl'];
+const INSTALLED = ['fs-native-extensions', 'tinypool', 'undici'];
 
 const { output } = await build({
   input: join(CLI, 'main.js'),

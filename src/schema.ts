@@ -1,5 +1,5 @@
 import { MIGRATIONS } from '../migrations/index.js';
-import { AdvisoryRevision } from './modules/advisories/advisory-revision.entity.js';
+import { AdvisoryBucket, AdvisoryChange } from './modules/advisories/advisory-bucket.entity.js';
 import { AdvisoryFeed, ExploitationFeed, LatestGeneration, SyncLock } from './modules/advisories/feed.entity.js';
 import { ApiKey } from './modules/auth/keys/api-key.entity.js';
 import { Member } from './modules/auth/people/member.entity.js';
@@ -41,7 +41,8 @@ export const SCHEMA: Schema = {
     LatestGeneration,
     AdvisoryFeed,
     SyncLock,
-    AdvisoryRevision,
+    AdvisoryBucket,
+    AdvisoryChange,
     ExploitationFeed,
     RegistryPackage,
     Project,

@@ -34,7 +34,7 @@ const KINDS: Readonly<Record<number, FailureKind>> = {
 
 interface Answer {
   readonly status: number;
-  readonly text: string;
+  readonly bytes: Buffer;
 }
 
 /** Calls a Lockwarden service. It follows no redirect, so that the key goes nowhere else. */
@@ -72,12 +72,16 @@ export class ApiClient {
   }
 
   /** `path` begins with `/api`. A refusal is thrown as a `Failure` of its status's kind. */
-  get<T>(path: string): Promise<T> {
-    return this.call('GET', path, {});
+  async get<T>(path: string): Promise<T> {
+    return this.parse(await this.call('GET', path, {})) as T;
   }
 
-  post<T>(path: string, call: Call = {}): Promise<T> {
-    return this.call('POST', path, call);
+  async post<T>(path: string, call: Call = {}): Promise<T> {
+    return this.parse(await this.call('POST', path, call)) as T;
+  }
+
+  download(path: string): Promise<Buffer> {
+    return this.call('GET', path, {});
   }
 
   /** Returns the error for a response that is JSON but lacks the route's fields. */
@@ -85,7 +89,7 @@ export class ApiClient {
     return new Failure('bad-upstream', `The answer from ${this.url} is not Lockwarden's. Check LOCKWARDEN_URL.`);
   }
 
-  private async call<T>(method: string, path: string, { body, idempotencyKey }: Call): Promise<T> {
+  private async call(method: string, path: string, { body, idempotencyKey }: Call): Promise<Buffer> {
     const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     // A service hangs up on a body past its limit, which would look like a broken network.
     if (payload && payload.length > LIMITS.manifestBodyBytes) {
@@ -109,7 +113,7 @@ export class ApiClient {
         throw new Failure('unavailable', `${this.url} gave no answer (${cause}). Check ${settings}.`);
       });
       const busy = BUSY[answer.status];
-      if (!busy || waited >= TOTAL_WAIT_MS) return this.read(answer) as T;
+      if (!busy || waited >= TOTAL_WAIT_MS) return this.accept(answer);
       if (attempt === 0) say(`${busy}. Waiting, for up to ${Math.ceil(TOTAL_WAIT_MS / 1000)} seconds.`);
       // Jobs that were refused together should not come back together.
       const wait = FIRST_WAIT_MS * Math.min(2 ** attempt, 10) * (1 - Math.random() / 4);
@@ -131,7 +135,7 @@ export class ApiClient {
       try {
         const timeouts = { headersTimeout: IDLE_TIMEOUT_MS, bodyTimeout: IDLE_TIMEOUT_MS };
         const response = await request(this.url + path, { method, headers, body, dispatcher, ...timeouts });
-        return { status: response.statusCode, text: decodeText(Buffer.from(await response.body.arrayBuffer())) };
+        return { status: response.statusCode, bytes: Buffer.from(await response.body.arrayBuffer()) };
       } finally {
         await dispatcher.destroy();
       }
@@ -147,15 +151,18 @@ export class ApiClient {
       response.on('data', (chunk: Buffer) => chunks.push(chunk));
       response.on('end', resolve).on('error', reject);
     });
-    return { status: response.statusCode ?? 0, text: decodeText(Buffer.concat(chunks)) };
+    return { status: response.statusCode ?? 0, bytes: Buffer.concat(chunks) };
   }
 
-  private read({ status, text }: Answer): object {
-    const body = parseObject(text);
-    if (status >= 200 && status < 300) {
-      if (!body) throw this.unexpectedResponse();
-      return body;
-    }
+  private parse(bytes: Buffer): object {
+    const body = parseObject(bytes);
+    if (!body) throw this.unexpectedResponse();
+    return body;
+  }
+
+  private accept({ status, bytes }: Answer): Buffer {
+    if (status >= 200 && status < 300) return bytes;
+    const body = parseObject(bytes);
     const stated = typeof body?.error === 'string' ? body.error.replaceAll(this.key, '…').replaceAll('\n', ' ') : '';
     const advice =
       status === 401 ? ' Check LOCKWARDEN_API_KEY.' : stated || status >= 500 ? '' : ' Check LOCKWARDEN_URL.';
@@ -166,9 +173,9 @@ export class ApiClient {
   }
 }
 
-function parseObject(text: string): { readonly error?: unknown } | undefined {
+function parseObject(bytes: Buffer): { readonly error?: unknown } | undefined {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = JSON.parse(decodeText(bytes));
     return typeof value === 'object' && value !== null ? value : undefined;
   } catch {
     return undefined;

@@ -157,7 +157,7 @@ Exit status: 0 passed, 1 a finding is at or above --fail-on, 2 the test could no
     )
     .action(run(async () => (await import('./commands/pentest.js')).pentest));
 
-  const advisories = program.command('advisories').description('Sync or import advisories');
+  const advisories = program.command('advisories').description('Sync, import or download advisories');
   advisories
     .command('sync')
     .description('Fetch the newest advisories')
@@ -172,6 +172,18 @@ Exit status: 0 passed, 1 a finding is at or above --fail-on, 2 the test could no
       ),
     )
     .action(run(async () => (await import('./commands/advisories.js')).syncAdvisories));
+  advisories
+    .command('download')
+    .description('Fill the cache from a Lockwarden service')
+    .addHelpText(
+      'after',
+      help(
+        `It needs LOCKWARDEN_URL, and a LOCKWARDEN_API_KEY with audit.run. It exits with 2 if the service lacks an
+ecosystem's advisories. A scan uses the cache when LOCKWARDEN_URL is not set.`,
+        'LOCKWARDEN_URL=https://lockwarden.example lockwarden advisories download && lockwarden scan',
+      ),
+    )
+    .action(run(async () => (await import('./commands/advisories.js')).downloadAdvisories));
   advisories
     .command('import')
     .description('Load advisories from files')

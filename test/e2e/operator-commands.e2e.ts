@@ -156,7 +156,7 @@ test.each(['service', 'cache'])('an import into the %s takes KEV and EPSS, in a 
   save('known_exploited_vulnerabilities_schema.json', '{}');
   save('epss_scores-current.csv.gz', gzipSync('cve,epss\nCVE-2020-0001,0.5\n'));
   const manifest = save('package.json', '{"dependencies":{"left-pad":"1.0.0"}}');
-  const env = { LOCKWARDEN_CACHE_DIR: scratchFolder() };
+  const env = { LOCKWARDEN_CACHE_DIR: scratchFolder(), OSV_URL: '' };
   if (store === 'service') Object.assign(env, { LOCKWARDEN_URL: service.url, LOCKWARDEN_API_KEY: ADMIN.key });
   const take = (path) => run(['advisories', 'import', path, '--into', store, '--force'], env);
   const expectScore = (epss) =>

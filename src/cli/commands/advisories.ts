@@ -30,6 +30,10 @@ export async function importAdvisories(
   return (await import('../operator/update-service.js')).importIntoService(sources, force);
 }
 
+export async function downloadAdvisories(): Promise<number> {
+  return (await import('../local/download-cache.js')).downloadCache();
+}
+
 function defaultStore(): Store {
   const { DATA_DIR, DATABASE_URL } = { ...readEnvFile(), ...process.env };
   const hasService = DATA_DIR?.trim() || DATABASE_URL?.trim() || existsSync(join(DEFAULT_DATA_DIR, 'postgres'));

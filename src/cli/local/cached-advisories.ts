@@ -1,69 +1,45 @@
-import { idOfPacked, packAdvisory, unpackAdvisory } from '../../core/advisories/advisory.js';
-import type { OsvReading } from '../../core/advisories/osv-record.js';
+import { rowsOfLines } from '../../upstream/feeds/advisory-files.js';
 import type { AdvisorySink } from '../../upstream/feeds/osv-sync.js';
+import { idOf, isLive, modifiedOf, type PackedRecord, packagesOf } from '../../upstream/feeds/packed-records.js';
 import { countBySource, type SourceCounts } from '../../upstream/feeds/source-counts.js';
-import { WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
 import type { Row } from '../../upstream/feeds/table-file.js';
 
 /** Holds one ecosystem's records in memory during a sync. */
 export class CachedAdvisories implements AdvisorySink {
-  /** When each record was modified. Withdrawn ones are included, or they would be fetched again at every sync. */
-  private readonly times: Map<string, number>;
-  private parsed?: Map<string, string>;
+  readonly keepsDetails = false;
+  private readonly lines = new Map<string, string>();
 
-  constructor(
-    private readonly stored: readonly Row[],
-    private readonly storedCounts?: SourceCounts,
-  ) {
-    const times = stored.find(([key]) => key === WHOLE_FEED_ROW)?.[1].toString();
-    this.times = new Map(JSON.parse(times ?? '[]') as [string, number][]);
+  constructor(stored: readonly Row[]) {
+    for (const [, value] of stored) {
+      const line = value.toString();
+      this.lines.set(idOf(line), line);
+    }
   }
 
   modifiedTimes(ids: readonly string[]): Promise<ReadonlyMap<string, number>> {
-    return Promise.resolve(new Map(ids.filter((id) => this.times.has(id)).map((id) => [id, this.times.get(id) ?? 0])));
+    const lines = ids.flatMap((id) => this.lines.get(id) ?? []);
+    return Promise.resolve(new Map(lines.map((line) => [idOf(line), modifiedOf(line)])));
   }
 
   packagesOf(id: string): Promise<readonly string[]> {
-    const packed = this.live().get(id);
-    return Promise.resolve(packed ? packagesIn(packed) : []);
+    return Promise.resolve(packagesOf(this.lines.get(id) ?? ''));
   }
 
-  write(records: readonly OsvReading[]): Promise<void> {
-    for (const record of records) {
-      this.times.set(record.id, record.modified);
-      if (record.status === 'live') this.live().set(record.id, packAdvisory(record.advisory));
-      else this.live().delete(record.id);
-    }
+  write(records: readonly PackedRecord[]): Promise<void> {
+    for (const { id, line } of records) this.lines.set(id, line);
     return Promise.resolve();
   }
 
   keepOnly(ids: ReadonlySet<string>): Promise<void> {
-    for (const id of this.live().keys()) if (!ids.has(id) && this.live().delete(id)) this.times.delete(id);
+    for (const [id, line] of this.lines) if (!ids.has(id) && isLive(line)) this.lines.delete(id);
     return Promise.resolve();
   }
 
   liveCounts(): SourceCounts {
-    return (!this.parsed && this.storedCounts) || countBySource(this.live().keys());
+    return countBySource([...this.lines.values()].filter(isLive));
   }
 
-  /** Returns undefined when the sync did not touch the records. */
-  changed(): { rows: Iterable<Row>; count: number } | undefined {
-    if (!this.parsed) return undefined;
-    const rows = [...this.parsed.values()].flatMap((packed) => packagesIn(packed).map((name): Row => [name, packed]));
-    rows.push([WHOLE_FEED_ROW, JSON.stringify([...this.times])]);
-    return { rows, count: this.parsed.size };
+  rows(): Iterable<Row> {
+    return rowsOfLines(this.lines.values());
   }
-
-  /** Packed advisories by id. */
-  private live(): Map<string, string> {
-    return (this.parsed ??= new Map(
-      this.stored
-        .flatMap(([key, value]) => (key === WHOLE_FEED_ROW ? [] : value.toString()))
-        .map((packed) => [idOfPacked(packed), packed]),
-    ));
-  }
-}
-
-function packagesIn(packed: string): string[] {
-  return unpackAdvisory(packed).affected.map(([name]) => name);
 }

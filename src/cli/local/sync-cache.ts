@@ -2,12 +2,13 @@ import { Readable } from 'node:stream';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
-import { WHOLE_FEED_ROW } from '../../upstream/feeds/advisory-files.js';
+import { NO_PACKAGE } from '../../upstream/feeds/advisory-files.js';
 import { type ExploitationCursor, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
 import { type Downloader, type FeedSource, openSourceOf } from '../../upstream/feeds/feed-source.js';
 import { type FeedName, isExploitation, labelOf, locationOf } from '../../upstream/feeds/feeds.js';
 import { type OsvCursor, syncOsv } from '../../upstream/feeds/osv-sync.js';
 import { type Acceptance, acceptanceBy } from '../../upstream/feeds/shrinkage.js';
+import { totalOf } from '../../upstream/feeds/source-counts.js';
 import { DamagedTable, type Row, writeTable } from '../../upstream/feeds/table-file.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { Progress } from '../progress.js';
@@ -96,15 +97,13 @@ async function syncRecords(
   acceptance: Acceptance,
   bar: Progress,
 ): Promise<Synced> {
-  const last = cached.header?.loaded;
-  const lastCursor = last?.cursor as OsvCursor | undefined;
-  const sink = new CachedAdvisories(cached.rows, lastCursor?.counts);
+  const sink = new CachedAdvisories(cached.rows);
   let unreadable = 0;
   const cursor = await syncOsv({
     source,
     ecosystem,
     sink,
-    cursor: lastCursor,
+    cursor: cached.header?.loaded?.cursor as OsvCursor | undefined,
     acceptance,
     now: Date.now(),
     onProgress: (done, total) => bar.update(done / total, `${done} of ${total} records`),
@@ -112,7 +111,7 @@ async function syncRecords(
       if (++unreadable <= MAX_SHOWN_RECORDS) say(`Skipped the unreadable advisory ${id}: ${reason}`);
     },
   });
-  return { cursor, ...(sink.changed() ?? { rows: cached.rows, count: last?.count ?? 0 }) };
+  return { cursor, rows: sink.rows(), count: totalOf(cursor.counts) };
 }
 
 async function syncTable(
@@ -123,7 +122,7 @@ async function syncTable(
 ): Promise<Synced> {
   const last = cached.header?.loaded?.cursor as ExploitationCursor | undefined;
   const { cursor, table } = await syncExploitation(name, source, last, acceptance);
-  return { cursor, count: cursor.count, rows: table ? [[WHOLE_FEED_ROW, Buffer.from(table.bytes)]] : cached.rows };
+  return { cursor, count: cursor.count, rows: table ? [[NO_PACKAGE, Buffer.from(table.bytes)]] : cached.rows };
 }
 
 /** Shows downloads on the bar. */

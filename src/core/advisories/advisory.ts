@@ -60,8 +60,3 @@ export function unpackAdvisory(text: string): Advisory {
   ) as Packed;
   return { id, publishedDay, severity, malicious, summary, aliases, cvss, cwes, affected, citedCves };
 }
-
-/** Much quicker than unpacking. An id holds no character that JSON escapes. */
-export function idOfPacked(packed: string): string {
-  return packed.slice(2, packed.indexOf('"', 2));
-}

@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
+import { AdvisoriesController } from './advisories.controller.js';
 import { AdvisoriesService } from './advisories.service.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
 import { FeedSyncService } from './feed-sync.service.js';
 
 @Module({
+  controllers: [AdvisoriesController],
   providers: [AdvisoriesService, AdvisoryCatalog, FeedSyncService],
   exports: [AdvisoriesService, AdvisoryCatalog],
 })

@@ -1,5 +1,7 @@
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
-import { unpackAdvisory, type AdvisoryDetails } from '../../core/advisories/advisory.js';
+import type { AdvisoryDetails } from '../../core/advisories/advisory.js';
 import { type FlawRecord, flawsOf } from '../../core/advisories/flaws.js';
 import { describe } from '../../core/advisories/package-advisories.js';
 import { starterAdvisories } from '../../core/advisories/starter-index.js';
@@ -7,10 +9,15 @@ import type { Vulnerability } from '../../core/model/vulnerability.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { Failure } from '../../core/model/errors.js';
 import type { PackageName } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
+import { zipDescription } from '../../upstream/feeds/feed-download.js';
+import { isExploitation } from '../../upstream/feeds/feeds.js';
+import { advisoryOf } from '../../upstream/feeds/packed-records.js';
+import { pagesOf, readBucketRows, recordsNamed } from './advisory-bucket.queries.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
-import { revisionsNamed } from './advisory-lookup.queries.js';
+import { readExploitation, readSteadily } from './feed.queries.js';
 
 export type DescribedAdvisory = Vulnerability & AdvisoryDetails & { readonly packages: readonly PackageName[] };
 
@@ -26,9 +33,11 @@ export function spellingsOf(id: string): string[] {
   return [...new Set([id, id.toUpperCase(), id.toLowerCase().replace(/^ghsa-/, 'GHSA-')])];
 }
 
-/** Reads single advisories from the database, with the write-ups that the advisory files leave out. */
+/** Reads advisories from the database: one with the write-up that the advisory files leave out, or all for a download. */
 @Injectable()
 export class AdvisoriesService {
+  private downloading: Promise<Buffer> | undefined;
+
   constructor(
     private readonly database: Database,
     private readonly catalog: AdvisoryCatalog,
@@ -51,23 +60,46 @@ export class AdvisoriesService {
     return found && { ...found, ...details, packages };
   }
 
+  /** Gives the file that `feed-download.ts` describes. Requests that come together share one. */
+  download(): Promise<Buffer> {
+    return (this.downloading ??= this.joinFeeds().finally(() => (this.downloading = undefined)));
+  }
+
+  private async joinFeeds(): Promise<Buffer> {
+    const em = this.database.system();
+    const feeds = await readSteadily(em, async ({ name }) => {
+      if (isExploitation(name)) {
+        return [await promisify(gzip)(`${(await readExploitation(em, name)).toString('base64')}\n`)];
+      }
+      const parts: Buffer[] = [];
+      for (const page of pagesOf()) {
+        for (const { lines } of await readBucketRows(em, { ecosystem: name }, page)) parts.push(lines);
+      }
+      return parts;
+    });
+    const parts = feeds.flatMap(({ name, cursor, count, syncedAt, content }) =>
+      cursor && syncedAt && content ? [zipDescription({ name, cursor, count, syncedAt }), ...content] : [],
+    );
+    if (parts.length === 0) throw new Failure('conflict', 'The service has not loaded any feed. See /api/health.');
+    return Buffer.concat(parts);
+  }
+
   /** Every record that aliases lead to from these ids: it takes them all to tell which flaw an id names. */
   private async recordsAround(spellings: readonly string[]): Promise<DetailedRecord[]> {
-    const { generation, snapshot } = this.catalog.versionedSnapshot();
     const ids = new Set(spellings);
     let records: DetailedRecord[] = [];
     for (let asked = 0; asked < ids.size;) {
       asked = ids.size;
-      const stored = await revisionsNamed(this.database.system(), [...ids], generation);
-      records = stored.map(({ ecosystem, packed, details }) => ({
-        ecosystem,
-        advisory: unpackAdvisory(packed),
-        scheme: DEFINITIONS[ecosystem].versions,
-        details,
-      }));
+      records = [];
+      for (const ecosystem of ECOSYSTEMS) {
+        const scheme = DEFINITIONS[ecosystem].versions;
+        for (const { line, details } of await recordsNamed(this.database.system(), ecosystem, [...ids])) {
+          records.push({ ecosystem, advisory: advisoryOf(line), scheme, details });
+        }
+      }
       for (const { advisory } of records) for (const each of [advisory.id, ...advisory.aliases]) ids.add(each);
     }
-    if (records.length > 0 || snapshot.status.source !== 'starter') return records;
+    if (records.length > 0 || this.catalog.snapshot().status.source !== 'starter') return records;
     return ECOSYSTEMS.flatMap((ecosystem) =>
       starterAdvisories(DEFINITIONS[ecosystem]).map((advisory) => ({
         ecosystem,

@@ -12,10 +12,10 @@ import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
 import { type AdvisoryFiles, AdvisoryReader } from '../../upstream/feeds/advisory-files.js';
-import { DamagedTable } from '../../upstream/feeds/table-file.js';
+import { DamagedTable, verifyTable } from '../../upstream/feeds/table-file.js';
 import { feedsDifferFrom, readFeedsDigest } from './feed.queries.js';
 import { EXPIRY_MS, FeedFolder, RENEW_MS } from './feed-folder.js';
-import { forEachRow, NOTHING_PUBLISHED, type PublishedFeeds, publishFeeds } from './publish-feeds.js';
+import { NOTHING_PUBLISHED, type PublishedFeeds, publishFeeds } from './publish-feeds.js';
 import type { VersionedSnapshot } from './versioned-snapshot.js';
 
 /** A nearly full disk fails only after most of the work, so that is not tried again at every poll. */
@@ -86,14 +86,14 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
   }
 
   versionedSnapshot(): VersionedSnapshot {
-    const { feeds, generation, digests } = this.published;
+    const { feeds, generation, versions } = this.published;
     const snapshot = this.snapshot();
     const unreadableKeys = snapshot.unreadableKeys();
     return {
       snapshot,
       generation,
       enrichment: JSON.stringify([
-        EXPLOITATION_FEEDS.map((name) => digests[name]).join(),
+        EXPLOITATION_FEEDS.map((name) => versions[name]).join(),
         ECOSYSTEMS.filter((ecosystem) => !feeds[ecosystem]?.loaded),
         unreadableKeys,
       ]),
@@ -110,7 +110,7 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     return (this.republishing ??= this.enqueue(async () => {
       try {
         // The report may be about a file that has been replaced already.
-        if (!this.damaged) for (const path of this.paths()) await forEachRow(path, this.background.stopping);
+        if (!this.damaged) for (const path of this.paths()) await verifyTable(path, this.background.stopping);
       } catch (error) {
         this.noteDamage(error);
       }
@@ -137,7 +137,7 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     );
   }
 
-  /** Updates run one at a time, since each builds on the files of the one before. */
+  /** Updates run one at a time, since each keeps the unchanged files of the one before. */
   private enqueue(work: () => Promise<void>): Promise<void> {
     const done = this.lastUpdate.then(work);
     this.lastUpdate = done.catch(() => undefined);

@@ -6,7 +6,7 @@ import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
 import { openSourceOf } from '../../upstream/feeds/feed-source.js';
 import { dueAt, FEED_NAMES, type FeedName, isExploitation, locationOf } from '../../upstream/feeds/feeds.js';
-import type { UnreadableRecord } from '../../upstream/feeds/osv-export.js';
+import type { UnreadableRecord } from '../../upstream/feeds/osv-zip.js';
 import { acceptanceBy } from '../../upstream/feeds/shrinkage.js';
 import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';

@@ -28,7 +28,7 @@ abstract class FeedEntity<Cursor> {
   error!: string | null;
 }
 
-/** One ecosystem's OSV export. Its advisories are `AdvisoryRevision`s. */
+/** One ecosystem's OSV export. Its advisories are in `AdvisoryBucket`s. */
 @Entity()
 export class AdvisoryFeed extends FeedEntity<OsvCursor> {
   @PrimaryKey({ type: 'text' })

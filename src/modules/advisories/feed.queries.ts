@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
 import { Failure } from '../../core/model/errors.js';
 import type { Condition } from '../../platform/jobs/poller.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
@@ -13,8 +14,8 @@ export interface StoredFeed extends LastAttempt {
   readonly name: FeedName;
   /** It is 0 for KEV and EPSS. */
   readonly generation: number;
-  /** It is null for an ecosystem. */
-  readonly digest: string | null;
+  /** Changes with the feed's data. It is null until there is any. */
+  readonly version: string | null;
   readonly count: number;
   readonly cursor: OsvCursor | ExploitationCursor | null;
   readonly syncedAt: number | null;
@@ -32,9 +33,36 @@ export function readFeeds(em: EntityManager): Promise<StoredFeed[]> {
   const shared = `cursor, failures, error, (extract(epoch from synced_at) * 1000)::float8 as "syncedAt",
                   (extract(epoch from ended_at) * 1000)::float8 as "endedAt"`;
   return em.execute(
-    `select ecosystem as name, generation, null as digest, live_count as count, ${shared} from advisory_feed
+    `select ecosystem as name, generation, nullif(generation, 0)::text as version, live_count as count, ${shared}
+     from advisory_feed
      union all select name, 0, digest, coalesce((cursor ->> 'count')::int, 0), ${shared} from exploitation_feed`,
   );
+}
+
+/**
+ * Gives each feed with what `read` makes of its data. That can take many statements, between which a sync may end, so
+ * a feed is read again until its version has stayed the same throughout.
+ */
+export async function readSteadily<Content>(
+  em: EntityManager,
+  read: (feed: StoredFeed) => Promise<Content>,
+): Promise<(StoredFeed & { readonly content?: Content })[]> {
+  const held = new Map<FeedName, { version: string | null; content: Content }>();
+  for (;;) {
+    const feeds = await readFeeds(em);
+    const changed = feeds.filter(({ name, version }) => version !== null && version !== held.get(name)?.version);
+    if (changed.length === 0) return feeds.map((feed) => ({ ...feed, content: held.get(feed.name)?.content }));
+    for (const feed of changed) held.set(feed.name, { version: feed.version, content: await read(feed) });
+  }
+}
+
+/** Gives the bytes of the feed's `CveTable`. */
+export async function readExploitation(em: EntityManager, name: ExploitationFeedName): Promise<Buffer> {
+  const [row] = await em.execute<{ content: Buffer | null }[]>('select content from exploitation_feed where name = ?', [
+    name,
+  ]);
+  if (!row?.content) throw new Error(`The stored ${name} feed has no content.`);
+  return row.content;
 }
 
 const FEEDS_DIGEST = `(
@@ -73,7 +101,7 @@ export async function beginAttempt(em: EntityManager, feed: FeedName): Promise<S
   return { feed, number };
 }
 
-/** Makes a generation's revisions take effect, all at once. */
+/** Makes a generation's buckets take effect, all at once. */
 export function publishGeneration(
   em: EntityManager,
   attempt: SyncAttempt,

@@ -46,7 +46,7 @@ export async function storeFeed(
       await publishExploitation(em, attempt, cursor, changed);
       return { count: cursor.count, written: changed ? cursor.count : 0, skipped: 0 };
     }
-    const sink = await GenerationWriter.begin(em, feed, attempt.number, signal);
+    const sink = await GenerationWriter.begin(em, feed, attempt.number);
     const cursor = await syncOsv({ ...options, source, ecosystem: feed, sink, cursor: sink.cursor, now: Date.now() });
     validate?.(cursor, sink.cursor);
     return { ...(await sink.publish(cursor)), skipped: cursor.skipped };

@@ -6,15 +6,13 @@ import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { Poller } from '../../platform/jobs/poller.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import type { VersionedSnapshot } from '../advisories/versioned-snapshot.js';
-import { packagesChangedSince } from '../advisories/advisory-lookup.queries.js';
+import { packagesChangedSince } from '../advisories/advisory-change.queries.js';
 import { FindingWriter, matcherOf, uncheckedKeys, unlockedOf } from './finding-writer.js';
 import { keysWithOpenFindings, readFindings } from './finding.queries.js';
 import { readPackages } from './watched-package.queries.js';
 import { hasOutdated, markMatched, setUnchecked, takeOutdated, type Watched } from './watched-project.queries.js';
 
 const PROJECTS_PER_BATCH = 50;
-/** With more changed names than this, reading whole inventories is cheaper than looking each name up. */
-const MAX_CHANGED_NAMES = 2000;
 
 /**
  * Matches stored packages again when the advisories change. Each project's generation and enrichment show what is left to do. They
@@ -46,7 +44,7 @@ export class RematchProjects implements OnApplicationBootstrap {
       const projects = await takeOutdated(em, advisories, PROJECTS_PER_BATCH);
       const [first] = projects;
       if (!first) return false;
-      const changed = await packagesChangedSince(em, first.generation, MAX_CHANGED_NAMES);
+      const changed = await packagesChangedSince(em, first.generation);
       for (const [organizationId, own] of groupBy(projects, (project) => project.organizationId)) {
         await this.rematch(em, organizationId, own, advisories, changed);
       }

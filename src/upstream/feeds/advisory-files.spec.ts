@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { osvRecord } from '../../../test/support/osv-export.js';
-import { packAdvisory } from '../../core/advisories/advisory.js';
 import { readOsvRecord } from '../../core/advisories/osv-record.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { AdvisoryReader } from './advisory-files.js';
+import { packRecord } from './packed-records.js';
 import { DamagedTable, writeTable } from './table-file.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'lockwarden-files-'));
@@ -13,7 +13,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 function publish(...ids) {
   const path = join(folder, ids.join('-'));
-  const rowOf = (id) => ['pkg', packAdvisory(readOsvRecord(osvRecord({ id, name: 'pkg' }), DEFINITIONS.npm).advisory)];
+  const rowOf = (id) => ['pkg', packRecord(readOsvRecord(osvRecord({ id, name: 'pkg' }), DEFINITIONS.npm)).line];
   writeTable(path, null, ids.map(rowOf));
   return { feeds: { npm: { error: null, loaded: { path, syncedAt: 0, count: ids.length } } }, maxAgeDays: 0 };
 }

@@ -1,4 +1,3 @@
-import { unpackAdvisory } from '../../core/advisories/advisory.js';
 import { AdvisoryIndex } from '../../core/advisories/advisory-index.js';
 import { CveTable } from '../../core/advisories/cve-table.js';
 import type { ExploitationFeedName } from '../../core/advisories/exploitation.js';
@@ -7,15 +6,24 @@ import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { FEED_NAMES, type FeedName, isExploitation } from './feeds.js';
 import type { OsvCursor } from './osv-sync.js';
-import { DamagedTable, TableFile } from './table-file.js';
+import { advisoryOf, packagesOf } from './packed-records.js';
+import { DamagedTable, type Row, TableFile } from './table-file.js';
 import { unreadableByPackage } from './unreadable-records.js';
 
 /**
  * Each feed is one table. An ecosystem's table has a row for each advisory and package that it affects, with the
- * package's name key and the packed advisory. KEV and EPSS each have one row, which holds a `CveTable`, under this key.
- * No package has an empty name.
+ * package's name key and the record's line. This key, which no package has, is for the lines of records that are not
+ * live. KEV and EPSS each have one row under it, which holds a `CveTable`.
  */
-export const WHOLE_FEED_ROW = '';
+export const NO_PACKAGE = '';
+
+export function* rowsOfLines(lines: Iterable<string>): Generator<Row> {
+  for (const line of lines) {
+    const keys = packagesOf(line);
+    if (keys.length === 0) yield [NO_PACKAGE, line];
+    for (const key of keys) yield [key, line];
+  }
+}
 
 export interface FeedFile {
   /** Why the last sync failed. */
@@ -97,12 +105,12 @@ export class AdvisoryReader {
     if (!table) throw new DamagedTable(path);
     if (!isExploitation(name)) {
       const index = new AdvisoryIndex(DEFINITIONS[name], (key) =>
-        this.rowsOf(table, key).map((row) => unpackAdvisory(String(row))),
+        this.rowsOf(table, key).map((row) => advisoryOf(String(row))),
       );
       return { table, data: index };
     }
     try {
-      const [bytes] = table.get(WHOLE_FEED_ROW);
+      const [bytes] = table.get(NO_PACKAGE);
       if (!bytes) throw new DamagedTable(path);
       return { table, data: new CveTable(bytes) };
     } finally {
@@ -112,7 +120,7 @@ export class AdvisoryReader {
 
   private rowsOf(table: TableFile, key: string): Buffer[] {
     try {
-      return key === WHOLE_FEED_ROW ? [] : table.get(key);
+      return key === NO_PACKAGE ? [] : table.get(key);
     } catch (error) {
       throw (error instanceof DamagedTable && this.options.onDamage?.(error)) || error;
     }

@@ -1,39 +1,17 @@
 // https://google.github.io/osv.dev/data/
 import type { FileHandle } from 'node:fs/promises';
-import { posix } from 'node:path';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
-import { isAdvisoryId, type OsvReading, readOsvRecord } from '../../core/advisories/osv-record.js';
-import type { Ecosystem } from '../../core/model/ecosystem.js';
+import { isAdvisoryId } from '../../core/advisories/osv-record.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
-import { MEGABYTE } from '../../core/model/units.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
-import { packagesNamedIn } from './unreadable-records.js';
-import { zipEntries } from './zip-entries.js';
+import { type ExportedRecord, MAX_RECORD_BYTES, type ReadOptions, readRecord, readZip } from './osv-zip.js';
 
 /** Where OSV moves a record that no longer names any package, as withdrawn ones often do not. */
 export const NO_ECOSYSTEM = '[EMPTY]';
 
-export const MAX_RECORD_BYTES = 8 * MEGABYTE;
 const MAX_ROW_LENGTH = 1024;
 /** The list is newest first, so reading stops once this many rows have been too old. */
 const MAX_OLD_ROWS = 1000;
-const UTF8 = new TextDecoder();
-
-export interface UnreadableRecord {
-  readonly status: 'unreadable';
-  /** As its file is named. */
-  readonly id: string;
-  readonly reason: string;
-  /** Name keys, as far as they can be made out. */
-  readonly packages: readonly string[];
-}
-
-export type ExportedRecord = OsvReading | UnreadableRecord;
-
-/** macOS adds a `._` twin of each file when it zips a folder. */
-export function isRecordFile(name: string): boolean {
-  return name.endsWith('.json') && !posix.basename(name).startsWith('.');
-}
 
 /** One ecosystem's part of an OSV export. */
 export class OsvExport {
@@ -42,10 +20,10 @@ export class OsvExport {
 
   constructor(
     readonly source: FeedSource,
-    private readonly ecosystem: Ecosystem,
+    private readonly options: ReadOptions,
     private readonly signal?: AbortSignal,
   ) {
-    this.folder = DEFINITIONS[ecosystem].osvName;
+    this.folder = DEFINITIONS[options.ecosystem].osvName;
     this.zipPath = `${this.folder}/all.zip`;
   }
 
@@ -56,11 +34,11 @@ export class OsvExport {
   async *recordsIn(
     zip: FileHandle,
     onProgress?: (done: number, total: number) => void,
-  ): AsyncGenerator<ExportedRecord> {
+  ): AsyncGenerator<ExportedRecord[]> {
     try {
-      for await (const { name, content } of zipEntries(zip, isRecordFile, MAX_RECORD_BYTES, onProgress)) {
+      for await (const records of readZip(zip.fd, this.options, onProgress)) {
         this.signal?.throwIfAborted();
-        yield this.read(posix.basename(name, '.json'), content);
+        yield records;
       }
     } catch (error) {
       this.signal?.throwIfAborted();
@@ -76,10 +54,10 @@ export class OsvExport {
     let size = 0;
     for await (const chunk of body as AsyncIterable<Buffer>) {
       size += chunk.length;
-      if (size > MAX_RECORD_BYTES) return this.read(id, undefined);
+      if (size > MAX_RECORD_BYTES) return readRecord(id, undefined, this.options);
       chunks.push(chunk);
     }
-    return this.read(id, Buffer.concat(chunks));
+    return readRecord(id, Buffer.concat(chunks), this.options);
   }
 
   /** The time of each record modified since then; undefined when `modified_id.csv` is absent or is not such a list. */
@@ -96,17 +74,6 @@ export class OsvExport {
       else if (++oldRows >= MAX_OLD_ROWS) break;
     }
     return times.size + oldRows > 0 ? times : undefined;
-  }
-
-  private read(id: string, content: Buffer | undefined): ExportedRecord {
-    if (!content)
-      return { status: 'unreadable', id, reason: `The record is over ${MAX_RECORD_BYTES} bytes.`, packages: [] };
-    const text = UTF8.decode(content);
-    try {
-      return readOsvRecord(JSON.parse(text), DEFINITIONS[this.ecosystem]);
-    } catch (error) {
-      return { status: 'unreadable', id, reason: messageOf(error), packages: packagesNamedIn(text, this.ecosystem) };
-    }
   }
 }
 

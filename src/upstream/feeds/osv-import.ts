@@ -8,11 +8,11 @@ import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { Failure, messageOf } from '../../core/model/errors.js';
 import type { FeedSource } from './feed-source.js';
 import { type FeedName, labelOf } from './feeds.js';
-import { isRecordFile, MAX_RECORD_BYTES } from './osv-export.js';
 import { type AdvisorySink, type OsvCursor, syncOsv } from './osv-sync.js';
+import { idOfFile, MAX_RECORD_BYTES } from './osv-zip.js';
 import { acceptanceBy } from './shrinkage.js';
 import { countBySource } from './source-counts.js';
-import { zipEntries } from './zip-entries.js';
+import { ZipFile } from './zip-file.js';
 
 const UTF8 = new TextDecoder();
 /** These match the publishers' own file names, also with a date or a browser's " (1)". */
@@ -52,6 +52,7 @@ export function refuseWorseImport(read: OsvCursor, stored: OsvCursor | undefined
 /** Reads an import without storing it, to see what it would hold. */
 export function previewImport(source: FeedSource, ecosystem: Ecosystem): Promise<OsvCursor> {
   const sink: AdvisorySink = {
+    keepsDetails: false,
     modifiedTimes: () => Promise.resolve(new Map()),
     packagesOf: () => Promise.resolve([]),
     write: () => Promise.resolve(),
@@ -102,8 +103,10 @@ async function ecosystemsIn(zip: string): Promise<Set<Ecosystem>> {
   const found = new Set<Ecosystem>();
   const handle = await open(zip);
   try {
-    for await (const { content } of zipEntries(handle, isRecordFile, MAX_RECORD_BYTES)) {
-      const named = ecosystemsNamedIn(content);
+    const file = ZipFile.open(handle.fd);
+    for (const entry of file.entries()) {
+      if (idOfFile(file.nameOf(entry)) === undefined) continue;
+      const named = ecosystemsNamedIn(file.contentOf(entry, MAX_RECORD_BYTES));
       const sole = ECOSYSTEMS.find(
         (ecosystem) => named.size === 1 && named.has(DEFINITIONS[ecosystem].osvName.toLowerCase()),
       );

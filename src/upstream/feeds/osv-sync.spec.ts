@@ -5,6 +5,7 @@ import { osvRecord, startOsvFake, writeOsvExport, zipOf } from '../../../test/su
 import { OperatorHttpClient } from '../http/operator-http-client.js';
 import { describeFeedFailure, openFeedSource } from './feed-source.js';
 import { syncOsv } from './osv-sync.js';
+import { packagesOf } from './packed-records.js';
 import { acceptanceBy } from './shrinkage.js';
 import { countBySource } from './source-counts.js';
 
@@ -31,7 +32,7 @@ async function sync(hours = 1, location = fake.url, force = false) {
   fake.requests.length = writes = 0;
   const sink = {
     modifiedTimes: async (ids) => new Map(ids.filter((id) => next.has(id)).map((id) => [id, next.get(id).modified])),
-    packagesOf: async (id) => next.get(id)?.advisory?.affected.map(([name]) => name) ?? [],
+    packagesOf: async (id) => packagesOf(next.get(id)?.line ?? ''),
     write: async (records) => records.forEach((each) => next.set(each.id, each) && writes++),
     keepOnly: async (ids) => [...next.keys()].forEach((id) => ids.has(id) || next.delete(id)),
     liveCounts: () => countBySource([...next.keys()].filter((id) => next.get(id).status === 'live')),

@@ -1,11 +1,13 @@
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
-import { isAdvisoryId, type OsvReading, READER_VERSION } from '../../core/advisories/osv-record.js';
+import { isAdvisoryId, READER_VERSION } from '../../core/advisories/osv-record.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure } from '../../core/model/errors.js';
 import { DAY_MS } from '../../core/model/units.js';
 import { UpstreamError } from '../http/upstream-error.js';
 import type { FeedSource, LocalCopy } from './feed-source.js';
-import { type ExportedRecord, NO_ECOSYSTEM, OsvExport, type UnreadableRecord } from './osv-export.js';
+import { NO_ECOSYSTEM, OsvExport } from './osv-export.js';
+import type { ExportedRecord, UnreadableRecord } from './osv-zip.js';
+import type { PackedRecord } from './packed-records.js';
 import { type Acceptance, nextMark } from './shrinkage.js';
 import { ADVISORY_SOURCES, type SourceCounts } from './source-counts.js';
 import { type UnreadableList, updateUnreadable } from './unreadable-records.js';
@@ -16,16 +18,18 @@ const OVERLAP_MS = 2 * DAY_MS;
 /** Past this, one zip is cheaper than a request for each record. */
 const MAX_SINGLE_RECORDS = 1000;
 const PARALLEL_REQUESTS = 8;
-const BATCH_SIZE = 250;
+const BATCH_SIZE = 4000;
 
 /** Where one ecosystem's records go. Nothing written may be served until the sync has returned. */
 export interface AdvisorySink {
+  /** Whether it stores write-ups and references, which matching does not need. */
+  readonly keepsDetails: boolean;
   /** Gives the time at which each record was modified, counting this sync's writes. Unknown ids are left out. */
   modifiedTimes(ids: readonly string[]): Promise<ReadonlyMap<string, number>>;
   /** The name keys that the stored revision of a record affects. */
   packagesOf(id: string): Promise<readonly string[]>;
   /** No id comes twice in one call. Most records of a full pass are unchanged. */
-  write(records: readonly OsvReading[]): Promise<void>;
+  write(records: readonly PackedRecord[]): Promise<void>;
   /** Removes every advisory but these. */
   keepOnly(ids: ReadonlySet<string>): Promise<void>;
   /** The counts include this sync's writes. */
@@ -66,7 +70,7 @@ export interface OsvSyncOptions {
 }
 
 /** Brings the sink up to date with one ecosystem's export. When this throws, discard what it wrote. */
-export async function syncOsv(options: OsvSyncOptions): Promise<OsvCursor> {
+export async function syncOsv(options: OsvSyncOptions): Promise<OsvCursor & { readonly counts: SourceCounts }> {
   const { sink, ecosystem, acceptance } = options;
   const before = sink.liveCounts();
   const cursor = await new OsvSync(options).run();
@@ -85,7 +89,7 @@ class OsvSync {
   private readonly export: OsvExport;
   private readonly sink: AdvisorySink;
   private readonly sourceKey: string;
-  private readonly batch = new Map<string, OsvReading>();
+  private readonly batch = new Map<string, PackedRecord>();
   private readonly seen = new Set<string>();
   private readonly fetchedSingly = new Set<string>();
   private readonly unreadable = new Map<string, readonly string[]>();
@@ -93,9 +97,10 @@ class OsvSync {
   private skipped = 0;
 
   constructor(private readonly options: OsvSyncOptions) {
-    this.export = new OsvExport(options.source, options.ecosystem, options.signal);
-    this.sink = options.sink;
-    this.sourceKey = `${READER_VERSION}:${options.source.key}`;
+    const { source, ecosystem, sink, signal } = options;
+    this.export = new OsvExport(source, { ecosystem, withDetails: sink.keepsDetails }, signal);
+    this.sink = sink;
+    this.sourceKey = `${READER_VERSION}:${source.key}`;
   }
 
   async run(): Promise<OsvCursor> {
@@ -122,9 +127,9 @@ class OsvSync {
   private async fullPass({ handle, stamp }: LocalCopy, previous: OsvCursor | undefined): Promise<OsvCursor> {
     const counts = { live: 0, withdrawn: 0, unrelated: 0, unreadable: 0 };
     try {
-      for await (const record of this.export.recordsIn(handle, this.options.onProgress)) {
-        counts[record.status]++;
-        await this.accept(record);
+      for await (const records of this.export.recordsIn(handle, this.options.onProgress)) {
+        for (const { status } of records) counts[status]++;
+        await this.accept(records);
       }
     } finally {
       await handle.close();
@@ -177,10 +182,8 @@ class OsvSync {
     }
     // A record can be in both folders; the later revision wins.
     const timeOf = (record: ExportedRecord): number => (record.status === 'unreadable' ? 0 : record.modified);
-    for (const record of records.sort((a, b) => timeOf(a) - timeOf(b))) {
-      this.fetchedSingly.add(record.id);
-      await this.accept(record);
-    }
+    for (const { id } of records) this.fetchedSingly.add(id);
+    await this.accept(records.sort((a, b) => timeOf(a) - timeOf(b)));
     await this.flush();
     return 'applied';
   }
@@ -196,18 +199,21 @@ class OsvSync {
     return newer;
   }
 
-  private async accept(record: ExportedRecord): Promise<void> {
-    // An unreadable record counts as seen, so that its last good revision stays.
-    this.seen.add(record.id);
-    if (record.status === 'unreadable') {
-      this.skipped++;
-      this.unreadable.set(record.id, [...new Set([...record.packages, ...(await this.storedPackages(record.id))])]);
-      return this.options.onUnreadable?.(record);
+  private async accept(records: readonly ExportedRecord[]): Promise<void> {
+    for (const record of records) {
+      // An unreadable record counts as seen, so that its last good revision stays.
+      this.seen.add(record.id);
+      if (record.status === 'unreadable') {
+        this.skipped++;
+        this.unreadable.set(record.id, [...new Set([...record.packages, ...(await this.storedPackages(record.id))])]);
+        this.options.onUnreadable?.(record);
+        continue;
+      }
+      this.unreadable.delete(record.id);
+      // A date in the future would make the data look fresh for ever, and put the cursor past every change.
+      if (record.modified <= this.options.now + DAY_MS) this.newestAt = Math.max(this.newestAt, record.modified);
+      this.batch.set(record.id, record);
     }
-    this.unreadable.delete(record.id);
-    // A date in the future would make the data look fresh for ever, and put the cursor past every change.
-    if (record.modified <= this.options.now + DAY_MS) this.newestAt = Math.max(this.newestAt, record.modified);
-    this.batch.set(record.id, record);
     if (this.batch.size >= BATCH_SIZE) await this.flush();
   }
 

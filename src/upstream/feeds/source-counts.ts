@@ -9,6 +9,7 @@ export function advisorySourceOf(id: string): AdvisorySource {
   return ADVISORY_SOURCES.find((source) => id.startsWith(`${source}-`)) ?? 'other';
 }
 
+/** Takes ids, or lines that begin with them. */
 export function countBySource(ids: Iterable<string>): SourceCounts {
   const counts = { GHSA: 0, MAL: 0, other: 0 };
   for (const id of ids) counts[advisorySourceOf(id)]++;

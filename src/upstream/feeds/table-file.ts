@@ -1,5 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
+import { readAt } from './zip-file.js';
 
 /*
  * A table is a file of keyed rows that never changes once it is written. Its parts are, in order:
@@ -14,12 +16,14 @@ import { crc32 } from 'node:zlib';
  */
 
 /** Change the magic with the layout, or with what any table holds. Files of another format are rebuilt. */
-const MAGIC = 'LWCACHE2';
+const MAGIC = 'LWCACHE3';
 const PREFIX_BYTES = MAGIC.length + 12;
 /** The size of a slot, and of an extent. */
 const ENTRY_BYTES = 8;
 const BYTES_WORTH_A_READ = 4096;
 const CHUNK_BYTES = 1 << 18;
+/** So many rows take a few milliseconds to read. */
+const ROWS_PER_SLICE = 2000;
 
 export const PARTIAL_SUFFIX = '.partial';
 
@@ -213,11 +217,18 @@ export function writeTable(path: string, header: unknown, rows: Iterable<Row>): 
   }
 }
 
-/** The result is shorter than asked where the file ends. */
-function readAt(descriptor: number, position: number, length: number): Buffer {
-  const buffer = Buffer.allocUnsafe(length);
-  const filled = readSync(descriptor, buffer, 0, length, position);
-  return filled === length ? buffer : buffer.subarray(0, filled);
+/** Reads a whole table without holding the event loop. Throws a `DamagedTable` unless every byte of it is intact. */
+export async function verifyTable(path: string, signal: AbortSignal): Promise<void> {
+  const table = TableFile.open(path);
+  if (!table) throw new DamagedTable(path);
+  try {
+    const rows = table.rows();
+    for (let count = 1; !rows.next().done; count++) {
+      if (count % ROWS_PER_SLICE === 0) await setImmediate(undefined, { signal });
+    }
+  } finally {
+    table.close();
+  }
 }
 
 /** FNV-1a. */

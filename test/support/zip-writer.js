@@ -1,43 +1,5 @@
-// Writes an OSV export several times the size of a given one.
-import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { join } from 'node:path';
+import { closeSync, openSync, writeSync } from 'node:fs';
 import { crc32, deflateRawSync } from 'node:zlib';
-import { zipEntries } from '../dist/src/upstream/feeds/zip-entries.js';
-
-/** Returns how many records it wrote, and how many of them are not withdrawn. */
-export async function multiplyExport(from, to, times) {
-  const counts = { records: 0, live: 0 };
-  for (const folder of ['npm', 'NuGet']) {
-    mkdirSync(join(to, folder), { recursive: true });
-    const zip = new ZipWriter(join(to, folder, 'all.zip'));
-    const handle = await open(join(from, folder, 'all.zip'));
-    for await (const { content } of zipEntries(handle, (name) => name.endsWith('.json'), Infinity)) {
-      const record = JSON.parse(content);
-      for (let copy = 0; copy < times; copy++) {
-        const twin = copy === 0 ? record : renamed(record, `-copy${copy}`);
-        zip.add(`${twin.id}.json`, JSON.stringify(twin));
-      }
-      counts.records += times;
-      if (!record.withdrawn) counts.live += times;
-    }
-    await handle.close();
-    zip.end();
-  }
-  return counts;
-}
-
-function renamed(record, suffix) {
-  return {
-    ...record,
-    id: record.id + suffix,
-    aliases: record.aliases?.map((alias) => alias + suffix),
-    affected: record.affected?.map((each) => ({
-      ...each,
-      package: { ...each.package, name: each.package?.name + suffix },
-    })),
-  };
-}
 
 /** Little-endian fields, each given as `[bytes, value]`. */
 function fields(...pairs) {
@@ -51,7 +13,7 @@ function fields(...pairs) {
 }
 
 /** PKWARE's APPNOTE, section 4.3, with the ZIP64 end record. yazl's time grows with the square of the entries. */
-class ZipWriter {
+export class ZipWriter {
   directory = [];
   position = 0;
 
@@ -61,7 +23,7 @@ class ZipWriter {
 
   add(fileName, text) {
     const [name, content] = [Buffer.from(fileName), Buffer.from(text)];
-    const data = deflateRawSync(content, { level: 1, memLevel: 5 });
+    const data = deflateRawSync(content, { memLevel: 5 });
     const header = fields(
       [2, 20],
       [2, 0],
