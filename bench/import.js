@@ -13,7 +13,7 @@ import { median, report, timed } from './timing.js';
 
 const ROUNDS = 3;
 const POLL_MS = 100;
-const REST_MS = 60_000;
+const REST_MS = 75_000;
 const KEY = randomUUID();
 
 const [exportFolder, lockfilePath, serverUrl] = process.argv.slice(2);

@@ -10,7 +10,7 @@ const TIME = Date.parse('2025-01-01T00:00:00.123Z');
 const packed = (id, name) => JSON.stringify([id, 1, 'High', false, 'Is it ?', ['CVE-1'], null, [], [[name, [['']]]]]);
 
 it("moves each advisory's latest published revision into its bucket", async () => {
-  const storage = await createStorage();
+  const storage = await createStorage({ blank: true });
   const settings = { dataDir: storage.env.DATA_DIR, databaseUrl: storage.env.DATABASE_URL };
   const open = (migrations) => Database.open(settings, { ...SCHEMA, migrations }, new Log({ logLevel: 'silent' }));
 

@@ -2,9 +2,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { childrenOf } from '../support/audit-workers.js';
 import { runCli } from '../support/cli.js';
 import { startLoopbackServer } from '../support/loopback-server.js';
-import { osvRecord, writeOsvExport } from '../support/osv-export.js';
+import { osvRecord, startOsvFake, writeOsvExport } from '../support/osv-export.js';
 import { ADMIN, eventually, TestService } from '../support/service.js';
 import { scratchFolder } from '../support/storage.js';
 import { ZipWriter } from '../support/zip-writer.js';
@@ -90,4 +91,20 @@ it.each([
   await server.close();
   expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
   expect(readFileSync(join(cache, 'npm.table'), 'utf8')).toBe('before');
+});
+
+it('keeps its advisories when the feed process is killed, and has none once it is idle', async () => {
+  const stalled = await startOsvFake();
+  stalled.files.set('npm/all.zip', () => undefined);
+  await service.restart({ OSV_URL: stalled.url });
+  await eventually(() => expect(stalled.requests.map(({ url }) => url)).toContain('/npm/all.zip'));
+  const feedProcesses = () => childrenOf(service.process, 'feed-worker');
+  process.kill(feedProcesses()[0], 'SIGKILL');
+  await eventually(async () => {
+    const { count, feeds } = (await service.anonymous.get('/api/health')).body.advisories;
+    expect([count, feeds[0].error]).toEqual([COUNT + 1, expect.stringContaining('ended unexpectedly (SIGKILL)')]);
+  });
+  await stalled.close();
+  await service.restart({ OSV_URL: '', KEV_URL: '' });
+  await eventually(() => expect(feedProcesses()).toEqual([]));
 });

@@ -1,5 +1,7 @@
 import { Failure } from '../../core/model/errors.js';
-import { storeFeed, type StoreOptions, withManualSyncLock } from '../../modules/advisories/store-feed.js';
+import { type SyncAttempt, withAttempt } from '../../modules/advisories/feed.queries.js';
+import { storeFeed, type StoreOptions } from '../../modules/advisories/store-feed.js';
+import { withManualSyncLock } from '../../modules/advisories/sync-lock.js';
 import type { Settings } from '../../platform/config/settings.js';
 import type { Database } from '../../platform/database/database.js';
 import { type FeedSource, openSourceOf } from '../../upstream/feeds/feed-source.js';
@@ -59,7 +61,9 @@ function update(
       for (const feed of FEED_NAMES) {
         const source = sources[feed];
         if (!source) continue;
-        const outcome = updateFeed(database, feed, source, { acceptance, validate, signal });
+        const outcome = withAttempt(database.system(), feed, signal, (attempt) =>
+          updateFeed(database, attempt, source, { acceptance, validate, signal }),
+        );
         const line = await outcome.catch((error: unknown) => {
           if (!(error instanceof Failure)) throw error;
           status = EXIT.unable;
@@ -74,15 +78,16 @@ function update(
 
 async function updateFeed(
   database: Database,
-  feed: FeedName,
+  attempt: SyncAttempt,
   source: FeedSource,
   options: StoreOptions,
 ): Promise<string> {
-  if (isExploitation(feed)) return records((await storeFeed(database.system(), feed, source, options)).count);
+  const { feed } = attempt;
+  if (isExploitation(feed)) return records((await storeFeed(database.system(), attempt, source, options)).count);
   const bar = new Progress(`Reading the ${labelOf(feed)}`);
   bar.update(undefined);
   const onProgress = (done: number, total: number): void => bar.update(done / total, `${done} of ${total} records`);
-  const outcome = storeFeed(database.system(), feed, source, { ...options, onProgress });
+  const outcome = storeFeed(database.system(), attempt, source, { ...options, onProgress });
   const { count, written, skipped } = await outcome.finally(() => bar.finish());
   return `${records(count)}, ${written.toLocaleString('en')} changed${skipped > 0 ? `, ${skipped} unreadable` : ''}`;
 }

@@ -1,6 +1,6 @@
+import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import {
   advisoryOf,
@@ -10,10 +10,12 @@ import {
   isLive,
   type PackedRecord,
 } from '../../upstream/feeds/packed-records.js';
-import { IS_LATEST_GENERATION } from './feed.queries.js';
+import { IS_LATEST_GENERATION, type Sql } from './feed.queries.js';
 
 /** The embedded database runs one statement at a time, so each is kept to milliseconds. */
 const BUCKETS_PER_PAGE = 32;
+/** The database reads one page while another is unpacked. */
+const PAGES_AT_ONCE = 2;
 const PUBLISHED = '(select generation from advisory_feed feed where feed.ecosystem = stored.ecosystem)';
 const EVERY_BUCKET = Array.from({ length: BUCKET_COUNT }, (_, bucket) => bucket);
 
@@ -41,7 +43,7 @@ export function pagesOf(buckets: Iterable<number> = EVERY_BUCKET): number[][] {
 
 /** A bucket that was never written is left out. */
 export function readBucketRows(
-  em: EntityManager,
+  em: Sql,
   { ecosystem, ownGeneration = 0 }: BucketView,
   buckets: readonly number[],
   columns: 'lines' | 'lines, details' = 'lines',
@@ -55,15 +57,11 @@ export function readBucketRows(
 }
 
 /** Yields the lines of these buckets, or of all, a page at a time. */
-export async function* readLines(
-  em: EntityManager,
-  view: BucketView,
-  buckets?: Iterable<number>,
-): AsyncGenerator<string[]> {
-  for (const page of pagesOf(buckets)) {
-    const rows = await readBucketRows(em, view, page);
-    if (rows.length > 0) yield await unzipLines(Buffer.concat(rows.map(({ lines }) => lines)));
-  }
+export async function* readLines(em: Sql, view: BucketView, buckets?: Iterable<number>): AsyncGenerator<string[]> {
+  const read = async (page: readonly number[]): Promise<string[]> =>
+    unzipLines(Buffer.concat((await readBucketRows(em, view, page)).map(({ lines }) => lines)));
+  for await (const lines of Readable.from(pagesOf(buckets)).map(read, { concurrency: PAGES_AT_ONCE }))
+    yield lines as string[];
 }
 
 export async function openBucket(row: BucketRow | undefined): Promise<Bucket> {
@@ -73,7 +71,7 @@ export async function openBucket(row: BucketRow | undefined): Promise<Bucket> {
 
 /** Returns false, and writes nothing, when a later generation has begun. */
 export async function writeBuckets(
-  em: EntityManager,
+  em: Sql,
   { ecosystem, ownGeneration }: Required<BucketView>,
   buckets: ReadonlyMap<number, Bucket>,
 ): Promise<boolean> {
@@ -100,10 +98,7 @@ export async function writeBuckets(
 }
 
 /** Deletes what later rows have replaced, and what syncs before this generation left unfinished. */
-export async function pruneBuckets(
-  em: EntityManager,
-  { ecosystem, ownGeneration }: Required<BucketView>,
-): Promise<void> {
+export async function pruneBuckets(em: Sql, { ecosystem, ownGeneration }: Required<BucketView>): Promise<void> {
   await em.execute(
     `delete from advisory_bucket as stored
      where ecosystem = ? and generation < ? and (generation > ${PUBLISHED} or exists (
@@ -115,11 +110,7 @@ export async function pruneBuckets(
 }
 
 /** Returns the published live records that have one of these as their id or an alias. */
-export async function recordsNamed(
-  em: EntityManager,
-  ecosystem: Ecosystem,
-  ids: readonly string[],
-): Promise<StoredRecord[]> {
+export async function recordsNamed(em: Sql, ecosystem: Ecosystem, ids: readonly string[]): Promise<StoredRecord[]> {
   const aliased = await em.execute<{ bucket: number }[]>(
     'select bucket from advisory_bucket where ecosystem = ? and aliases && array[?]',
     [ecosystem, ids],
@@ -142,6 +133,6 @@ async function zipLines(lines: readonly string[]): Promise<string> {
 
 /** Several gzip files that are joined are one gzip file. */
 async function unzipLines(zipped: Buffer | undefined): Promise<string[]> {
-  if (!zipped) return [];
+  if (!zipped?.length) return [];
   return (await promisify(gunzip)(zipped, { chunkSize: 1 << 18 })).toString().split('\n').slice(0, -1);
 }

@@ -12,9 +12,11 @@ import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
 import { type AdvisoryFiles, AdvisoryReader } from '../../upstream/feeds/advisory-files.js';
+import type { FeedName } from '../../upstream/feeds/feeds.js';
 import { DamagedTable, verifyTable } from '../../upstream/feeds/table-file.js';
 import { feedsDifferFrom, readFeedsDigest } from './feed.queries.js';
 import { EXPIRY_MS, FeedFolder, RENEW_MS } from './feed-folder.js';
+import { FeedProcess } from './feed-process.js';
 import { NOTHING_PUBLISHED, type PublishedFeeds, publishFeeds } from './publish-feeds.js';
 import type { VersionedSnapshot } from './versioned-snapshot.js';
 
@@ -42,6 +44,7 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
+    private readonly feedProcess: FeedProcess,
     private readonly background: BackgroundTasks,
     private readonly log: Log,
     private readonly poller: Poller,
@@ -166,8 +169,13 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     const last = this.damaged ? NOTHING_PUBLISHED : this.published;
     const causes: string[] = [];
     for (const folder of this.folders) {
+      const writeFile = async (feed: FeedName): Promise<string> => {
+        const path = folder.newPath(feed);
+        await this.feedProcess.run('writeFile', { feed, path });
+        return path;
+      };
       try {
-        return this.adopt(await publishFeeds(this.database.system(), folder, last, this.background.stopping));
+        return this.adopt(await publishFeeds(this.database.system(), last, writeFile));
       } catch (error) {
         const { code = '', syscall } = error as NodeJS.ErrnoException;
         if (!FOLDER_ERRORS.includes(code) || syscall === 'connect') throw error;

@@ -1,11 +1,11 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Sql } from './feed.queries.js';
 
 /** With more changed names than this, reading whole inventories is cheaper than looking each name up. */
 export const MAX_CHANGED_NAMES = 2000;
 const KEPT_GENERATIONS = 1000;
 
 /** The oldest row that is kept stands for every package, and so also for the rows that are deleted. */
-export async function recordChange(em: EntityManager, generation: number, keys: ReadonlySet<string>): Promise<void> {
+export async function recordChange(em: Sql, generation: number, keys: ReadonlySet<string>): Promise<void> {
   await em.execute(
     `with oldest as (select generation from advisory_change order by generation desc offset ? limit 1),
        deleted as (delete from advisory_change where generation < (table oldest)),
@@ -17,7 +17,7 @@ export async function recordChange(em: EntityManager, generation: number, keys: 
 }
 
 /** The name keys that advisories have been added, changed or withdrawn for since a generation, or null when they are many. */
-export async function packagesChangedSince(em: EntityManager, generation: number): Promise<string[] | null> {
+export async function packagesChangedSince(em: Sql, generation: number): Promise<string[] | null> {
   const rows = await em.execute<{ key: string | null }[]>(
     `select distinct key from advisory_change, unnest(coalesce(packages, '{null}')) as key where generation > ? limit ?`,
     [generation, MAX_CHANGED_NAMES + 1],

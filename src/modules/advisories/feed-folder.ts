@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat, readdir, unlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FeedName } from '../../upstream/feeds/feeds.js';
-import { PARTIAL_SUFFIX, TableWriter } from '../../upstream/feeds/table-file.js';
+import { PARTIAL_SUFFIX } from '../../upstream/feeds/table-file.js';
 
 const PREFIX = 'lockwarden-feed-';
 export const RENEW_MS = 10_000;
@@ -21,8 +21,8 @@ export class FeedFolder {
 
   constructor(readonly path: string) {}
 
-  create(feed: FeedName): TableWriter {
-    return new TableWriter(join(this.path, `${this.ownPrefix}${feed}-${++this.created}.table`), 0o600);
+  newPath(feed: FeedName): string {
+    return join(this.path, `${this.ownPrefix}${feed}-${++this.created}.table`);
   }
 
   /** Renews the files in use and deletes expired ones. A file that is gone or belongs to another user is skipped. */

@@ -4,17 +4,12 @@ import { Database } from '../../platform/database/database.js';
 import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
-import { openSourceOf } from '../../upstream/feeds/feed-source.js';
 import { dueAt, FEED_NAMES, type FeedName, isExploitation, locationOf } from '../../upstream/feeds/feeds.js';
 import type { UnreadableRecord } from '../../upstream/feeds/osv-zip.js';
-import { acceptanceBy } from '../../upstream/feeds/shrinkage.js';
-import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
 import { AdvisoryCatalog } from './advisory-catalog.js';
-import { feedsDifferFrom, readFeeds, readFeedsDigest } from './feed.queries.js';
-import { storeFeed } from './store-feed.js';
+import { FeedProcess } from './feed-process.js';
+import { feedsDifferFrom, readFeeds, readFeedsDigest, withAttempt } from './feed.queries.js';
 import { isManualSyncRunning, type SyncLockName, trySyncLock } from './sync-lock.js';
-
-const MAX_LOGGED_RECORDS = 20;
 
 /** The ecosystems share one job, because only one generation can be written at a time. */
 const jobOf = (feed: FeedName): SyncLockName => (isExploitation(feed) ? feed : 'osv');
@@ -32,6 +27,7 @@ export class FeedSyncService implements OnApplicationBootstrap {
     private readonly database: Database,
     private readonly settings: Settings,
     private readonly catalog: AdvisoryCatalog,
+    private readonly feedProcess: FeedProcess,
     private readonly background: BackgroundTasks,
     private readonly poller: Poller,
     private readonly log: Log,
@@ -86,20 +82,16 @@ export class FeedSyncService implements OnApplicationBootstrap {
     const location = locationOf(this.settings, feed);
     if (!location || signal.aborted || (await isManualSyncRunning(em))) return;
     const startedAt = Date.now();
-    let logged = 0;
-    const onUnreadable = ({ id, reason }: UnreadableRecord): void => {
-      if (++logged <= MAX_LOGGED_RECORDS) this.log.warn({ feed, id, reason }, 'Skipped an unreadable advisory');
-    };
-    const http = new OperatorHttpClient();
+    const onUnreadable = ({ id, reason }: UnreadableRecord): void =>
+      this.log.warn({ feed, id, reason }, 'Skipped an unreadable advisory');
     try {
-      const options = { signal, onUnreadable, acceptance: acceptanceBy('sync', 'service') };
-      const outcome = await storeFeed(em, feed, openSourceOf(feed, location, http), options);
+      const outcome = await withAttempt(em, feed, signal, (attempt) =>
+        this.feedProcess.run('sync', { attempt, location }, onUnreadable),
+      );
       const fields = { feed, ...outcome, durationMs: Date.now() - startedAt };
       this.log[outcome.written > 0 ? 'info' : 'debug'](fields, 'Feed synced');
     } catch (error) {
       if (!signal.aborted) this.log.warn({ feed, err: error }, 'The feed sync failed');
-    } finally {
-      await http.close();
     }
     await this.catalog.refresh();
   }

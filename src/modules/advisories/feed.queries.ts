@@ -3,8 +3,12 @@ import type { ExploitationFeedName } from '../../core/advisories/exploitation.js
 import { Failure } from '../../core/model/errors.js';
 import type { Condition } from '../../platform/jobs/poller.js';
 import type { ExploitationCursor } from '../../upstream/feeds/exploitation-sync.js';
+import { describeFeedFailure } from '../../upstream/feeds/feed-source.js';
 import { type FeedName, isExploitation, type LastAttempt } from '../../upstream/feeds/feeds.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
+
+/** The feed process has no more of an entity manager than this. */
+export type Sql = Pick<EntityManager, 'execute'>;
 
 /** This holds only while no later generation has begun, and makes one that begins wait for the statement. */
 export const IS_LATEST_GENERATION = 'exists (select from advisory_claim where generation = ? for share)';
@@ -29,7 +33,7 @@ export interface SyncAttempt {
   readonly number: number;
 }
 
-export function readFeeds(em: EntityManager): Promise<StoredFeed[]> {
+export function readFeeds(em: Sql): Promise<StoredFeed[]> {
   const shared = `cursor, failures, error, (extract(epoch from synced_at) * 1000)::float8 as "syncedAt",
                   (extract(epoch from ended_at) * 1000)::float8 as "endedAt"`;
   return em.execute(
@@ -44,7 +48,7 @@ export function readFeeds(em: EntityManager): Promise<StoredFeed[]> {
  * a feed is read again until its version has stayed the same throughout.
  */
 export async function readSteadily<Content>(
-  em: EntityManager,
+  em: Sql,
   read: (feed: StoredFeed) => Promise<Content>,
 ): Promise<(StoredFeed & { readonly content?: Content })[]> {
   const held = new Map<FeedName, { version: string | null; content: Content }>();
@@ -57,7 +61,7 @@ export async function readSteadily<Content>(
 }
 
 /** Gives the bytes of the feed's `CveTable`. */
-export async function readExploitation(em: EntityManager, name: ExploitationFeedName): Promise<Buffer> {
+export async function readExploitation(em: Sql, name: ExploitationFeedName): Promise<Buffer> {
   const [row] = await em.execute<{ content: Buffer | null }[]>('select content from exploitation_feed where name = ?', [
     name,
   ]);
@@ -71,7 +75,7 @@ const FEEDS_DIGEST = `(
     union all select (name, digest, cursor, synced_at, ended_at, failures, error)::text from exploitation_feed) feeds (state))`;
 
 /** The digest changes with anything that `readFeeds` gives. Read it first, so that no change in between is missed. */
-export async function readFeedsDigest(em: EntityManager): Promise<string> {
+export async function readFeedsDigest(em: Sql): Promise<string> {
   const [{ digest }] = await em.execute<[{ digest: string }]>(`select ${FEEDS_DIGEST} as digest`);
   return digest;
 }
@@ -84,7 +88,7 @@ export function publishedGeneration(feeds: readonly StoredFeed[]): number {
   return Math.max(0, ...feeds.map(({ generation }) => generation));
 }
 
-export async function beginAttempt(em: EntityManager, feed: FeedName): Promise<SyncAttempt> {
+export async function beginAttempt(em: Sql, feed: FeedName): Promise<SyncAttempt> {
   const restart = `ended_at = null,
     error = case when feed.ended_at is null then 'The last sync was interrupted.' else feed.error end`;
   const [{ number }] = await em.execute<[{ number: number }]>(
@@ -103,7 +107,7 @@ export async function beginAttempt(em: EntityManager, feed: FeedName): Promise<S
 
 /** Makes a generation's buckets take effect, all at once. */
 export function publishGeneration(
-  em: EntityManager,
+  em: Sql,
   attempt: SyncAttempt,
   cursor: OsvCursor,
   { written, count }: { readonly written: number; readonly count: number },
@@ -114,7 +118,7 @@ export function publishGeneration(
 
 /** Without `changed`, the stored content stays. */
 export function publishExploitation(
-  em: EntityManager,
+  em: Sql,
   attempt: SyncAttempt,
   cursor: ExploitationCursor,
   changed?: { readonly bytes: Uint8Array; readonly digest: string },
@@ -124,8 +128,23 @@ export function publishExploitation(
   return recordSuccess(em, attempt, cursor, columns, values);
 }
 
-export async function recordFailure(em: EntityManager, attempt: SyncAttempt, publicMessage: string): Promise<void> {
-  await endAttempt(em, attempt, 'ended_at = ?, failures = failures + 1, error = ?', [new Date(), publicMessage]);
+/** Runs one sync of a feed. A failure is recorded on the feed, and thrown. */
+export async function withAttempt<Result>(
+  em: Sql,
+  feed: FeedName,
+  signal: AbortSignal,
+  sync: (attempt: SyncAttempt) => Promise<Result>,
+): Promise<Result> {
+  signal.throwIfAborted();
+  const attempt = await beginAttempt(em, feed);
+  try {
+    return await sync(attempt);
+  } catch (error) {
+    signal.throwIfAborted();
+    const values = [new Date(), describeFeedFailure(error)];
+    await endAttempt(em, attempt, 'ended_at = ?, failures = failures + 1, error = ?', values);
+    throw error;
+  }
 }
 
 export function takenOver(): Failure {
@@ -133,7 +152,7 @@ export function takenOver(): Failure {
 }
 
 async function recordSuccess(
-  em: EntityManager,
+  em: Sql,
   attempt: SyncAttempt,
   cursor: unknown,
   columns: string,
@@ -146,7 +165,7 @@ async function recordSuccess(
 
 /** Returns false, and changes nothing, when a later attempt has begun. */
 async function endAttempt(
-  em: EntityManager,
+  em: Sql,
   { feed, number }: SyncAttempt,
   columns: string,
   values: readonly unknown[],

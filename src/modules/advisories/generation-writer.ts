@@ -1,4 +1,3 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import type { AdvisorySink, OsvCursor } from '../../upstream/feeds/osv-sync.js';
 import {
@@ -12,7 +11,7 @@ import {
 import { advisorySourceOf, countBySource, type SourceCounts, totalOf } from '../../upstream/feeds/source-counts.js';
 import * as buckets from './advisory-bucket.queries.js';
 import { MAX_CHANGED_NAMES, recordChange } from './advisory-change.queries.js';
-import { publishGeneration, readFeeds, takenOver } from './feed.queries.js';
+import { publishGeneration, readFeeds, type Sql, takenOver } from './feed.queries.js';
 
 /** A record without a line is removed. */
 type Change = readonly [id: string, record?: buckets.StoredRecord];
@@ -24,7 +23,7 @@ export class GenerationWriter implements AdvisorySink {
   private readonly changedKeys = new Set<string>();
 
   private constructor(
-    private readonly em: EntityManager,
+    private readonly em: Sql,
     private readonly view: Required<buckets.BucketView>,
     /** Where the last good sync ended. */
     readonly cursor: OsvCursor | undefined,
@@ -32,7 +31,7 @@ export class GenerationWriter implements AdvisorySink {
   ) {}
 
   /** Takes the generation from `beginAttempt`, and first deletes what failed syncs wrote. */
-  static async begin(em: EntityManager, ecosystem: Ecosystem, generation: number): Promise<GenerationWriter> {
+  static async begin(em: Sql, ecosystem: Ecosystem, generation: number): Promise<GenerationWriter> {
     const view = { ecosystem, ownGeneration: generation };
     await buckets.pruneBuckets(em, view);
     const feed = (await readFeeds(em)).find(({ name }) => name === ecosystem);

@@ -1,19 +1,14 @@
 import { hash } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
-import type { EntityManager } from '@mikro-orm/postgresql';
-import { syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
-import { describeFeedFailure, type FeedSource } from '../../upstream/feeds/feed-source.js';
-import { type FeedName, isExploitation } from '../../upstream/feeds/feeds.js';
+import { type ExploitationCursor, syncExploitation } from '../../upstream/feeds/exploitation-sync.js';
+import { type FeedSource, openSourceOf } from '../../upstream/feeds/feed-source.js';
+import { isExploitation } from '../../upstream/feeds/feeds.js';
 import { type OsvCursor, type OsvSyncOptions, syncOsv } from '../../upstream/feeds/osv-sync.js';
-import { ExploitationFeed } from './feed.entity.js';
-import { beginAttempt, publishExploitation, recordFailure } from './feed.queries.js';
+import { acceptanceBy } from '../../upstream/feeds/shrinkage.js';
+import { OperatorHttpClient } from '../../upstream/http/operator-http-client.js';
+import { publishExploitation, readFeeds, type Sql, type SyncAttempt } from './feed.queries.js';
 import { GenerationWriter } from './generation-writer.js';
-import { trySyncLock } from './sync-lock.js';
 
-const RETRY_MS = 500;
-
-export interface StoreOptions extends Pick<OsvSyncOptions, 'acceptance' | 'onUnreadable' | 'onProgress'> {
-  readonly signal: AbortSignal;
+export interface StoreOptions extends Pick<OsvSyncOptions, 'acceptance' | 'signal' | 'onUnreadable' | 'onProgress'> {
   /** Throws to refuse an OSV export that has been read. */
   readonly validate?: (read: OsvCursor, stored: OsvCursor | undefined) => void;
 }
@@ -27,47 +22,41 @@ export interface SyncOutcome {
   readonly skipped: number;
 }
 
-/** Syncs one feed into the database. A failure is recorded on the feed and thrown, and changes none of its data. */
+/** Reads the feed and publishes it. A failure changes none of its data. */
 export async function storeFeed(
-  em: EntityManager,
-  feed: FeedName,
+  em: Sql,
+  attempt: SyncAttempt,
   source: FeedSource,
   { validate, ...options }: StoreOptions,
 ): Promise<SyncOutcome> {
-  const { signal, acceptance } = options;
-  signal.throwIfAborted();
-  const attempt = await beginAttempt(em, feed);
-  try {
-    if (isExploitation(feed)) {
-      const stored = await em.findOneOrFail(ExploitationFeed, { name: feed }, { disableIdentityMap: true });
-      const { cursor, table } = await syncExploitation(feed, source, stored.cursor, acceptance, signal);
-      const read = table && { bytes: table.bytes, digest: hash('sha256', table.bytes, 'base64url') };
-      const changed = read?.digest === stored.digest ? undefined : read;
-      await publishExploitation(em, attempt, cursor, changed);
-      return { count: cursor.count, written: changed ? cursor.count : 0, skipped: 0 };
-    }
-    const sink = await GenerationWriter.begin(em, feed, attempt.number);
-    const cursor = await syncOsv({ ...options, source, ecosystem: feed, sink, cursor: sink.cursor, now: Date.now() });
-    validate?.(cursor, sink.cursor);
-    return { ...(await sink.publish(cursor)), skipped: cursor.skipped };
-  } catch (error) {
-    signal.throwIfAborted();
-    await recordFailure(em, attempt, describeFeedFailure(error));
-    throw error;
+  const { feed } = attempt;
+  if (isExploitation(feed)) {
+    const stored = (await readFeeds(em)).find(({ name }) => name === feed);
+    const last = stored?.cursor as ExploitationCursor | null;
+    const { cursor, table } = await syncExploitation(feed, source, last, options.acceptance, options.signal);
+    const read = table && { bytes: table.bytes, digest: hash('sha256', table.bytes, 'base64url') };
+    const changed = read?.digest === stored?.version ? undefined : read;
+    await publishExploitation(em, attempt, cursor, changed);
+    return { count: cursor.count, written: changed ? cursor.count : 0, skipped: 0 };
   }
+  const sink = await GenerationWriter.begin(em, feed, attempt.number);
+  const cursor = await syncOsv({ ...options, source, ecosystem: feed, sink, cursor: sink.cursor, now: Date.now() });
+  validate?.(cursor, sink.cursor);
+  return { ...(await sink.publish(cursor)), skipped: cursor.skipped };
 }
 
-/** Runs a command's syncs after any other command's. They take over from the service, which starts none meanwhile. */
-export async function withManualSyncLock<Result>(
-  em: EntityManager,
-  signal: AbortSignal,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  let release;
-  while (!(release = await trySyncLock(em, 'manual'))) await setTimeout(RETRY_MS, undefined, { signal });
+/** This is the service's own sync. */
+export async function syncFromLocation(
+  em: Sql,
+  attempt: SyncAttempt,
+  location: string,
+  onUnreadable: StoreOptions['onUnreadable'],
+): Promise<SyncOutcome> {
+  const http = new OperatorHttpClient();
+  const options = { onUnreadable, acceptance: acceptanceBy('sync', 'service') };
   try {
-    return await work();
+    return await storeFeed(em, attempt, openSourceOf(attempt.feed, location, http), options);
   } finally {
-    await release();
+    await http.close();
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import type { EntityManager } from '@mikro-orm/postgresql';
 
 /** The rows of `advisory_reservation`: a command's syncs, and each of the service's. */
@@ -6,6 +7,7 @@ const LOCK_IDS = { manual: 1, osv: 2, kev: 3, epss: 4 };
 /** The service's locks are short, so that another process soon takes over from a killed one. */
 const SECONDS = { manual: 20, service: 10 };
 const RENEW_MS = 2000;
+const MANUAL_RETRY_MS = 500;
 
 export type SyncLockName = keyof typeof LOCK_IDS;
 
@@ -36,4 +38,19 @@ export async function trySyncLock(em: EntityManager, name: SyncLockName): Promis
 export async function isManualSyncRunning(em: EntityManager): Promise<boolean> {
   const sql = 'select id from advisory_reservation where id = ? and expires_at > now()';
   return (await em.execute<unknown[]>(sql, [LOCK_IDS.manual])).length > 0;
+}
+
+/** Runs a command's syncs after any other command's. They take over from the service, which starts none meanwhile. */
+export async function withManualSyncLock<Result>(
+  em: EntityManager,
+  signal: AbortSignal,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  let release;
+  while (!(release = await trySyncLock(em, 'manual'))) await setTimeout(MANUAL_RETRY_MS, undefined, { signal });
+  try {
+    return await work();
+  } finally {
+    await release();
+  }
 }

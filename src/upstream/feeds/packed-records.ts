@@ -51,5 +51,6 @@ export function advisoryOf(line: string): Advisory {
 }
 
 export function packagesOf(line: string): string[] {
-  return line.split('\t').slice(3);
+  const packedAt = line.indexOf('\t', line.indexOf('\t') + 1);
+  return packedAt < 0 ? [] : line.slice(line.indexOf('\t', packedAt + 1) + 1).split('\t');
 }

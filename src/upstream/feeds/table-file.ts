@@ -160,14 +160,15 @@ export class TableWriter {
   }
 
   add(key: string, value: Row[1]): void {
-    const length = Buffer.byteLength(key) + 1 + Buffer.byteLength(value);
-    if (this.buffered + length > this.buffer.length) this.flush();
-    if (length > this.buffer.length) this.buffer = Buffer.alloc(length);
-    const row = this.buffer.subarray(this.buffered, (this.buffered += length));
-    const valueAt = row.write(`${key}\n`);
-    if (typeof value === 'string') row.write(value, valueAt);
-    else value.copy(row, valueAt);
-    this.entries.push(hashOf(key), (this.end += length), crc32(row));
+    // A character of a string takes at most three bytes.
+    const most = 3 * (key.length + 1) + (typeof value === 'string' ? 3 : 1) * value.length;
+    if (this.buffered + most > this.buffer.length) this.flush();
+    if (most > this.buffer.length) this.buffer = Buffer.alloc(most);
+    const { buffer, buffered: start } = this;
+    this.buffered += buffer.write(`${key}\n`, start);
+    this.buffered += typeof value === 'string' ? buffer.write(value, this.buffered) : value.copy(buffer, this.buffered);
+    this.end += this.buffered - start;
+    this.entries.push(hashOf(key), this.end, crc32(buffer.subarray(start, this.buffered)));
   }
 
   /** Replaces the file in one step. Whoever has the former one open goes on reading that. */

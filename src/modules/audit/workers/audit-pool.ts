@@ -161,7 +161,7 @@ export class AuditPool implements OnApplicationShutdown {
       serialization: 'advanced',
       execArgv: [`--max-old-space-size=${memoryMb}`],
       env: { ...(SystemRoot && { SystemRoot }), ...(NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE }) },
-      minThreads: 1,
+      minThreads: 0,
       maxThreads: count,
       idleTimeout: IDLE_WORKER_MS,
     });
