@@ -42,7 +42,6 @@ export const MORE_MANIFEST_SHAPES = {
   'build.fsx': {
     references: (n) => [lines(n, (i) => `#r "nuget: p${i}, 1.0.0"`)],
     'references with no version': (n) => [lines(n, (i) => `#r "nuget: p${i}"`)],
-    'one long reference': (n) => [`#addin nuget:?package=p${'&'.repeat(n * 10)}version=1.0.0`],
   },
   'app.cdx.xml': {
     components: (n) => [

@@ -18,7 +18,7 @@ interface Revision {
 
 /** What one record means for one ecosystem. `unrelated` names none of its packages. */
 export type OsvReading =
-  | (Revision & { readonly status: 'live'; readonly advisory: Advisory; readonly details: AdvisoryDetails })
+  | (Revision & { readonly status: 'live'; readonly advisory: Advisory; readonly details: () => AdvisoryDetails })
   | (Revision & { readonly status: 'withdrawn' | 'unrelated' });
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -60,7 +60,6 @@ export function readOsvRecord(value: unknown, ecosystem: EcosystemDefinition): O
   const malicious = id.startsWith('MAL-') || cwes.includes(MALWARE_CWE) || MALWARE_TITLE.test(summary);
   const { severity, cvss } = ratingOf(record, entries);
   const aliases = [...new Set(textsOf(record.aliases))].filter((alias) => alias !== id && isAdvisoryId(alias));
-  const details = detailsOf(record, published);
   const advisory: Advisory = {
     id,
     publishedDay: Math.floor((published ?? 0) / DAY_MS),
@@ -71,14 +70,14 @@ export function readOsvRecord(value: unknown, ecosystem: EcosystemDefinition): O
     cvss,
     cwes,
     affected: affectedOf(entries, ecosystem),
-    citedCves: citedCvesOf(aliases, details),
+    citedCves: citedCvesOf(aliases, record),
   };
-  return { id, modified, status: 'live', advisory, details };
+  return { id, modified, status: 'live', advisory, details: () => detailsOf(record, published) };
 }
 
-function citedCvesOf(aliases: readonly string[], { references }: AdvisoryDetails): string[] | undefined {
+function citedCvesOf(aliases: readonly string[], record: Fields): string[] | undefined {
   if (aliases.length < 2) return undefined;
-  const linked = new Set(references.map(({ url }) => CVE_PAGE.exec(url)?.[1]));
+  const linked = new Set(detailsOf(record, undefined).references.map(({ url }) => CVE_PAGE.exec(url)?.[1]));
   const cited = aliases.filter((alias) => linked.has(alias));
   return cited.length > 0 ? cited : undefined;
 }

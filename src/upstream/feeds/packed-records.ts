@@ -25,7 +25,7 @@ export function packRecord(reading: OsvReading, withDetails: boolean): PackedRec
   if (status !== 'live') return { id, modified, status, line: `${id}\t${modified}`, details: '' };
   const { advisory, details } = reading;
   const line = [id, modified, packAdvisory(advisory), ...advisory.affected.map(([name]) => name)].join('\t');
-  return { id, modified, status, line, details: withDetails ? JSON.stringify(details) : '' };
+  return { id, modified, status, line, details: withDetails ? JSON.stringify(details()) : '' };
 }
 
 /** A hundred consecutive ids share a bucket, so a zip is read in long runs, and a day's new malware changes few buckets. */
