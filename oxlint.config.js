@@ -59,6 +59,30 @@ export default defineConfig({
         set-state-in-effect set-state-in-render static-components use-memo`,
       ),
     },
+    // The shared helpers keep a write from happening twice, a form from sending stale fields and a page from going stale.
+    {
+      files: ['dashboard/src/{pages,shell}/**/*.{ts,tsx}'],
+      plugins: ['typescript', 'react'],
+      rules: {
+        'react/forbid-elements': [
+          'error',
+          {
+            forbid: Object.entries({ form: 'Form', dialog: 'Dialog', select: 'Select', textarea: 'Textarea' }).map(
+              ([element, helper]) => ({ element, message: `Use ${helper} from ui.` }),
+            ),
+          },
+        ],
+        'no-restricted-globals': ['error', { name: 'fetch', message: 'Use api or download.' }],
+        'no-restricted-imports': [
+          'error',
+          {
+            name: '@tanstack/react-query',
+            importNames: ['useMutation', 'useInfiniteQuery'],
+            message: 'Use Form, useAction or usePagedList.',
+          },
+        ],
+      },
+    },
     ...importBoundaries,
   ],
 });

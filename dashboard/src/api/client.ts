@@ -5,15 +5,49 @@ import type { components, paths } from './schema';
 
 export type Schemas = components['schemas'];
 
-/** Adds the CSRF token. After a 401 the session is read again, which leads to the login if it has ended. */
+const UNREACHABLE = 'The service cannot be reached. Check your connection.';
+const UNANSWERED = 'The service did not answer, so this may or may not have been done. It is safe to try again.';
+
+/** The idempotency keys of the requests that got no answer, so that sending one again cannot create anything twice. */
+const unanswered = new Map<string, string>();
+
+/** Once the user has given up on a request, sending the same again means to create another. */
+export function forgetUnanswered(): void {
+  unanswered.clear();
+}
+
+const identity = (): Schemas['IdentityDto'] | null | undefined => queryClient.getQueryData(SESSION_KEY);
+
+/** Every request goes through here. */
 export async function send(request: Request): Promise<Response> {
-  const token = queryClient.getQueryData<Schemas['IdentityDto'] | null>(SESSION_KEY)?.csrfToken;
-  if (token && request.method !== 'GET') request.headers.set('X-CSRF-Token', token);
-  const response = await fetch(request).catch((error: unknown) => {
-    throw request.signal.aborted ? error : new ApiError(0, 'The service cannot be reached. Check your connection.');
-  });
-  if (response.status === 401 && token) rereadSession();
+  if (request.method !== 'POST' || !identity()) return sendInSession(request);
+  const content = `${request.url} ${await request.clone().text()}`;
+  // `crypto.randomUUID` is missing on a page that is served over plain HTTP.
+  const key = unanswered.get(content) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+  unanswered.set(content, key);
+  request.headers.set('Idempotency-Key', key);
+  const response = await sendInSession(request);
+  // A proxy that has lost the service's answer gives one of these.
+  if (response.status < 500) unanswered.delete(content);
   return response;
+}
+
+/**
+ * A refusal may mean that the session has ended or that the role has changed, so the session is read again. It may also
+ * have been renewed in another window, and the request is then repeated with the new CSRF token.
+ */
+async function sendInSession(request: Request): Promise<Response> {
+  const before = identity();
+  const isWrite = request.method !== 'GET';
+  if (before?.csrfToken && isWrite) request.headers.set('X-CSRF-Token', before.csrfToken);
+  const response = await fetch(request.clone()).catch((error: unknown) => {
+    throw request.signal.aborted ? error : new ApiError(0, isWrite ? UNANSWERED : UNREACHABLE);
+  });
+  if (!before || ![401, 403].includes(response.status) || request.url.endsWith('/api/auth/session')) return response;
+  await rereadSession();
+  const after = identity();
+  const isRenewed = after?.user?.id === before.user?.id && after?.csrfToken !== before.csrfToken;
+  return isRenewed ? sendInSession(request) : response;
 }
 
 export const api = createClient<paths>({ fetch: send });

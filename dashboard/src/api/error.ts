@@ -12,5 +12,9 @@ export class ApiError extends Error {
 export function errorOf(status: number, body: unknown): ApiError {
   const error = (body as { error?: { message?: unknown } | string } | null | undefined)?.error;
   const message = typeof error === 'string' ? error : error?.message;
+  // Members have roles, and know nothing of the scopes that stand for them.
+  if (status === 403 && typeof message === 'string' && message.startsWith('This needs the scope')) {
+    return new ApiError(status, 'Your role does not allow this. An owner of your organization can change it.');
+  }
   return new ApiError(status, typeof message === 'string' ? message : `The service answered with status ${status}.`);
 }

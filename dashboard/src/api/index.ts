@@ -2,4 +2,5 @@ export { useAction } from './action';
 export { api, download, saveFile, unwrap, type Schemas } from './client';
 export { ApiError } from './error';
 export { allPages, usePagedList, type PagedList } from './paging';
+export { NOT_POLLED, usualPoll } from './query-client';
 export { useCan, useIdentity, type Scope } from './session';

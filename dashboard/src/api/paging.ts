@@ -5,24 +5,30 @@ import {
   type QueryKey,
   type UseInfiniteQueryResult,
 } from '@tanstack/react-query';
+import { usualPoll } from './query-client';
 
 interface Page<Item> {
   items: Item[];
   nextCursor: string | null;
+  total?: number;
 }
 
 type FetchPage<Item> = (cursor: string | undefined) => Promise<Page<Item>>;
 
-/** Its `data` is the items of every page loaded so far. */
-export type PagedList<Item> = UseInfiniteQueryResult<Item[]>;
+/** Its `data` is the items of every page loaded so far. It has a `total` if the pages are fetched with `total: true`. */
+export type PagedList<Item> = UseInfiniteQueryResult<Item[] & { total?: number }>;
 
 interface Options<Item> {
   enabled?: boolean;
-  /** Milliseconds until the list is read again, or false. */
+  /** Milliseconds until the list is read again, or false for the usual period. */
   poll?: (items: Item[]) => number | false;
 }
 
-const itemsOf = <Item>(data?: InfiniteData<Page<Item>>): Item[] => data?.pages.flatMap((page) => page.items) ?? [];
+const itemsOf = <Item>({ pages = [] }: Partial<InfiniteData<Page<Item>>> = {}): Item[] & { total?: number } =>
+  Object.assign(
+    pages.flatMap((page) => page.items),
+    { total: pages[0]?.total },
+  );
 
 export function usePagedList<Item>(
   queryKey: QueryKey,
@@ -35,8 +41,10 @@ export function usePagedList<Item>(
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.nextCursor,
     select: itemsOf<Item>,
+    // Sharing would copy the list without its total.
+    structuralSharing: false,
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => poll?.(itemsOf(state.data)) ?? false,
+    refetchInterval: ({ state }) => poll?.(itemsOf(state.data)) || usualPoll(state.error),
     enabled,
   });
 }

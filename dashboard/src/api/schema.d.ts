@@ -1076,6 +1076,8 @@ export interface components {
         ApiKeyPageDto: {
             items: components["schemas"]["ApiKeyDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         CreateMemberDto: {
             /** @example owner@example.com */
@@ -1087,6 +1089,8 @@ export interface components {
         MemberPageDto: {
             items: components["schemas"]["MemberDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         ChangeMemberDto: {
             /** @example owner@example.com */
@@ -1138,6 +1142,8 @@ export interface components {
         ActivityPageDto: {
             items: components["schemas"]["ActivityDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         CreateWebhookDto: {
             /** @example https://ci.example/hooks/lockwarden */
@@ -1173,6 +1179,8 @@ export interface components {
         WebhookPageDto: {
             items: components["schemas"]["WebhookDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         TestWebhookDto: {
             /** Format: uuid */
@@ -1216,6 +1224,8 @@ export interface components {
         DeliveryPageDto: {
             items: components["schemas"]["DeliveryDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         SourceFileDto: {
             /** @example package.json */
@@ -1662,6 +1672,8 @@ export interface components {
         ProjectPageDto: {
             items: components["schemas"]["ProjectDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         ChangeProjectDto: {
             repository?: components["schemas"]["LinkRepositoryDto"] | null;
@@ -1774,6 +1786,8 @@ export interface components {
         ScanPageDto: {
             items: components["schemas"]["ScanDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         TriageDto: {
             /** @enum {string} */
@@ -1845,6 +1859,8 @@ export interface components {
         ProjectFindingPageDto: {
             items: components["schemas"]["ProjectFindingDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         SummaryWarningDto: {
             code: string;
@@ -2028,6 +2044,8 @@ export interface components {
         PackageUsePageDto: {
             items: components["schemas"]["PackageUseDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         SbomRequestDto: {
             /** @description Companions in the same tree, such as the package.json beside a lockfile. */
@@ -2140,6 +2158,8 @@ export interface components {
         TargetPageDto: {
             items: components["schemas"]["TargetDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         ChangeTargetDto: {
             /**
@@ -2177,6 +2197,8 @@ export interface components {
         ProfilePageDto: {
             items: components["schemas"]["ProfileDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         PentestFindingDto: {
             /** Format: uuid */
@@ -2227,6 +2249,8 @@ export interface components {
         PentestFindingPageDto: {
             items: components["schemas"]["PentestFindingDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         TriagePentestFindingDto: {
             /**
@@ -2318,6 +2342,8 @@ export interface components {
         SchedulePageDto: {
             items: components["schemas"]["ScheduleDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
         ChangeScheduleDto: {
             /** @description 1 is Monday; 0 and 7 are Sunday. A name will do too. */
@@ -2666,6 +2692,8 @@ export interface components {
         RunPageDto: {
             items: components["schemas"]["RunDto"][];
             nextCursor: string | null;
+            /** @description How many items all pages have, if that was asked for. */
+            total?: number;
         };
     };
     responses: never;
@@ -2960,6 +2988,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
             };
             header?: never;
             path?: never;
@@ -3158,6 +3188,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
             };
             header?: never;
             path?: never;
@@ -3517,6 +3549,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 action?: string;
             };
             header?: never;
@@ -3579,6 +3613,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
             };
             header?: never;
             path?: never;
@@ -3858,6 +3894,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
             };
             header?: never;
             path: {
@@ -4562,6 +4600,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 /** @description The exact name. */
                 name?: string;
             };
@@ -5155,6 +5195,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 ref?: string;
             };
             header?: never;
@@ -5418,6 +5460,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 projectId?: string;
                 /** @description In any letter case. */
                 severity?: "Critical" | "High" | "Moderate" | "Low";
@@ -5929,6 +5973,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 /** @description A package's whole name. */
                 name?: string;
                 version?: string;
@@ -6123,6 +6169,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 verification?: "pending" | "verified" | "revoked";
                 enabled?: boolean;
                 /** @description Adds each target's `standing`. */
@@ -6530,6 +6578,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 targetId?: string;
                 severity?: "critical" | "high" | "medium" | "low" | "info";
                 lifecycle?: "new" | "recurring" | "resolved" | "regressed";
@@ -6747,6 +6797,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 targetId?: string;
                 paused?: boolean;
             };
@@ -7461,6 +7513,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
                 cursor?: string;
+                /** @description Adds `total` to the first page. */
+                total?: boolean;
                 /** @description Every target unless given. */
                 targetId?: string;
                 status?: "queued" | "running" | "completed" | "failed" | "cancelled";

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Navigate, useSearchParams } from 'react-router';
-import { api, unwrap, useAction } from '../api';
-import { switchIdentity, useSession } from '../api/session';
-import { Button, Field, Input, Notice } from '../ui';
+import { api, unwrap } from '../api';
+import { switchIdentity, useSession, type Identity } from '../api/session';
+import { Button, Field, Form, Input } from '../ui';
 import { textOf } from '../ui/form-data';
 import { Brand } from './Brand';
 import styles from './LoginPage.module.css';
@@ -12,27 +12,28 @@ function destination(next: string | null): string {
   return next && /^\/(?!\/)[^\\\s]*$/.test(next) ? next : '/';
 }
 
+function signIn(form: FormData): Promise<Identity> {
+  const body = { email: textOf(form, 'email'), password: textOf(form, 'password') };
+  return unwrap(api.POST('/api/auth/login', { body }));
+}
+
 export function LoginPage(): ReactNode {
   const [params] = useSearchParams();
   const session = useSession();
-  const login = useAction(
-    (form: FormData) =>
-      unwrap(
-        api.POST('/api/auth/login', { body: { email: textOf(form, 'email'), password: textOf(form, 'password') } }),
-      ),
-    { inlineError: true, onSuccess: switchIdentity },
-  );
   if (session.data) return <Navigate to={destination(params.get('next'))} replace />;
   return (
     <main className={styles.page}>
       <title>Sign in · Lockwarden</title>
       <Brand />
-      <form
+      <Form
         className={styles.form}
-        onSubmit={(event) => {
-          event.preventDefault();
-          login.mutate(new FormData(event.currentTarget));
-        }}
+        onSubmit={signIn}
+        onDone={switchIdentity}
+        buttons={(busy) => (
+          <Button type="submit" variant="primary" busy={busy}>
+            Sign in
+          </Button>
+        )}
       >
         <h1>Sign in</h1>
         <Field label="Email">
@@ -41,11 +42,7 @@ export function LoginPage(): ReactNode {
         <Field label="Password">
           <Input name="password" type="password" autoComplete="current-password" required />
         </Field>
-        {login.error && <Notice tone="danger">{login.error.message}</Notice>}
-        <Button type="submit" variant="primary" busy={login.isPending}>
-          Sign in
-        </Button>
-      </form>
+      </Form>
       <p className="muted small">Forgot your password? An owner of your organization can set a new one.</p>
     </main>
   );

@@ -1,15 +1,18 @@
-import type { ComponentProps, ReactNode } from 'react';
+import { useId, type ComponentPropsWithoutRef, type ReactNode } from 'react';
 import styles from './Checkbox.module.css';
+import fieldStyles from './Field.module.css';
+import { useFault, useServerValue } from './form-state';
 
 /** A checkbox, or a radio button with `type="radio"`. */
 export function Checkbox({
   label,
   hint,
   ...rest
-}: { label: ReactNode; hint?: ReactNode } & ComponentProps<'input'>): ReactNode {
+}: { label: ReactNode; hint?: ReactNode } & ComponentPropsWithoutRef<'input'>): ReactNode {
+  const ref = useServerValue<HTMLInputElement>('checked', rest.defaultChecked);
   return (
     <label className={styles.checkbox}>
-      <input type="checkbox" {...rest} />
+      <input ref={ref} type="checkbox" {...rest} />
       <span>
         {label} {hint && <span className={styles.hint}>{hint}</span>}
       </span>
@@ -18,10 +21,17 @@ export function Checkbox({
 }
 
 export function CheckboxGroup({ legend, children }: { legend: string; children: ReactNode }): ReactNode {
+  const id = useId();
+  const error = useFault(id);
   return (
-    <fieldset className={styles.group}>
+    <fieldset id={id} className={styles.group} aria-describedby={error && `${id}error`}>
       <legend>{legend}</legend>
       {children}
+      {error && (
+        <div id={`${id}error`} className={fieldStyles.error} role="alert">
+          {error}
+        </div>
+      )}
     </fieldset>
   );
 }

@@ -7,12 +7,14 @@ export interface DialogProps {
   title: string;
   description?: ReactNode;
   wide?: boolean;
+  /** The dialog cannot be closed for now. */
+  locked?: boolean;
   onClose: () => void;
   children?: ReactNode;
 }
 
 /** A modal that is open for as long as it is rendered. */
-export function Dialog({ title, description, wide, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, description, wide, locked, onClose, children }: DialogProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
 
@@ -29,14 +31,28 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
       className={styles.dialog}
       data-wide={wide || undefined}
       aria-labelledby={titleId}
-      onClose={({ currentTarget }) => currentTarget.open || onClose()}
+      onCancel={(event) => locked && event.preventDefault()}
+      onClose={({ currentTarget }) => {
+        if (currentTarget.open) return;
+        // Browsers let a second Escape through.
+        if (locked) currentTarget.showModal();
+        else onClose();
+      }}
     >
       <div className={styles.heading}>
         <h2 id={titleId}>{title}</h2>
         {description && <div className="muted">{description}</div>}
       </div>
       {children}
-      <Button className={styles.close} variant="ghost" size="sm" icon={X} aria-label="Close" onClick={onClose} />
+      <Button
+        className={styles.close}
+        variant="ghost"
+        size="sm"
+        icon={X}
+        aria-label="Close"
+        disabled={locked}
+        onClick={onClose}
+      />
     </dialog>
   );
 }

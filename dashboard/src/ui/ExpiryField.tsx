@@ -13,7 +13,7 @@ export function ExpiryField({ hint, initial }: { hint: string; initial?: string 
     <Field label="Expires" hint={hint}>
       <Input
         type="date"
-        name="expires"
+        name="expiresAt"
         min={today}
         max="9998-12-31"
         defaultValue={initial ? dayOf(new Date(initial)) : ''}
@@ -24,6 +24,6 @@ export function ExpiryField({ hint, initial }: { hint: string; initial?: string 
 
 /** The end of the chosen day. */
 export function expiryOf(form: FormData): string | undefined {
-  const day = form.get('expires');
+  const day = form.get('expiresAt');
   return typeof day === 'string' && day ? new Date(`${day}T23:59:59`).toISOString() : undefined;
 }

@@ -1,23 +1,21 @@
-import type { ReactNode } from 'react';
-import { useAction } from '../api/action';
+import { useRef, useState, type ReactNode } from 'react';
 import { Button } from './Button';
 import { Dialog, DialogActions, type DialogProps } from './Dialog';
-import { Stack } from './Layout';
-import { Notice } from './Notice';
+import { Form, type Submission } from './Form';
+import type { Edits } from './form-state';
+import { toast } from './toast-store';
 
-interface Props<Result> extends DialogProps {
+interface Props<Result> extends Omit<DialogProps, 'locked'>, Submission<Result> {
   submitLabel: string;
   danger?: boolean;
-  /** A failure is shown in the dialog, which keeps what was typed. */
-  onSubmit: (form: FormData) => Promise<Result>;
-  /** The text of the toast that is shown on success. */
-  success?: string;
-  /** Called after `onClose`. */
-  onDone?: (result: Result) => void;
-  /** This option is passed to `useAction`. */
-  refresh?: boolean;
+  /**
+   * Takes back what `onSubmit` did, if the user cancels while it is under way. Without this the dialog cannot be
+   * cancelled then, since a request that has been sent takes effect whatever the dialog does.
+   */
+  undo?: (result: Result) => Promise<unknown>;
 }
 
+/** A `Form` in a dialog, which closes before `onDone` is called. */
 export function FormDialog<Result>({
   submitLabel,
   danger,
@@ -25,37 +23,50 @@ export function FormDialog<Result>({
   success,
   onDone,
   refresh,
+  undo,
+  onClose,
   children,
   ...dialog
 }: Props<Result>): ReactNode {
-  const action = useAction(onSubmit, {
-    success,
-    refresh,
-    inlineError: true,
-    onSuccess(result) {
-      dialog.onClose();
-      onDone?.(result);
-    },
-  });
+  const [isSending, setSending] = useState(false);
+  const isCancelled = useRef(false);
+  const locked = isSending && !undo;
+
+  async function submit(form: FormData, edits: Edits): Promise<Result> {
+    setSending(true);
+    const result = await onSubmit(form, edits).finally(() => setSending(false));
+    if (isCancelled.current) await undo?.(result);
+    else if (success) toast(success);
+    return result;
+  }
+  function cancel(): void {
+    isCancelled.current = true;
+    onClose();
+  }
+  function finish(result: Result): void {
+    onClose();
+    onDone?.(result);
+  }
+
   return (
-    <Dialog {...dialog}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          action.mutate(new FormData(event.currentTarget));
-        }}
-      >
-        <Stack>
-          {children}
-          {action.error && <Notice tone="danger">{action.error.message}</Notice>}
+    <Dialog {...dialog} locked={locked} onClose={cancel}>
+      <Form
+        onSubmit={submit}
+        onDone={finish}
+        refresh={refresh}
+        buttons={(busy) => (
           <DialogActions>
-            <Button onClick={dialog.onClose}>Cancel</Button>
-            <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={action.isPending}>
+            <Button disabled={locked} onClick={cancel}>
+              Cancel
+            </Button>
+            <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={busy || isSending}>
               {submitLabel}
             </Button>
           </DialogActions>
-        </Stack>
-      </form>
+        )}
+      >
+        {children}
+      </Form>
     </Dialog>
   );
 }

@@ -4,6 +4,7 @@ import { ApiError } from '../api/error';
 import type { PagedList } from '../api/paging';
 import { Button } from './Button';
 import { Empty } from './Empty';
+import { formatNumber } from './format';
 import { Notice } from './Notice';
 import styles from './QueryState.module.css';
 
@@ -18,6 +19,9 @@ interface Props<Data> {
 export function QueryState<Data>({ query, empty, children }: Props<Data>): ReactNode {
   const { data, error } = query;
   const retry = (): void => void query.refetch();
+  // What has been deleted or forbidden since it was read must not stay on screen.
+  if (error instanceof ApiError && [403, 404].includes(error.status))
+    return <ErrorState error={error} onRetry={retry} />;
   if (data === undefined) return error ? <ErrorState error={error} onRetry={retry} /> : <Loading />;
   const isEmpty = Array.isArray(data) && data.length === 0;
   // An empty result for the previous filter must not be shown while this one loads.
@@ -72,14 +76,22 @@ export function ErrorState({ error, onRetry }: { error: Error; onRetry: () => vo
   );
 }
 
-/** The button that loads the next page. It belongs under the table of a paged list. */
+/** The list's total, and the button that loads the next page. It belongs under the table of a paged list. */
 export function LoadMore<Item>({ list }: { list: PagedList<Item> }): ReactNode {
-  if (!list.hasNextPage) return null;
+  const { length = 0, total } = list.data ?? {};
+  if (!list.hasNextPage && !total) return null;
   return (
     <div className={styles.more}>
-      <Button size="sm" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
-        Load more
-      </Button>
+      {total !== undefined && (
+        <span className="muted small">
+          {list.hasNextPage ? `${formatNumber(length)} of ${formatNumber(total)}` : `${formatNumber(length)} in all`}
+        </span>
+      )}
+      {list.hasNextPage && (
+        <Button size="sm" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+          Load more
+        </Button>
+      )}
     </div>
   );
 }

@@ -1,46 +1,30 @@
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 
-const MINUTE = 60_000;
-const UNITS = [
-  ['year', 525_600],
-  ['month', 43_800],
-  ['day', 1440],
-  ['hour', 60],
-  ['minute', 1],
-] as const;
-const RELATIVE = new Intl.RelativeTimeFormat('en');
+const DAY = { year: 'numeric', month: 'short', day: 'numeric' } as const;
+const CLOCK = { hour: 'numeric', minute: '2-digit' } as const;
 const FORMATS = {
-  date: new Intl.DateTimeFormat('en', { dateStyle: 'medium' }),
-  datetime: new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' }),
+  date: new Intl.DateTimeFormat('en', DAY),
+  datetime: new Intl.DateTimeFormat('en', { ...DAY, ...CLOCK }),
+  /** An expiry is the end of a day where it was set, and so falls on another day elsewhere. */
+  expiry: new Intl.DateTimeFormat('en', { ...DAY, ...CLOCK, timeZoneName: 'short' }),
 };
-
-function relative(time: number): string {
-  const minutes = (time - Date.now()) / MINUTE;
-  const unit = UNITS.find(([, length]) => Math.abs(minutes) >= length);
-  return unit ? RELATIVE.format(Math.round(minutes / unit[1]), unit[0]) : minutes > 0.1 ? 'in a moment' : 'just now';
-}
-
-function everyMinute(notify: () => void): () => void {
-  const timer = setInterval(notify, MINUTE);
-  return () => clearInterval(timer);
-}
 
 interface Props {
   value: string | null | undefined;
-  format?: 'relative' | keyof typeof FORMATS;
+  format?: keyof typeof FORMATS;
   fallback?: string;
 }
 
-export function Time({ value, format = 'relative', fallback = 'Never' }: Props): ReactNode {
+/** A time in the browser's time zone. In a narrow column it breaks only between the day and the hour. */
+export function Time({ value, format = 'datetime', fallback = 'Never' }: Props): ReactNode {
   const time = Date.parse(value ?? '');
-  const text = useSyncExternalStore(everyMinute, () => {
-    if (Number.isNaN(time)) return null;
-    return format === 'relative' ? relative(time) : FORMATS[format].format(time);
-  });
-  if (!value || text === null) return <span className="muted">{fallback}</span>;
+  if (!value || Number.isNaN(time)) return <span className="muted">{fallback}</span>;
+  const [, day, clock] = /^(.*?\d{4},?)\s?(.*)$/.exec(FORMATS[format].format(time)) ?? [];
   return (
-    <time className="nowrap" dateTime={value} title={new Date(time).toString()}>
-      {text}
+    <time dateTime={value} title={new Date(time).toString()}>
+      <span className="nowrap">{day}</span>
+      {clock && ' '}
+      {clock && <span className="nowrap">{clock}</span>}
     </time>
   );
 }

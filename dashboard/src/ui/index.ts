@@ -9,6 +9,8 @@ export { Empty } from './Empty';
 export { ExternalLink } from './ExternalLink';
 export { Facts } from './Facts';
 export { Field, Input, Select, Textarea } from './Field';
+export { Form } from './Form';
+export { FieldError, type Edits } from './form-state';
 export { formatDuration, formatNumber, plural, sentenceCase } from './format';
 export { ConfirmDialog, FormDialog } from './FormDialog';
 export { Grade } from './Grade';

@@ -53,8 +53,8 @@ export class ProjectsService {
     }
     const em = this.database.forOrganization(organizationId);
     const where = { ...(name !== undefined && { name }), ...(projectIds && { id: { $in: [...projectIds] } }) };
-    const { items, nextCursor } = await newestFirst<Project, Project>(em, Project, where, query, (project) => project);
-    return { items: items.map(await this.viewer(em, organizationId, items)), nextCursor };
+    const { items, ...page } = await newestFirst<Project, Project>(em, Project, where, query, (project) => project);
+    return { items: items.map(await this.viewer(em, organizationId, items)), ...page };
   }
 
   async read(caller: Principal, id: string): Promise<ProjectDto> {

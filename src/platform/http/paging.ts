@@ -4,7 +4,7 @@ import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { isUUID } from 'class-validator';
 import { Failure } from '../../core/model/errors.js';
 import type { RecordEntity } from '../database/record.entity.js';
-import { IntegerField, TextField } from './fields.js';
+import { BooleanField, IntegerField, TextField } from './fields.js';
 
 export const DEFAULT_PAGE_SIZE = 50;
 
@@ -14,11 +14,15 @@ export class PageQuery {
 
   @TextField({ optional: true, max: 2000, description: 'The `nextCursor` of the page before.' })
   cursor?: string;
+
+  @BooleanField({ optional: true, query: true, description: 'Adds `total` to the first page.' })
+  total?: boolean;
 }
 
 export interface Page<Item> {
   readonly items: Item[];
   readonly nextCursor: string | null;
+  readonly total?: number;
 }
 
 /** The OpenAPI shape of a page. */
@@ -27,6 +31,8 @@ export function PageOf(item: Type): Type {
   class PageDto {
     @ApiProperty({ type: [item] }) items!: unknown[];
     @ApiProperty({ type: String, nullable: true }) nextCursor!: string | null;
+    @ApiProperty({ required: false, description: 'How many items all pages have, if that was asked for.' })
+    total?: number;
   }
   return PageDto;
 }
@@ -59,7 +65,7 @@ export async function newestFirst<Entity extends RecordEntity, Item>(
   em: EntityManager,
   entity: EntityName<Entity>,
   where: FilterQuery<Entity>,
-  { limit = DEFAULT_PAGE_SIZE, cursor }: PageQuery,
+  { limit = DEFAULT_PAGE_SIZE, cursor, total }: PageQuery,
   view: (record: Entity) => Item,
 ): Promise<Page<Item>> {
   const conditions: unknown[] = [where];
@@ -74,5 +80,6 @@ export async function newestFirst<Entity extends RecordEntity, Item>(
   return {
     items: records.slice(0, limit).map(view),
     nextCursor: last ? encodeCursor([last.createdAt.getTime(), last.id]) : null,
+    ...(total && !cursor && { total: last ? await em.count(entity, where as never) : records.length }),
   };
 }

@@ -2,7 +2,8 @@ import axe from 'axe-core';
 
 /**
  * Collects what must not happen on a page: console errors (CSP violations are among them), uncaught errors, native
- * dialogs such as an injected `alert()`, and HTTP failures other than those that `isExpected(status)` allows.
+ * dialogs such as an injected `alert()`, and HTTP failures other than those that `isExpected(status, url)` allows.
+ * The status of a lost answer is 0.
  */
 export function watchForFaults(page, isExpected = () => false) {
   const faults = [];
@@ -15,7 +16,8 @@ export function watchForFaults(page, isExpected = () => false) {
     if (message.type() !== 'error') return;
     const { url } = message.location();
     const status = /^Failed to load resource: .* status of (\d+)/.exec(message.text())?.[1];
-    if (!status || !isExpected(Number(status))) faults.push(`${message.text()} (${url})`);
+    const isLost = message.text().includes('net::ERR_CONNECTION_RESET');
+    if (!(status || isLost) || !isExpected(Number(status ?? 0), url)) faults.push(`${message.text()} (${url})`);
   });
   return faults;
 }

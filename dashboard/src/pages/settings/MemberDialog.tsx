@@ -33,7 +33,7 @@ export function MemberDialog({ member, onClose }: { member?: Member; onClose: ()
       submitLabel={member ? 'Save' : 'Add'}
       success={member ? 'Member saved' : 'Member added'}
       onSubmit={save}
-      onDone={rereadSession}
+      onDone={() => void rereadSession()}
       onClose={onClose}
     >
       <Field label="Email">

@@ -83,7 +83,7 @@ export function MembersPage(): ReactNode {
           submitLabel="Remove member"
           success="Member removed"
           onSubmit={() => unwrap(api.DELETE('/api/members/{id}', { params: { path: { id: removing.id } } }))}
-          onDone={rereadSession}
+          onDone={() => void rereadSession()}
           onClose={() => setRemoving(undefined)}
         />
       )}
