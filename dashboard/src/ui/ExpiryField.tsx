@@ -1,16 +1,31 @@
 import { useState, type ReactNode } from 'react';
 import { Field, Input } from './Field';
+import { textOf } from './form-data';
+import { Time } from './Time';
 
 /** The day in the browser's time zone, as a date input writes it. */
 function dayOf(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-/** A date field for an expiry. Read its value with `expiryOf`. */
+/** A date field for an expiry, where `initial` is the stored one. Read its value with `expiryOf`. */
 export function ExpiryField({ hint, initial }: { hint: string; initial?: string | null }): ReactNode {
   const [today] = useState(() => dayOf(new Date()));
+  const stored = initial && (
+    <div>
+      Unless you change the day, it ends on <Time value={initial} format="expiry" />.
+    </div>
+  );
   return (
-    <Field label="Expires" hint={hint}>
+    <Field
+      label="Expires"
+      hint={
+        <>
+          {hint}
+          {stored}
+        </>
+      }
+    >
       <Input
         type="date"
         name="expiresAt"
@@ -18,12 +33,14 @@ export function ExpiryField({ hint, initial }: { hint: string; initial?: string 
         max="9998-12-31"
         defaultValue={initial ? dayOf(new Date(initial)) : ''}
       />
+      <input type="hidden" name="storedExpiry" value={initial ?? ''} />
     </Field>
   );
 }
 
-/** The end of the chosen day. */
+/** The end of the chosen day. A stored expiry on that day keeps its instant, as it may come from another time zone. */
 export function expiryOf(form: FormData): string | undefined {
-  const day = form.get('expiresAt');
-  return typeof day === 'string' && day ? new Date(`${day}T23:59:59`).toISOString() : undefined;
+  const [day, stored] = [textOf(form, 'expiresAt'), textOf(form, 'storedExpiry')];
+  if (!day) return undefined;
+  return stored && dayOf(new Date(stored)) === day ? stored : new Date(`${day}T23:59:59`).toISOString();
 }

@@ -4,6 +4,7 @@ import { Badge } from './Badge';
 import { Checkbox, CheckboxGroup } from './Checkbox';
 import { ExpiryField, expiryOf } from './ExpiryField';
 import { Field, Textarea } from './Field';
+import { textOf } from './form-data';
 import { FormDialog } from './FormDialog';
 
 type TriageState = Schemas['TriageDto']['state'];
@@ -31,6 +32,7 @@ const HINTS: Record<TriageState, string> = {
 interface Props {
   /** What is being triaged. */
   subject: ReactNode;
+  /** The decision as the server has it now. The fields follow it until they are edited. */
   current?: { state: TriageState; reason?: string | null; expiresAt?: string | null } | null;
   /** Saves the decision, for a vulnerability or a pentest finding. `form` has the fields of `children`. */
   onSubmit: (decision: TriageDecision, form: FormData) => Promise<unknown>;
@@ -40,8 +42,11 @@ interface Props {
 }
 
 export function TriageDialog({ subject, current, onSubmit, onClose, children }: Props): ReactNode {
-  const [state, setState] = useState(current?.state ?? 'open');
-  const [reason, setReason] = useState(current?.reason ?? '');
+  const [chosen, setChosen] = useState<TriageState>();
+  const state = chosen ?? current?.state ?? 'open';
+  // A reason explains one state, so it is not offered for another.
+  const reason = state === current?.state ? current.reason : null;
+  const expiresAt = current?.state === 'open' ? null : current?.expiresAt;
   return (
     <FormDialog
       title="Triage"
@@ -49,7 +54,7 @@ export function TriageDialog({ subject, current, onSubmit, onClose, children }: 
       submitLabel="Save decision"
       success="Decision saved"
       onClose={onClose}
-      onSubmit={(form) => onSubmit({ state, reason: reason.trim(), expiresAt: expiryOf(form) }, form)}
+      onSubmit={(form) => onSubmit({ state, reason: textOf(form, 'reason').trim(), expiresAt: expiryOf(form) }, form)}
     >
       <CheckboxGroup legend="Decision">
         {(Object.keys(TRIAGE_LABELS) as TriageState[]).map((choice) => (
@@ -57,19 +62,26 @@ export function TriageDialog({ subject, current, onSubmit, onClose, children }: 
             key={choice}
             type="radio"
             name="state"
+            value={choice}
             label={TRIAGE_LABELS[choice]}
             hint={HINTS[choice]}
             checked={choice === state}
-            onChange={() => setState(choice)}
+            onChange={() => setChosen(choice)}
           />
         ))}
       </CheckboxGroup>
       {children}
       <Field label="Reason" hint="For whoever reviews this later.">
-        <Textarea required maxLength={2000} value={reason} onChange={(event) => setReason(event.target.value)} />
+        <Textarea
+          name="reason"
+          required
+          maxLength={2000}
+          defaultValue={reason ?? ''}
+          onChange={() => setChosen(state)}
+        />
       </Field>
       {state !== 'open' && (
-        <ExpiryField hint="After this day it is open again. Leave empty for no end." initial={current?.expiresAt} />
+        <ExpiryField hint="The decision holds until the end of this day. Leave empty for no end." initial={expiresAt} />
       )}
     </FormDialog>
   );
