@@ -20,13 +20,14 @@ const identity = (): Schemas['IdentityDto'] | null | undefined => queryClient.ge
 
 /** Every request goes through here. */
 export async function send(request: Request): Promise<Response> {
-  if (request.method !== 'POST' || !identity()) return sendInSession(request);
-  const content = `${request.url} ${await request.clone().text()}`;
+  const body = (await request.text()) || undefined;
+  if (request.method !== 'POST' || !identity()) return sendInSession(request, body);
+  const content = `${request.url} ${body}`;
   // `crypto.randomUUID` is missing on a page that is served over plain HTTP.
   const key = unanswered.get(content) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
   unanswered.set(content, key);
   request.headers.set('Idempotency-Key', key);
-  const response = await sendInSession(request);
+  const response = await sendInSession(request, body);
   // A proxy that has lost the service's answer gives one of these.
   if (response.status < 500) unanswered.delete(content);
   return response;
@@ -36,18 +37,19 @@ export async function send(request: Request): Promise<Response> {
  * A refusal may mean that the session has ended or that the role has changed, so the session is read again. It may also
  * have been renewed in another window, and the request is then repeated with the new CSRF token.
  */
-async function sendInSession(request: Request): Promise<Response> {
+async function sendInSession(request: Request, body: string | undefined): Promise<Response> {
   const before = identity();
   const isWrite = request.method !== 'GET';
   if (before?.csrfToken && isWrite) request.headers.set('X-CSRF-Token', before.csrfToken);
-  const response = await fetch(request.clone()).catch((error: unknown) => {
-    throw request.signal.aborted ? error : new ApiError(0, isWrite ? UNANSWERED : UNREACHABLE);
+  const { url, method, headers, signal } = request;
+  const response = await fetch(url, { method, headers, signal, body }).catch((error: unknown) => {
+    throw signal.aborted ? error : new ApiError(0, isWrite ? UNANSWERED : UNREACHABLE);
   });
-  if (!before || ![401, 403].includes(response.status) || request.url.endsWith('/api/auth/session')) return response;
+  if (!before || ![401, 403].includes(response.status) || url.endsWith('/api/auth/session')) return response;
   await rereadSession();
   const after = identity();
   const isRenewed = after?.user?.id === before.user?.id && after?.csrfToken !== before.csrfToken;
-  return isRenewed ? sendInSession(request) : response;
+  return isRenewed ? sendInSession(request, body) : response;
 }
 
 export const api = createClient<paths>({ fetch: send });

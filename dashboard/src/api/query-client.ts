@@ -23,6 +23,7 @@ export const queryClient = new QueryClient({
     queries: {
       staleTime: 1000,
       refetchInterval: ({ state }) => usualPoll(state.error),
+      refetchOnWindowFocus: 'always',
       networkMode: 'always',
       retry: (failures, error) => failures < 1 && mayPass(error),
     },
@@ -36,18 +37,15 @@ queryClient.getQueryCache().subscribe(({ type, query }) => {
   queryClient.getQueryCache().remove(query);
 });
 
-focusManager.setEventListener((setFocused) => {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const update = (): void => {
-    setFocused(document.visibilityState === 'visible');
-    clearTimeout(timer);
-    timer = setTimeout(() => setFocused(false), UNATTENDED_MS);
-  };
-  const events = ['visibilitychange', 'pointermove', 'pointerdown', 'keydown'];
-  for (const name of events) addEventListener(name, update);
-  update();
-  return () => events.forEach((name) => removeEventListener(name, update));
-});
+let unattended: ReturnType<typeof setTimeout> | undefined;
+function noteAttention(): void {
+  // Without a value, the page's visibility decides.
+  focusManager.setFocused(undefined);
+  clearTimeout(unattended);
+  unattended = setTimeout(() => focusManager.setFocused(false), UNATTENDED_MS);
+}
+for (const name of ['visibilitychange', 'pointermove', 'pointerdown', 'keydown']) addEventListener(name, noteAttention);
+noteAttention();
 
 /** Reads everything on screen again, and forgets the rest. With `refetch` off it is only forgotten when it is left. */
 export async function refreshData(refetch = true): Promise<void> {

@@ -24,7 +24,7 @@ async function fetchIdentity(): Promise<Identity | null> {
 
 /** Its data is null while nobody is signed in. */
 export function useSession(): UseQueryResult<Identity | null> {
-  return useQuery({ queryKey: SESSION_KEY, queryFn: fetchIdentity, refetchOnWindowFocus: 'always' });
+  return useQuery({ queryKey: SESSION_KEY, queryFn: fetchIdentity });
 }
 
 /** Switches to another identity, and clears everything that was cached for the previous one. */

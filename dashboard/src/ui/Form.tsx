@@ -71,7 +71,9 @@ export function Form<Result>({
       ref={ref}
       className={className}
       onChange={({ currentTarget, nativeEvent }) => {
-        tracker.compare(new FormData(currentTarget), (nativeEvent.target as HTMLInputElement).name);
+        const { form, name } = nativeEvent.target as HTMLInputElement;
+        if (form !== currentTarget) return;
+        tracker.compare(new FormData(form), name);
         if (!action.error) return;
         action.reset();
         setFault(undefined);

@@ -1,4 +1,4 @@
-import type { Key, ReactNode } from 'react';
+import { useLayoutEffect, useRef, type Key, type ReactNode } from 'react';
 import styles from './Table.module.css';
 
 export interface Column<Item> {
@@ -19,11 +19,31 @@ interface Props<Item> {
   rowKey: (item: Item) => Key;
 }
 
+const LONGEST_WORDS = ['60ch', '44ch', '32ch', '24ch', '18ch'];
+
+/**
+ * Breaks ever shorter words until the table fits its frame. CSS alone can only break every word or none, and would
+ * split "Member" to make room for a long URL.
+ */
+function fit(frame: HTMLElement): void {
+  for (const width of LONGEST_WORDS) {
+    frame.style.setProperty('--longest-word', width);
+    if (frame.scrollWidth <= frame.clientWidth) return;
+  }
+}
+
 /** A table for a flush `Card`. On a phone each row is a block, headed by its first cell. */
 export function Table<Item>({ label, columns, rows, rowKey }: Props<Item>): ReactNode {
   const shown = columns.filter((column) => column !== false);
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const refit = (): void => void (frame.current && fit(frame.current));
+    refit();
+    addEventListener('resize', refit);
+    return () => removeEventListener('resize', refit);
+  });
   return (
-    <div className={styles.frame}>
+    <div ref={frame} className={styles.frame}>
       <table className={styles.table} aria-label={label}>
         <thead>
           <tr>
@@ -42,6 +62,7 @@ export function Table<Item>({ label, columns, rows, rowKey }: Props<Item>): Reac
                   key={header}
                   data-label={hideHeader || index === 0 ? undefined : header}
                   data-align={align}
+                  data-actions={hideHeader || undefined}
                   data-wide-only={hideOnPhone || undefined}
                 >
                   <div className={styles.cell}>{cell(row)}</div>

@@ -1,4 +1,5 @@
 import { createContext, use, useLayoutEffect, useRef, type RefObject } from 'react';
+import { ApiError } from '../api/error';
 
 /** Throw this from a form's `onSubmit` to show the message beside the field with that name. */
 export class FieldError extends Error {
@@ -8,6 +9,13 @@ export class FieldError extends Error {
     super(message);
     this.field = field;
   }
+}
+
+/** For a request's `catch`: it shows a refusal with this status beside the field, as in `.catch(beside('email', 409))`. */
+export function beside(field: string, status: number): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof ApiError && error.status === status ? new FieldError(field, error.message) : error;
+  };
 }
 
 /** Tells which of a form's fields the user has changed. */
@@ -34,6 +42,11 @@ export class EditTracker {
   /** Takes the field's present value for the one that the server has. */
   settle(form: FormData, field: string): void {
     this.unedited.set(field, valuesOf(form, field));
+  }
+
+  /** The server's value has changed under an edit, so going back to the earlier value is an edit too. */
+  unsettle(field: string): void {
+    this.unedited.delete(field);
   }
 
   compare(form: FormData, field: string): void {
@@ -79,7 +92,8 @@ export function useServerValue<Control extends HTMLInputElement | HTMLTextAreaEl
   const { tracker, saves } = use(FormContext);
   useLayoutEffect(() => {
     const control = ref.current;
-    if (!control?.form || !tracker || tracker.isEdited(control.name)) return;
+    if (!control?.form || !tracker) return;
+    if (tracker.isEdited(control.name)) return tracker.unsettle(control.name);
     if (value !== undefined) Object.assign(control, { [property]: value });
     tracker.settle(new FormData(control.form), control.name);
   }, [property, value, tracker, saves]);

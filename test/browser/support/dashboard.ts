@@ -1,4 +1,4 @@
-import { TestService } from '../../support/service.js';
+import { eventually, TestService } from '../../support/service.js';
 import { SharedService } from '../../support/shared-service.js';
 import { launchChromium } from './chromium.js';
 import { accessibilityFaults, watchForFaults } from './page-faults.js';
@@ -89,10 +89,21 @@ export function useDashboard(settings = undefined) {
       return release;
     },
 
+    /** Makes the page read its data again, as it does when its tab is shown, without waiting for the next poll. */
+    reread: (page = dashboard.page) => page.evaluate("dispatchEvent(new Event('visibilitychange'))"),
+
     /** Allows answers with this status in this test. Chromium logs each as an error. */
     expectStatus(status) {
       expected.add(status);
     },
+
+    /** Neither the page nor a table or dialog on it scrolls sideways. */
+    expectToFit: (page = dashboard.page) =>
+      eventually(async () => {
+        const boxes = page.locator('html, dialog, :has(> table)');
+        const overflows = await boxes.evaluateAll((all) => all.map((box) => box.scrollWidth - box.clientWidth));
+        expect(Math.max(...overflows)).toBe(0);
+      }),
 
     /** For the pages and dialogs that a test passes through. */
     async expectAccessible() {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { api, unwrap, useIdentity, type Schemas } from '../../api';
 import { rereadSession } from '../../api/query-client';
-import { Checkbox, CheckboxGroup, Field, FormDialog, Input, sentenceCase } from '../../ui';
+import { beside, Checkbox, CheckboxGroup, Field, FormDialog, Input, sentenceCase, type Edits } from '../../ui';
 import { textOf } from '../../ui/form-data';
 import { NewPasswordField } from './NewPasswordField';
 
@@ -13,18 +13,30 @@ const ROLE_HINTS: Record<Member['role'], string> = {
   owner: 'Also manages keys and members, and reads the audit log.',
 };
 
+export function removeMember({ id }: Member): Promise<unknown> {
+  return unwrap(api.DELETE('/api/members/{id}', { params: { path: { id } } }));
+}
+
 /** Adds a member, or changes the one given. */
 export function MemberDialog({ member, onClose }: { member?: Member; onClose: () => void }): ReactNode {
   const { user } = useIdentity();
   const isSelf = member?.id === user?.id;
   const othersAdministrator = member?.instanceAdmin && !isSelf;
 
-  function save(form: FormData): Promise<Member> {
-    const [email, password] = [textOf(form, 'email'), textOf(form, 'password')];
+  function save(form: FormData, edits: Edits): Promise<Member> {
     const role = textOf(form, 'role') as Member['role'];
-    if (!member) return unwrap(api.POST('/api/members', { body: { email, role, password } }));
-    const body = { role, email: email === member.email ? undefined : email, password: password || undefined };
-    return unwrap(api.PATCH('/api/members/{id}', { params: { path: { id: member.id } }, body }));
+    const body = { email: textOf(form, 'email'), role, password: textOf(form, 'password') };
+    if (!member) return unwrap(api.POST('/api/members', { body })).catch(beside('email', 409));
+    const saved = unwrap(
+      api.PATCH('/api/members/{id}', {
+        params: { path: { id: member.id } },
+        body: edits.only({ ...body, password: body.password || undefined }),
+      }),
+    );
+    // The conflict is a taken email or the last owner's role.
+    return edits.has('email') && edits.has('role')
+      ? saved
+      : saved.catch(beside(edits.has('role') ? 'role' : 'email', 409));
   }
 
   return (
@@ -33,6 +45,7 @@ export function MemberDialog({ member, onClose }: { member?: Member; onClose: ()
       submitLabel={member ? 'Save' : 'Add'}
       success={member ? 'Member saved' : 'Member added'}
       onSubmit={save}
+      undo={member ? undefined : removeMember}
       onDone={() => void rereadSession()}
       onClose={onClose}
     >

@@ -13,9 +13,10 @@ import {
   sentenceCase,
   Table,
   Time,
+  useChosenRow,
   type Column,
 } from '../../ui';
-import { MemberDialog } from './MemberDialog';
+import { MemberDialog, removeMember } from './MemberDialog';
 import { SettingsPage } from './SettingsPage';
 
 type Member = Schemas['MemberDto'];
@@ -23,10 +24,11 @@ type Member = Schemas['MemberDto'];
 export function MembersPage(): ReactNode {
   const { user } = useIdentity();
   const members = usePagedList(['members'], (cursor) =>
-    unwrap(api.GET('/api/members', { params: { query: { cursor } } })),
+    unwrap(api.GET('/api/members', { params: { query: { cursor, total: true } } })),
   );
-  const [editing, setEditing] = useState<{ member?: Member }>();
-  const [removing, setRemoving] = useState<Member>();
+  const [adding, setAdding] = useState(false);
+  const [editing, setEditing] = useChosenRow(members.data);
+  const [removing, setRemoving] = useChosenRow(members.data);
 
   const columns: Column<Member>[] = [
     {
@@ -47,7 +49,7 @@ export function MembersPage(): ReactNode {
       align: 'end',
       cell: (member) => (
         <Row>
-          <Button size="sm" aria-label={`Edit ${member.email}`} onClick={() => setEditing({ member })}>
+          <Button size="sm" aria-label={`Edit ${member.email}`} onClick={() => setEditing(member)}>
             Edit
           </Button>
           <Button size="sm" aria-label={`Remove ${member.email}`} onClick={() => setRemoving(member)}>
@@ -65,7 +67,7 @@ export function MembersPage(): ReactNode {
         title="Members"
         description="The people who can sign in."
         actions={
-          <Button variant="primary" icon={Plus} onClick={() => setEditing({})}>
+          <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
             Add member
           </Button>
         }
@@ -75,14 +77,15 @@ export function MembersPage(): ReactNode {
         </QueryState>
         <LoadMore list={members} />
       </Card>
-      {editing && <MemberDialog member={editing.member} onClose={() => setEditing(undefined)} />}
+      {adding && <MemberDialog onClose={() => setAdding(false)} />}
+      {editing && <MemberDialog member={editing} onClose={() => setEditing(undefined)} />}
       {removing && (
         <ConfirmDialog
           title={`Remove ${removing.email}?`}
-          description={`${removing.id === user?.id ? 'You' : 'They'} will be signed out at once. API keys keep working until they are revoked.`}
+          description={`${removing.id === user?.id ? 'You' : 'They'} will be signed out at once. Pentest schedules that ${removing.id === user?.id ? 'you' : 'they'} authorized are paused. API keys keep working until they are revoked.`}
           submitLabel="Remove member"
           success="Member removed"
-          onSubmit={() => unwrap(api.DELETE('/api/members/{id}', { params: { path: { id: removing.id } } }))}
+          onSubmit={() => removeMember(removing)}
           onDone={() => void rereadSession()}
           onClose={() => setRemoving(undefined)}
         />

@@ -4,17 +4,19 @@ import { Field, Input } from '../../ui';
 const MIN_LENGTH = 8;
 
 export function NewPasswordField({
+  name = 'password',
   label,
   hint = '',
   required,
 }: {
+  name?: string;
   label: string;
   hint?: string;
   required?: boolean;
 }): ReactNode {
   return (
     <Field label={label} hint={`At least ${MIN_LENGTH} characters. ${hint}`}>
-      <Input name="password" type="password" autoComplete="new-password" minLength={MIN_LENGTH} required={required} />
+      <Input name={name} type="password" autoComplete="new-password" minLength={MIN_LENGTH} required={required} />
     </Field>
   );
 }
