@@ -8,13 +8,21 @@ export class ApiError extends Error {
   }
 }
 
+/** These refusals are written for programs. Members have roles and sessions, and know nothing of scopes or headers. */
+const REFUSALS: [RegExp, string][] = [
+  [
+    /needs the scope|which you lack yourself/,
+    'Your role does not allow this. An owner of your organization can change it.',
+  ],
+  [/csrfToken/, 'Nothing was saved, because another window has signed in to a different account.'],
+  [/^Send an API key/, 'The session has ended; sign in again.'],
+];
+
 /** The service sends `{ error: "…" }` or `{ error: { message } }`; a proxy in front of it may send anything. */
 export function errorOf(status: number, body: unknown): ApiError {
   const error = (body as { error?: { message?: unknown } | string } | null | undefined)?.error;
   const message = typeof error === 'string' ? error : error?.message;
-  // Members have roles, and know nothing of the scopes that stand for them.
-  if (status === 403 && typeof message === 'string' && message.startsWith('This needs the scope')) {
-    return new ApiError(status, 'Your role does not allow this. An owner of your organization can change it.');
-  }
-  return new ApiError(status, typeof message === 'string' ? message : `The service answered with status ${status}.`);
+  if (typeof message !== 'string') return new ApiError(status, `The service answered with status ${status}.`);
+  const reworded = [401, 403].includes(status) && REFUSALS.find(([pattern]) => pattern.test(message));
+  return new ApiError(status, reworded ? reworded[1] : message);
 }

@@ -11,7 +11,7 @@ function NeedsScope({ scope, children }: { scope?: Scope; children: ReactNode })
     <Page title="No access">
       <Card>
         <Empty icon={Lock} title="Your role cannot open this page">
-          It needs <code>{scope}</code>. An owner of your organization can change your role.
+          An owner of your organization can change your role.
         </Empty>
       </Card>
     </Page>

@@ -11,10 +11,13 @@ export class FieldError extends Error {
   }
 }
 
+/** The service's refusal, which belongs beside this field unless it names another. */
+class Refusal extends FieldError {}
+
 /** For a request's `catch`: it shows a refusal with this status beside the field, as in `.catch(beside('email', 409))`. */
 export function beside(field: string, status: number): (error: unknown) => never {
   return (error) => {
-    throw error instanceof ApiError && error.status === status ? new FieldError(field, error.message) : error;
+    throw error instanceof ApiError && error.status === status ? new Refusal(field, error.message) : error;
   };
 }
 
@@ -113,8 +116,11 @@ const CAMEL_CASE = /\b[a-z]+[A-Z]\w*/g;
 /** Finds the field that an error is about, and says the error with the form's labels in place of the API's names. */
 export function faultOf(form: HTMLFormElement, error: Error): (FormFault & { control: HTMLElement }) | undefined {
   const [, name = '', index, rest = ''] = API_SENTENCE.exec(error.message) ?? [];
-  const field = fieldNamed(form, error instanceof FieldError ? error.field : name);
-  if (!field || error instanceof FieldError) return field && { ...field, message: error.message };
+  const field = error instanceof FieldError && !(error instanceof Refusal) ? undefined : fieldNamed(form, name);
+  if (!field) {
+    const given = error instanceof FieldError ? fieldNamed(form, error.field) : undefined;
+    return given && { ...given, message: error.message };
+  }
   const subject = index === undefined ? field.label : `Entry ${Number(index) + 1} of “${field.label}”`;
   const predicate = rest.replace(CAMEL_CASE, (word) => fieldNamed(form, word)?.label.toLowerCase() ?? word);
   return { ...field, message: `${subject} ${predicate}` };
