@@ -128,6 +128,8 @@ test('triage for the whole organization is not open to a narrowed key, and stays
   const untouched = await overviewOf(service.admin);
   const decision = { state: 'false_positive', reason: 'Not ours.' };
   expect((await outsiders['a key narrowed to another project'].put(url, decision)).status).toBe(403);
+  expect((await outsiders['a key narrowed to another project'].patch(url, decision)).status).toBe(403);
+  expect((await other.key.patch(url, decision)).status).toBe(404);
   expect([200, 404]).toContain((await other.key.put(url, decision)).status);
   expect(await overviewOf(service.admin)).toEqual(untouched);
 });

@@ -183,7 +183,8 @@ describe('the inventory', () => {
     ['packages', 'name', ['alpha', 'beta', 'gamma', 'omega']],
   ])('pages through %s in order', async (list, field, expected) => {
     const path = `${list}?projectId=${project.id}&limit=3`;
-    const first = await get(path);
+    const first = await get(`${path}&total=true`);
+    expect(first.total).toBe(expected.length);
     const second = await get(`${path}&cursor=${first.nextCursor}`);
     expect([...first.items, ...second.items].map((item) => item[field])).toEqual(expected);
     expect(second.nextCursor).toBeNull();
@@ -197,8 +198,14 @@ describe('the inventory', () => {
     ['q=%25', ['GHSA-low']],
     ["q=%3F'", []],
     ['ecosystem=nuget', []],
+    ['malicious=true', ['MAL-2024-1']],
+    ['malicious=false&severity=critical', ['GHSA-crit']],
   ])('filters by %s', async (filter, expected) => {
     expect(ids(await project.findings(filter))).toEqual(expected);
+  });
+
+  it('does not say that nothing is exploited while KEV has not loaded', async () => {
+    expect((await api.get('/api/vulnerabilities?knownExploited=true')).status).toBe(409);
   });
 
   it('counts by severity, and does not call an unscanned project clean', async () => {
@@ -387,8 +394,54 @@ describe('triage', () => {
     await triage('GHSA-crit', { state: 'confirmed', projectId: project.id, expiresAt: new Date(Date.now() + 2500) });
     expect(await project.findings()).toMatchObject([{ triage: { state: 'confirmed' } }]);
     await eventually(async () => expect(await project.findings()).toEqual([]));
+    expect(await project.findings('state=suppressed')).toMatchObject([
+      { triage: { state: 'accepted_risk' }, expiredTriage: { state: 'confirmed', projectId: project.id } },
+    ]);
     await triage('GHSA-crit', { state: 'open' });
     expect(ids(await project.findings())).toEqual(['GHSA-crit']);
+  });
+
+  it('changes the given terms of a decision, and keeps the others', async () => {
+    const { key } = await createOrganization(service);
+    const project = await WatchedProject.create(key, { alpha: '1.0.0' });
+    const scope = { projectId: project.id, package: 'alpha' };
+    const change = (body) => key.patch('/api/vulnerabilities/CVE-2020-0001/triage', { ...scope, ...body });
+    const expiresAt = '2999-03-31T23:59:59.000Z';
+    expect((await change({ reason: 'Nothing is decided yet' })).status).toBe(404);
+    await triage('GHSA-high', { ...scope, state: 'accepted_risk' }, key);
+
+    await Promise.all([change({ reason: 'Still unused' }), change({ expiresAt })]);
+    expect(await project.findings('state=suppressed')).toMatchObject([
+      { triage: { state: 'accepted_risk', reason: 'Still unused', expiresAt } },
+    ]);
+    expect((await change({ expiresAt: null })).body).toMatchObject({ reason: 'Still unused', expiresAt: null });
+
+    await change({ expiresAt });
+    expect((await change({ state: 'open' })).status).toBe(400);
+    expect((await change({ state: 'open', reason: 'Used' })).body).toMatchObject({ reason: 'Used', expiresAt: null });
+    expect(await project.findings('state=suppressed')).toEqual([]);
+
+    await service.sql(`update triage_decision set expires_at = '2020-01-01' where project_id = $1`, [project.id]);
+    expect((await change({ state: 'accepted_risk', reason: 'Too late' })).status).toBe(404);
+  });
+
+  it('replaces the decisions that would go before it for the named finding, and no others', async () => {
+    const { key } = await createOrganization(service);
+    const mine = await WatchedProject.create(key, { alpha: '1.0.0', beta: '1.0.0' });
+    const other = await WatchedProject.create(key, { alpha: '1.0.0' });
+    for (const scope of [{ projectId: mine.id }, { projectId: mine.id, package: 'alpha' }, { projectId: other.id }]) {
+      await triage('GHSA-high', { state: 'false_positive', ...scope }, key);
+    }
+    const [{ findingId }] = await mine.findings('state=suppressed');
+    const [unrelated] = await mine.findings();
+    expect((await triage('GHSA-high', { state: 'confirmed', findingId: unrelated.findingId }, key)).status).toBe(404);
+    expect((await triage('GHSA-high', { state: 'confirmed', findingId, projectId: other.id }, key)).status).toBe(404);
+
+    expect((await triage('GHSA-high', { state: 'confirmed', findingId }, key)).status).toBe(200);
+    expect(await mine.findings('package=alpha')).toMatchObject([
+      { triage: { state: 'confirmed', projectId: null }, expiredTriage: null },
+    ]);
+    expect(await other.findings('state=suppressed')).toMatchObject([{ triage: { projectId: other.id } }]);
   });
 });
 
@@ -412,6 +465,9 @@ it('ages findings against the deadlines, and averages the time to fix', async ()
     meanDaysToFix: 4,
   });
   expect(ids(await project.findings('overdue=true'))).toEqual(['GHSA-high']);
+  expect(ids(await project.findings('minAgeDays=25&maxAgeDays=25'))).toEqual(['GHSA-high']);
+  expect(ids(await project.findings('minAgeDays=26'))).toEqual(['GHSA-low']);
+  expect(ids(await project.findings('maxAgeDays=24&state=all'))).toEqual(['MAL-2024-1']);
   const overridden = await get(`vulnerabilities/aging?projectId=${project.id}&highDays=30&lowDays=99`);
   expect(overridden.overdue).toMatchObject({ total: 1, low: 1 });
 });
@@ -436,6 +492,11 @@ it('counts findings day by day, until they are fixed or suppressed', async () =>
     [0, 1, 1],
     [0, 1, 0],
   ]);
+  for (const day of days) {
+    const { total } = await get(`vulnerabilities?projectId=${project.id}&openOn=${day.date}&limit=1&total=true`);
+    expect([day.date, total]).toEqual([day.date, day.total]);
+  }
+  expect((await api.get('/api/vulnerabilities?openOn=2030-02-30')).status).toBe(400);
   const { date, ...latest } = days.at(-1);
   expect(date).toMatch(/^\d{4}-\d\d-\d\d$/);
   expect(await project.summary()).toMatchObject(latest);

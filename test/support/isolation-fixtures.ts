@@ -87,6 +87,7 @@ export async function fillOrganization(owner, dns) {
       'PATCH /api/projects/{id}': { name: 'renamed' },
       'PUT /api/projects/{id}/manifest': MANIFEST,
       'PUT /api/vulnerabilities/{id}/triage': { projectId: project.id, state: 'accepted_risk', reason: 'Not used.' },
+      'PATCH /api/vulnerabilities/{id}/triage': { projectId: project.id, reason: 'Still not used.' },
     },
   };
 }

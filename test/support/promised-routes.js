@@ -10,6 +10,7 @@ export const PROMISED_ROUTES = Object.entries({
   '/api/vulnerabilities/summary': 'GET',
   '/api/vulnerabilities/aging': 'GET',
   '/api/vulnerabilities/{}': 'GET',
+  '/api/vulnerabilities/{}/triage': 'PATCH',
   '/api/pentest': 'POST',
   '/api/pentest/{}': 'GET',
   '/api/pentest/{}/cancel': 'POST',

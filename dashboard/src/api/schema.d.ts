@@ -651,7 +651,8 @@ export interface paths {
         delete: operations["deleteTriage"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change some terms of a triage decision, and keep the others */
+        patch: operations["changeTriage"];
         trace?: never;
     };
     "/api/packages": {
@@ -1843,6 +1844,8 @@ export interface components {
             /** @enum {string} */
             status: "open" | "fixed" | "removed" | "withdrawn";
             triage: components["schemas"]["TriageDto"] | null;
+            /** @description The decision that would hold, had it not expired. */
+            expiredTriage: components["schemas"]["TriageDto"] | null;
             suppressed: boolean;
             /** Format: date-time */
             firstSeenAt: string;
@@ -1999,6 +2002,11 @@ export interface components {
              * @description Never, unless given.
              */
             expiresAt?: string;
+            /**
+             * Format: uuid
+             * @description A finding that the decision is to hold for. The decisions that would go before it there are taken back.
+             */
+            findingId?: string;
         };
         DecidedTriageDto: {
             /** @enum {string} */
@@ -2022,6 +2030,29 @@ export interface components {
             /** @description The advisory's id. */
             id: string;
             aliases: string[];
+        };
+        ChangeTriageDto: {
+            /**
+             * Format: uuid
+             * @description The whole organization unless given.
+             */
+            projectId?: string;
+            /** @description Every affected package unless given. */
+            package?: string;
+            /**
+             * @description The package's ecosystem.
+             * @enum {string}
+             */
+            ecosystem?: "npm" | "nuget";
+            /** @enum {string} */
+            state?: "open" | "confirmed" | "false_positive" | "accepted_risk";
+            /** @description Required with another `state`. */
+            reason?: string;
+            /**
+             * Format: date-time
+             * @description Null means never.
+             */
+            expiresAt?: string | null;
         };
         PackageUseDto: {
             /** Format: uuid */
@@ -5474,6 +5505,16 @@ export interface operations {
                 q?: string;
                 /** @description Only those past their deadline. */
                 overdue?: boolean;
+                /** @description Whether it is malware. */
+                malicious?: boolean;
+                /** @description Whether KEV lists it. */
+                knownExploited?: boolean;
+                /** @description Inclusive. */
+                minAgeDays?: number;
+                /** @description Inclusive. */
+                maxAgeDays?: number;
+                /** @description Only those that the trend counts for this UTC day. `state` is then `all` unless given. */
+                openOn?: string;
                 /** @description CSV holds every match, whatever the `limit`. */
                 format?: "json" | "csv";
             };
@@ -5521,6 +5562,15 @@ export interface operations {
             };
             /** @description No such project. */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description `knownExploited` is given, and KEV has not loaded. */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5947,6 +5997,77 @@ export interface operations {
                 };
             };
             /** @description No such decision or project. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The database is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+        };
+    };
+    changeTriage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeTriageDto"];
+            };
+        };
+        responses: {
+            /** @description Change some terms of a triage decision, and keep the others */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DecidedTriageDto"];
+                };
+            };
+            /** @description The request is not valid. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The credential is missing or not valid. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The caller lacks the scope or role. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description No such vulnerability, project or unexpired decision. */
             404: {
                 headers: {
                     [name: string]: unknown;

@@ -3,18 +3,18 @@ import { Field, Input } from './Field';
 import { textOf } from './form-data';
 import { Time } from './Time';
 
-/** The day in the browser's time zone, as a date input writes it. */
-function dayOf(time: Date): string {
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
+/** The day in UTC, as a date input writes it. */
+const dayOf = (time: Date): string => time.toISOString().slice(0, 10);
 
 /** A date field for an expiry, where `initial` is the stored one. Read its value with `expiryOf`. */
 export function ExpiryField({ hint, initial }: { hint: string; initial?: string | null }): ReactNode {
   const [today] = useState(() => dayOf(new Date()));
-  const stored = initial && (
-    <div>
+  const end = initial ? (
+    <>
       Unless you change the day, it ends on <Time value={initial} format="expiry" />.
-    </div>
+    </>
+  ) : (
+    'Days end at midnight UTC.'
   );
   return (
     <Field
@@ -22,7 +22,7 @@ export function ExpiryField({ hint, initial }: { hint: string; initial?: string 
       hint={
         <>
           {hint}
-          {stored}
+          <div>{end}</div>
         </>
       }
     >
@@ -38,9 +38,9 @@ export function ExpiryField({ hint, initial }: { hint: string; initial?: string 
   );
 }
 
-/** The end of the chosen day. A stored expiry on that day keeps its instant, as it may come from another time zone. */
+/** The end of the chosen day in UTC. A stored expiry on that day keeps its instant, as the API takes any time of day. */
 export function expiryOf(form: FormData): string | undefined {
   const [day, stored] = [textOf(form, 'expiresAt'), textOf(form, 'storedExpiry')];
   if (!day) return undefined;
-  return stored && dayOf(new Date(stored)) === day ? stored : new Date(`${day}T23:59:59`).toISOString();
+  return stored && dayOf(new Date(stored)) === day ? stored : `${day}T23:59:59.000Z`;
 }

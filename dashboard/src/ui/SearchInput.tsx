@@ -1,5 +1,5 @@
 import { Search } from 'lucide-react';
-import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { Input } from './Field';
 import styles from './SearchInput.module.css';
 
@@ -7,7 +7,7 @@ interface Props {
   label: string;
   placeholder?: string;
   value: string;
-  /** Called once typing has paused for `delayMs`. */
+  /** Called once typing has paused for `delayMs`, or the field is left. */
   onChange: (value: string) => void;
   delayMs?: number;
 }
@@ -17,12 +17,19 @@ export function SearchInput({ label, placeholder = label, value, onChange, delay
   const [draft, setDraft] = useState<string | null>(null);
   if (draft === value) setDraft(null);
 
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
   const report = useEffectEvent(onChange);
   useEffect(() => {
     if (draft === null) return;
-    const timer = setTimeout(() => report(draft), delayMs);
-    return () => clearTimeout(timer);
+    timer.current = setTimeout(() => report(draft), delayMs);
+    return () => clearTimeout(timer.current);
   }, [draft, delayMs]);
+
+  // A link that is followed at once must leave the search behind in the history, and not be overtaken by it.
+  function reportNow(): void {
+    clearTimeout(timer.current);
+    if (draft !== null) onChange(draft);
+  }
 
   return (
     <span className={styles.search}>
@@ -34,6 +41,7 @@ export function SearchInput({ label, placeholder = label, value, onChange, delay
         maxLength={200}
         value={draft ?? value}
         onChange={(event) => setDraft(event.target.value)}
+        onBlur={reportNow}
       />
     </span>
   );

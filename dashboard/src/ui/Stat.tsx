@@ -12,22 +12,26 @@ interface Props {
   to?: string;
 }
 
-/** One figure in a tile. Put several in a `Grid`. */
+/** One figure in a tile. Put several in a `Grid`. With `to` the whole tile is a link, except for links in the hint. */
 export function Stat({ label, value, hint, tone, to }: Props): ReactNode {
-  const content = (
+  const figure = (
     <>
       <div className={styles.label}>{label}</div>
       <div className={styles.value} data-tone={tone}>
         {typeof value === 'number' ? formatNumber(value) : value}
       </div>
-      {hint && <div className="muted small">{hint}</div>}
     </>
   );
-  return to ? (
-    <Link className={styles.stat} to={to}>
-      {content}
-    </Link>
-  ) : (
-    <div className={styles.stat}>{content}</div>
+  return (
+    <div className={styles.stat}>
+      {to ? (
+        <Link className={styles.figure} to={to}>
+          {figure}
+        </Link>
+      ) : (
+        figure
+      )}
+      {hint && <div className="muted small">{hint}</div>}
+    </div>
   );
 }

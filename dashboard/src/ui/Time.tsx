@@ -5,8 +5,8 @@ const CLOCK = { hour: 'numeric', minute: '2-digit' } as const;
 const FORMATS = {
   date: new Intl.DateTimeFormat('en', DAY),
   datetime: new Intl.DateTimeFormat('en', { ...DAY, ...CLOCK }),
-  /** An expiry is the end of a day where it was set, and so falls on another day elsewhere. */
-  expiry: new Intl.DateTimeFormat('en', { ...DAY, ...CLOCK, timeZoneName: 'short' }),
+  /** An expiry is in UTC, so that it has one date for every reader, in reports and in exports. */
+  expiry: new Intl.DateTimeFormat('en', { ...DAY, ...CLOCK, timeZone: 'UTC', timeZoneName: 'short' }),
 };
 
 interface Props {
@@ -15,7 +15,7 @@ interface Props {
   fallback?: string;
 }
 
-/** A time in the browser's time zone. In a narrow column it breaks only between the day and the hour. */
+/** A time in the browser's time zone, or an expiry in UTC. In a narrow column it breaks only between the day and the hour. */
 export function Time({ value, format = 'datetime', fallback = 'Never' }: Props): ReactNode {
   const time = Date.parse(value ?? '');
   if (!value || Number.isNaN(time)) return <span className="muted">{fallback}</span>;

@@ -5,6 +5,7 @@ import { Checkbox, CheckboxGroup } from './Checkbox';
 import { ExpiryField, expiryOf } from './ExpiryField';
 import { Field, Textarea } from './Field';
 import { textOf } from './form-data';
+import type { Edits } from './form-state';
 import { FormDialog } from './FormDialog';
 
 type TriageState = Schemas['TriageDto']['state'];
@@ -34,8 +35,8 @@ interface Props {
   subject: ReactNode;
   /** The decision as the server has it now. The fields follow it until they are edited. */
   current?: { state: TriageState; reason?: string | null; expiresAt?: string | null } | null;
-  /** Saves the decision, for a vulnerability or a pentest finding. `form` has the fields of `children`. */
-  onSubmit: (decision: TriageDecision, form: FormData) => Promise<unknown>;
+  /** Saves the decision, for a vulnerability or a pentest finding. `changes` has what differs from `current`. */
+  onSubmit: (decision: TriageDecision, changes: Partial<TriageDecision>) => Promise<unknown>;
   onClose: () => void;
   /** More fields, such as where the decision holds. */
   children?: ReactNode;
@@ -47,6 +48,13 @@ export function TriageDialog({ subject, current, onSubmit, onClose, children }: 
   // A reason explains one state, so it is not offered for another.
   const reason = state === current?.state ? current.reason : null;
   const expiresAt = current?.state === 'open' ? null : current?.expiresAt;
+
+  function submit(form: FormData, edits: Edits): Promise<unknown> {
+    const decision = { state, reason: textOf(form, 'reason').trim(), expiresAt: expiryOf(form) };
+    const changes = edits.only({ reason: decision.reason, expiresAt: decision.expiresAt });
+    return onSubmit(decision, state === current?.state ? changes : { ...changes, state, reason: decision.reason });
+  }
+
   return (
     <FormDialog
       title="Triage"
@@ -54,7 +62,7 @@ export function TriageDialog({ subject, current, onSubmit, onClose, children }: 
       submitLabel="Save decision"
       success="Decision saved"
       onClose={onClose}
-      onSubmit={(form) => onSubmit({ state, reason: textOf(form, 'reason').trim(), expiresAt: expiryOf(form) }, form)}
+      onSubmit={submit}
     >
       <CheckboxGroup legend="Decision">
         {(Object.keys(TRIAGE_LABELS) as TriageState[]).map((choice) => (
@@ -72,13 +80,7 @@ export function TriageDialog({ subject, current, onSubmit, onClose, children }: 
       </CheckboxGroup>
       {children}
       <Field label="Reason" hint="For whoever reviews this later.">
-        <Textarea
-          name="reason"
-          required
-          maxLength={2000}
-          defaultValue={reason ?? ''}
-          onChange={() => setChosen(state)}
-        />
+        <Textarea name="reason" required maxLength={2000} defaultValue={reason ?? ''} />
       </Field>
       {state !== 'open' && (
         <ExpiryField hint="The decision holds until the end of this day. Leave empty for no end." initial={expiresAt} />

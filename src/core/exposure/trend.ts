@@ -37,6 +37,12 @@ export function unsuppressedSpans(span: Span & TriageSubject, decisions: Decisio
   return from === undefined ? spans : [...spans, { severity, count, from, until: span.until }];
 }
 
+/** Whether the trend leaves a finding out of this day because of a decision. */
+export function isSuppressedOn(day: number, subject: TriageSubject, decisions: Decisions, now: number): boolean {
+  const end = Math.min(now, (day + 1) * DAY_MS - 1);
+  return suppresses(decisions.history(subject).findLast(({ from }) => from <= end)?.holding);
+}
+
 /** What was open at the end of each day. Days before the first finding are left out, as nothing is known of them. */
 export function openByDay(spans: readonly Span[], days: number, now: number): TrendDay[] {
   const today = Math.floor(now / DAY_MS);

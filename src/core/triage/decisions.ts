@@ -26,7 +26,7 @@ export interface TriageSubject extends PackageName {
 }
 
 /** A project's decision goes before the organization's, and within each, one for the package goes first. */
-const rankOf = (decision: Decision): number => (decision.projectId ? 0 : 2) + (decision.package ? 0 : 1);
+const rankOf = (decision: DecisionScope): number => (decision.projectId ? 0 : 2) + (decision.package ? 0 : 1);
 
 export function covers(decision: DecisionScope, { ecosystem, name }: PackageName): boolean {
   return (
@@ -60,6 +60,11 @@ export class Decisions {
   /** The decisions that have not ended, in order of precedence. The first that has not expired holds. */
   candidates(subject: TriageSubject): Decision[] {
     return latestOfEachRank(this.covering(subject).filter(({ endedAt }) => endedAt === null));
+  }
+
+  /** The decisions that have not ended, and that go before one with this scope. */
+  ahead(subject: TriageSubject, scope: DecisionScope): Decision[] {
+    return this.covering(subject).filter((decision) => decision.endedAt === null && rankOf(decision) < rankOf(scope));
   }
 
   lookupFor(projectId: string | null, now: number): TriageLookup {

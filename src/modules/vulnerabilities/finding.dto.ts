@@ -6,7 +6,7 @@ import { FINDING_STATUSES, openedAt, type FindingStatus } from '../../core/expos
 import { DAY_MS } from '../../core/model/units.js';
 import { suppresses, TRIAGE_STATES, type TriageState } from '../../core/triage/triage.js';
 import { VulnerabilityDto } from '../advisories/advisory.dto.js';
-import type { ListedFinding } from './finding-list.queries.js';
+import type { ListedDecision, ListedFinding } from './finding-list.queries.js';
 
 const TIME = { type: String, format: 'date-time', nullable: true };
 const FLAG = { type: Boolean, nullable: true, description: 'Null where the manifest cannot tell.' };
@@ -44,6 +44,10 @@ export class ProjectFindingDto extends VulnerabilityDto {
   @ApiProperty(FLAG) dev!: boolean | null;
   @ApiProperty({ enum: FINDING_STATUSES }) status!: FindingStatus;
   @ApiProperty({ type: TriageDto, nullable: true }) triage!: TriageDto | null;
+
+  @ApiProperty({ type: TriageDto, nullable: true, description: 'The decision that would hold, had it not expired.' })
+  expiredTriage!: TriageDto | null;
+
   @ApiProperty() suppressed!: boolean;
   @ApiProperty({ format: 'date-time' }) firstSeenAt!: string;
   @ApiProperty(TIME) reopenedAt!: string | null;
@@ -83,10 +87,14 @@ export class PackageUseDto {
 const iso = (time: number): string => new Date(time).toISOString();
 const isoOrNull = (time: number | null): string | null => (time === null ? null : iso(time));
 
+function viewOfDecision(decision: ListedDecision | null): TriageDto | null {
+  return decision && { ...decision, decidedAt: iso(decision.decidedAt), expiresAt: isoOrNull(decision.expiresAt) };
+}
+
 export function viewOfFinding(finding: ListedFinding, deadlines: Deadlines): ProjectFindingDto {
-  const { vulnerability, projectId, projectName, ecosystem, version, direct, dev, status, triage: held } = finding;
+  const { vulnerability, projectId, projectName, ecosystem, version, direct, dev, status } = finding;
   const dueAt = openedAt(finding) + deadlines[levelOf(vulnerability.severity)] * DAY_MS;
-  const triage = held && { ...held, decidedAt: iso(held.decidedAt), expiresAt: isoOrNull(held.expiresAt) };
+  const triage = viewOfDecision(finding.triage);
   const suppressed = suppresses(triage ?? undefined);
   return {
     ...vulnerability,
@@ -100,6 +108,7 @@ export function viewOfFinding(finding: ListedFinding, deadlines: Deadlines): Pro
     dev,
     status,
     triage,
+    expiredTriage: viewOfDecision(finding.expiredTriage),
     suppressed,
     firstSeenAt: iso(finding.firstSeenAt),
     reopenedAt: isoOrNull(finding.reopenedAt),

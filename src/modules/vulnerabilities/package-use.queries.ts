@@ -15,18 +15,32 @@ interface UseFilter {
 
 const ORDER = 'package.key, package.ecosystem, package.version, package.project_id';
 
-export async function listPackageUses(
-  em: EntityManager,
-  projectScope: ProjectScope,
-  { name, version, ecosystem, after }: UseFilter,
-  limit: number,
-): Promise<{ use: PackageUseDto; position: UsePosition }[]> {
+function conditionsOf({ name, version, ecosystem, after }: UseFilter): Condition[] {
   const conditions: Condition[] = [];
   if (name) conditions.push(['package.key in (?)', [...new Set([name, name.toLowerCase()])]]);
   if (version) conditions.push(['lower(package.version) = lower(?)', version]);
   if (ecosystem) conditions.push(['package.ecosystem = ?', ecosystem]);
   if (after) conditions.push([`(${ORDER}) > (?, ?, ?, ?)`, ...after]);
-  const { sql, values } = within(projectScope, 'package', conditions);
+  return conditions;
+}
+
+export async function countPackageUses(
+  em: EntityManager,
+  projectScope: ProjectScope,
+  filter: UseFilter,
+): Promise<number> {
+  const { sql, values } = within(projectScope, 'package', conditionsOf(filter));
+  const query = `select count(*)::int from watched_package as package where ${sql}`;
+  return (await em.execute<{ count: number }>(query, values, 'get')).count;
+}
+
+export async function listPackageUses(
+  em: EntityManager,
+  projectScope: ProjectScope,
+  filter: UseFilter,
+  limit: number,
+): Promise<{ use: PackageUseDto; position: UsePosition }[]> {
+  const { sql, values } = within(projectScope, 'package', conditionsOf(filter));
   const rows = await em.execute<(PackageUseDto & { position: UsePosition })[]>(
     `select project_id as "projectId",
        (select name from watched_project where id = package.project_id) as "projectName",

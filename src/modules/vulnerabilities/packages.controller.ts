@@ -7,7 +7,7 @@ import { Endpoint } from '../../platform/http/endpoint.js';
 import { decodeCursor, DEFAULT_PAGE_SIZE, encodeCursor, PageOf, type Page } from '../../platform/http/paging.js';
 import { isStorable } from './bulk-rows.js';
 import { PackageUseDto } from './finding.dto.js';
-import { listPackageUses, type UsePosition } from './package-use.queries.js';
+import { countPackageUses, listPackageUses, type UsePosition } from './package-use.queries.js';
 import { projectScopeOf } from './project-scope.js';
 import { PackageQuery } from './vulnerability-request.dto.js';
 
@@ -28,14 +28,16 @@ export class PackagesController {
     errors: { 404: 'No such project.' },
   })
   async listPackages(@Caller() caller: Principal, @Query() query: PackageQuery): Promise<Page<PackageUseDto>> {
-    const { limit = DEFAULT_PAGE_SIZE, cursor, projectId, name, version, ecosystem } = query;
+    const { limit = DEFAULT_PAGE_SIZE, cursor, total, projectId, name, version, ecosystem } = query;
     const filter = { name, version, ecosystem, after: cursor ? decodeCursor(cursor, isPosition) : undefined };
     const em = this.database.forOrganization(caller.organizationId);
-    const found = await listPackageUses(em, await projectScopeOf(em, caller, projectId), filter, limit + 1);
+    const projectScope = await projectScopeOf(em, caller, projectId);
+    const found = await listPackageUses(em, projectScope, filter, limit + 1);
     const last = found.length > limit ? found[limit - 1] : undefined;
     return {
       items: found.slice(0, limit).map(({ use }) => use),
       nextCursor: last ? encodeCursor(last.position) : null,
+      ...(total && !cursor && { total: last ? await countPackageUses(em, projectScope, filter) : found.length }),
     };
   }
 }

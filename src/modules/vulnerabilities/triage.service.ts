@@ -4,20 +4,24 @@ import { ECOSYSTEMS, nameKey } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import { idsOf } from '../../core/exposure/finding.js';
 import { listSome } from '../../core/model/excerpt.js';
-import { covers, type DecisionScope } from '../../core/triage/decisions.js';
+import { covers, type DecisionScope, type TriageSubject } from '../../core/triage/decisions.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { recordActivity } from '../../platform/activity/activity.entity.js';
 import { Database } from '../../platform/database/database.js';
 import { notFound } from '../../platform/http/validation.js';
 import { AdvisoriesService, spellingsOf } from '../advisories/advisories.service.js';
 import { isStorable } from './bulk-rows.js';
-import type { DecidedTriageDto } from './finding.dto.js';
+import { readDecisions } from './decision.queries.js';
+import type { DecidedTriageDto, ProjectFindingDto } from './finding.dto.js';
 import { FindingsService } from './findings.service.js';
 import { projectScopeOf } from './project-scope.js';
 import { TriageDecision } from './triage-decision.entity.js';
 import { applyDecisions } from './triage.queries.js';
-import type { TriageRequestDto, TriageScopeDto } from './vulnerability-request.dto.js';
+import type { ChangeTriageDto, TriageRequestDto, TriageScopeDto } from './vulnerability-request.dto.js';
 import { lockTriage } from './watched-project.queries.js';
+
+type Subject = TriageSubject & { readonly projectId: string };
+type Terms = Pick<TriageDecision, 'state' | 'reason' | 'expiresAt'>;
 
 @Injectable()
 export class TriageService {
@@ -28,11 +32,9 @@ export class TriageService {
   ) {}
 
   async decide(caller: Principal, named: string, request: TriageRequestDto): Promise<DecidedTriageDto> {
-    const { organizationId, name: decidedBy } = caller;
     const { state, reason, expiresAt = null } = request;
     const scope = scopeOf(caller, request);
     const { id, aliases, affected, resolved } = await this.findings.describe(caller, named, request);
-    const ids = idsOf({ id, aliases });
     const found = [...affected, ...resolved].map(({ ecosystem, package: name }) => ({ ecosystem, name }));
     const packages = scope.package ? [...found, ...((await this.advisories.find(id))?.packages ?? [])] : [];
     if (scope.package && !packages.some((pkg) => covers(scope, pkg))) {
@@ -40,14 +42,26 @@ export class TriageService {
       throw new Failure('invalid', `${id} does not affect that package; it affects ${names}.`);
     }
 
-    return this.change(caller, scope, ids, (em, earlier) => {
-      // The order of decisions must not depend on two processes' clocks.
-      const createdAt = new Date(Math.max(Date.now(), ...earlier.map((each) => each.createdAt.getTime() + 1)));
-      for (const each of earlier) if (each.ids.every((one) => ids.includes(one))) each.endedAt = createdAt;
-      em.create(TriageDecision, { organizationId, createdAt, ...scope, ids, state, reason, expiresAt, decidedBy });
-      const terms = { ...scope, state, reason, expiresAt: expiresAt?.toISOString() ?? null };
-      recordActivity(em, caller, 'vulnerability.triaged', { id, name: id }, terms);
-      return { id, aliases: [...aliases], ...terms, decidedBy, decidedAt: createdAt.toISOString() };
+    const subject = request.findingId ? subjectOf(request.findingId, [...affected, ...resolved], scope) : undefined;
+
+    return this.change(caller, scope, idsOf({ id, aliases }), subject, (em, earlier, ahead) => {
+      const decided = record(em, caller, { id, aliases }, { ...scope, state, reason, expiresAt }, earlier);
+      for (const each of ahead) end(em, caller, id, each);
+      return decided;
+    });
+  }
+
+  async amend(caller: Principal, named: string, request: ChangeTriageDto): Promise<DecidedTriageDto> {
+    const scope = scopeOf(caller, request);
+    const vulnerability = await this.findings.describe(caller, named, request);
+    return this.change(caller, scope, idsOf(vulnerability), undefined, (em, earlier) => {
+      const [latest] = earlier.toSorted((a, b) => b.createdAt.getTime() - a.createdAt.getTime());
+      if (!latest || (latest.expiresAt && latest.expiresAt <= new Date())) {
+        throw new Failure('not-found', 'There is no such decision. It may have expired or been removed.');
+      }
+      const terms = { ...scope, ecosystem: latest.ecosystem, ...amended(latest, request) };
+      const replaced = earlier.filter(({ ecosystem }) => ecosystem === latest.ecosystem);
+      return record(em, caller, vulnerability, terms, replaced);
     });
   }
 
@@ -58,7 +72,7 @@ export class TriageService {
     const described = await this.findings.find(caller, named, request);
     const id = described?.id ?? named;
 
-    await this.change(caller, scope, described ? idsOf(described) : spellingsOf(named), (em, earlier) => {
+    await this.change(caller, scope, described ? idsOf(described) : spellingsOf(named), undefined, (em, earlier) => {
       if (earlier.length === 0) {
         throw new Failure('not-found', 'The vulnerability has no triage decision with this projectId and package.');
       }
@@ -67,12 +81,16 @@ export class TriageService {
     });
   }
 
-  /** Hands `edit` the decisions in force on the vulnerability in this scope, and then brings the findings in line. */
+  /**
+   * Hands `edit` the decisions in force on the vulnerability in this scope, and those that go before the scope for
+   * `subject`. It then brings the findings in line.
+   */
   private change<Answer>(
     caller: Principal,
     scope: DecisionScope,
     ids: readonly string[],
-    edit: (em: EntityManager, earlier: readonly TriageDecision[]) => Answer,
+    subject: Subject | undefined,
+    edit: (em: EntityManager, earlier: readonly TriageDecision[], ahead: readonly TriageDecision[]) => Answer,
   ): Promise<Answer> {
     const { organizationId } = caller;
     const { projectId, ecosystem } = scope;
@@ -84,12 +102,47 @@ export class TriageService {
       const earlier = inForce.filter(
         (each) => (ecosystem === null || (each.ecosystem ?? ecosystem) === ecosystem) && isSamePackage(each, scope),
       );
-      const answer = edit(em, earlier);
+      const ahead = subject ? await decisionsAhead(em, organizationId, subject, scope) : [];
+      const answer = edit(em, earlier, ahead);
       await em.flush();
-      await applyDecisions(em, projectScope, [...ids, ...earlier.flatMap((each) => each.ids)]);
+      await applyDecisions(em, projectScope, [...ids, ...[...earlier, ...ahead].flatMap((each) => each.ids)]);
       return answer;
     });
   }
+}
+
+/** Records a decision in place of the earlier ones that cover no more than it does. */
+function record(
+  em: EntityManager,
+  caller: Principal,
+  { id, aliases }: { id: string; aliases: readonly string[] },
+  terms: DecisionScope & Terms,
+  earlier: readonly TriageDecision[],
+): DecidedTriageDto {
+  const { organizationId, name: decidedBy } = caller;
+  const ids = idsOf({ id, aliases });
+  // The order of decisions must not depend on two processes' clocks.
+  const createdAt = new Date(Math.max(Date.now(), ...earlier.map((each) => each.createdAt.getTime() + 1)));
+  for (const each of earlier) if (each.ids.every((one) => ids.includes(one))) each.endedAt = createdAt;
+  em.create(TriageDecision, { organizationId, createdAt, ...terms, ids, decidedBy });
+  const shown = { ...terms, expiresAt: terms.expiresAt?.toISOString() ?? null };
+  recordActivity(em, caller, 'vulnerability.triaged', { id, name: id }, shown);
+  return { id, aliases: [...aliases], ...shown, decidedBy, decidedAt: createdAt.toISOString() };
+}
+
+function end(em: EntityManager, caller: Principal, id: string, decision: TriageDecision): void {
+  const { projectId, ecosystem, package: name } = decision;
+  decision.endedAt = new Date();
+  recordActivity(em, caller, 'vulnerability.untriaged', { id, name: id }, { projectId, ecosystem, package: name });
+}
+
+/** A reason explains one state, and no expiry is carried into or out of the state `open`. */
+function amended(stored: Terms, { state: given, reason, expiresAt }: ChangeTriageDto): Terms {
+  const state = given ?? stored.state;
+  const isAnother = state !== stored.state;
+  if (isAnother && !reason) throw new Failure('invalid', 'reason is required with another state.');
+  const kept = isAnother && [state, stored.state].includes('open') ? null : stored.expiresAt;
+  return { state, reason: reason ?? stored.reason, expiresAt: expiresAt === undefined ? kept : expiresAt };
 }
 
 function scopeOf(caller: Principal, request: TriageScopeDto): DecisionScope {
@@ -102,6 +155,29 @@ function scopeOf(caller: Principal, request: TriageScopeDto): DecisionScope {
     ecosystem: request.ecosystem ?? null,
     package: request.package?.trim() ?? null,
   };
+}
+
+function subjectOf(findingId: string, findings: readonly ProjectFindingDto[], scope: DecisionScope): Subject {
+  const finding = findings.find((each) => each.findingId === findingId);
+  if (!finding) throw notFound('finding');
+  const subject = {
+    projectId: finding.projectId,
+    ecosystem: finding.ecosystem,
+    name: finding.package,
+    ids: idsOf(finding),
+  };
+  if (!covers(scope, subject)) throw new Failure('invalid', 'findingId names a finding in another package.');
+  return subject;
+}
+
+async function decisionsAhead(
+  em: EntityManager,
+  organizationId: string,
+  subject: Subject,
+  scope: DecisionScope,
+): Promise<TriageDecision[]> {
+  const decisions = await readDecisions(em, organizationId, [subject.projectId]);
+  return em.find(TriageDecision, { id: { $in: decisions.ahead(subject, scope).map(({ id }) => id) } });
 }
 
 function isSamePackage(one: DecisionScope, other: DecisionScope): boolean {

@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Patch, Put, Query, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Caller, type Principal } from '../../platform/access/principal.js';
@@ -12,6 +12,7 @@ import { AgingDto, TrendDto, VulnerabilitySummaryDto } from './overview.dto.js';
 import { OverviewService } from './overview.service.js';
 import {
   AgingQuery,
+  ChangeTriageDto,
   FindingQuery,
   ProjectQuery,
   TrendQuery,
@@ -32,7 +33,12 @@ export class VulnerabilitiesController {
   ) {}
 
   @Get()
-  @Endpoint({ ...READ, summary: 'List findings, the most urgent first', returns: PageOf(ProjectFindingDto) })
+  @Endpoint({
+    ...READ,
+    summary: 'List findings, the most urgent first',
+    returns: PageOf(ProjectFindingDto),
+    errors: { ...READ.errors, 409: '`knownExploited` is given, and KEV has not loaded.' },
+  })
   async listVulnerabilities(
     @Caller() caller: Principal,
     @Query() query: FindingQuery,
@@ -40,7 +46,7 @@ export class VulnerabilitiesController {
   ): Promise<void> {
     const filter: Readonly<FindingQuery> = query;
     if (query.format === 'csv')
-      await sendCsv(response, (paging) => this.findings.list(caller, { ...filter, ...paging }));
+      await sendCsv(response, (paging) => this.findings.list(caller, { ...filter, total: false, ...paging }));
     else response.json(await this.findings.list(caller, query));
   }
 
@@ -80,6 +86,21 @@ export class VulnerabilitiesController {
     @Body() body: TriageRequestDto,
   ): Promise<DecidedTriageDto> {
     return this.triage.decide(caller, id, body);
+  }
+
+  @Patch(':id/triage')
+  @Endpoint({
+    summary: 'Change some terms of a triage decision, and keep the others',
+    access: 'projects.write',
+    returns: DecidedTriageDto,
+    errors: { 404: 'No such vulnerability, project or unexpired decision.' },
+  })
+  changeTriage(
+    @Caller() caller: Principal,
+    @Param('id') id: string,
+    @Body() body: ChangeTriageDto,
+  ): Promise<DecidedTriageDto> {
+    return this.triage.amend(caller, id, body);
   }
 
   @Delete(':id/triage')

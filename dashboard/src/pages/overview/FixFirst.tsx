@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, unwrap } from '../../api';
 import { ButtonLink, Card, QueryState, Table } from '../../ui';
-import { AGE, findingKey, PACKAGE, PROJECT, SEVERITY, VULNERABILITY } from '../vulnerabilities/columns';
+import { AGE, findingKey, PACKAGE, PROJECT, SEVERITY, vulnerabilityColumn } from '../vulnerabilities/columns';
 import { NothingOpen } from '../vulnerabilities/NothingOpen';
 import type { Finding } from '../vulnerabilities/queries';
 
@@ -36,7 +36,7 @@ export function FixFirst(): ReactNode {
         {(rows) => (
           <Table
             label="Fix these first"
-            columns={[VULNERABILITY, SEVERITY, PACKAGE, PROJECT, AGE]}
+            columns={[vulnerabilityColumn(), SEVERITY, PACKAGE, PROJECT, AGE]}
             rows={rows}
             rowKey={findingKey}
           />

@@ -1,7 +1,8 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import { ButtonLink, Card, Grade, plural, QueryState, Time } from '../../ui';
+import { ButtonLink, Card, formatNumber, Grade, plural, QueryState, Time } from '../../ui';
 import { totalOf } from '../audit/report/SeverityCounts';
+import { listLink } from '../vulnerabilities/filter';
 import { useAllProjects, type Project } from '../vulnerabilities/queries';
 import styles from './overview.module.css';
 
@@ -14,29 +15,50 @@ const isComplete = ({ current }: Project): boolean => current?.complete === true
 const rankOf = (project: Project): number =>
   Math.min(WORST_FIRST.indexOf(gradeOf(project)), isComplete(project) ? Infinity : WORST_FIRST.indexOf(undefined));
 
-function standingOf({ current, lastScan, lastFailure }: Project): ReactNode {
+function standingOf({ id, current, lastScan, lastFailure }: Project): ReactNode {
   if (lastFailure) return <span className={styles.uncertain}>Last scan failed</span>;
   if (!current) return <span className={styles.uncertain}>Never scanned</span>;
   return (
     <>
       {current.complete ? (
-        `${totalOf(current.vulnerabilities)} open`
+        <Link className={styles.count} to={listLink({ projectId: id })}>
+          {formatNumber(totalOf(current.vulnerabilities))} open
+        </Link>
       ) : (
         <span className={styles.uncertain}>Incomplete</span>
       )}{' '}
-      · <Time value={lastScan?.finishedAt} />
+      · <Time value={lastScan?.finishedAt} format="date" />
     </>
   );
 }
 
-function tallyOf(projects: readonly Project[]): string {
+function tallyLink(grade: string | undefined, count: number): ReactNode {
+  if (!grade) return <Link to="/projects?state=unscanned">{formatNumber(count)} not graded</Link>;
+  if (grade === 'I') return <Link to="/projects?state=incomplete">{formatNumber(count)} incomplete</Link>;
+  return (
+    <Link to={`/projects?grade=${grade}&state=complete`}>
+      {formatNumber(count)} graded {grade}
+    </Link>
+  );
+}
+
+function tallyOf(projects: readonly Project[]): ReactNode {
   const kinds = projects.map((project) => (project.current && !isComplete(project) ? 'I' : gradeOf(project)));
-  const tallies = WORST_FIRST.flatMap((grade) => {
-    const count = kinds.filter((kind) => kind === grade).length;
-    return count === 0 ? [] : `${count} ${grade === 'I' ? 'incomplete' : grade ? `graded ${grade}` : 'not graded'}`;
-  });
-  const cut = projects.length > SHOWN ? ` The worst ${SHOWN} are shown.` : '';
-  return `${plural(projects.length, 'project')}: ${tallies.join(', ')}.${cut}`;
+  const tallies = WORST_FIRST.map((grade) => ({ grade, count: kinds.filter((kind) => kind === grade).length }));
+  return (
+    <p>
+      <Link to="/projects">{plural(projects.length, 'project')}</Link>
+      {tallies
+        .filter(({ count }) => count > 0)
+        .map(({ grade, count }, index) => (
+          <Fragment key={grade ?? 'none'}>
+            {index === 0 ? ': ' : ', '}
+            {tallyLink(grade, count)}
+          </Fragment>
+        ))}
+      .{projects.length > SHOWN && ` The worst ${SHOWN} are shown.`}
+    </p>
+  );
 }
 
 export function Grades(): ReactNode {
@@ -59,13 +81,13 @@ export function Grades(): ReactNode {
               .slice(0, SHOWN)
               .map((project) => (
                 <li key={project.id}>
-                  <Link to={`/projects/${project.id}`}>
-                    <Grade grade={gradeOf(project)} complete={isComplete(project)} />
-                    <span className={styles.project}>
-                      <strong title={project.name}>{project.name}</strong>
-                      <span className="muted small">{standingOf(project)}</span>
-                    </span>
-                  </Link>
+                  <Grade grade={gradeOf(project)} complete={isComplete(project)} />
+                  <span className={styles.project}>
+                    <Link className={styles.name} title={project.name} to={`/projects/${project.id}`}>
+                      {project.name}
+                    </Link>
+                    <span className="muted small">{standingOf(project)}</span>
+                  </span>
                 </li>
               ))}
           </ul>

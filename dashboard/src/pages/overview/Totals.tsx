@@ -1,5 +1,6 @@
 import { Flame } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { Badge, formatNumber, Grid, SeverityBadge, Stat } from '../../ui';
 import { listLink } from '../vulnerabilities/filter';
 import { useAging, type Summary } from '../vulnerabilities/queries';
@@ -20,7 +21,11 @@ export function Totals({ summary }: { summary: Summary }): ReactNode {
       <Stat
         label={<Badge>Open</Badge>}
         value={atLeast(total)}
-        hint={`and ${formatNumber(suppressed)} suppressed`}
+        hint={
+          <>
+            and <Link to={listLink({ state: 'suppressed' })}>{formatNumber(suppressed)} suppressed</Link>
+          </>
+        }
         to="/vulnerabilities"
       />
       {LEVEL_OF.map(([severity, level]) => (
@@ -28,7 +33,9 @@ export function Totals({ summary }: { summary: Summary }): ReactNode {
           key={level}
           label={<SeverityBadge severity={severity} />}
           value={atLeast(summary[level])}
-          hint={overdue && `${formatNumber(overdue[level])} overdue`}
+          hint={
+            overdue && <Link to={listLink({ severity, overdue: true })}>{formatNumber(overdue[level])} overdue</Link>
+          }
           to={listLink({ severity })}
         />
       ))}
@@ -39,7 +46,13 @@ export function Totals({ summary }: { summary: Summary }): ReactNode {
           </Badge>
         }
         value={knownExploited === null ? 'Unknown' : atLeast(knownExploited)}
-        hint={`${knownExploited === null ? 'KEV not loaded' : 'In KEV'}; ${formatNumber(malicious)} malware`}
+        hint={
+          <>
+            {knownExploited === null ? 'KEV not loaded' : 'In KEV'};{' '}
+            <Link to={listLink({ malicious: true })}>{atLeast(malicious)} malware</Link>
+          </>
+        }
+        to={knownExploited === null ? undefined : listLink({ knownExploited: true })}
       />
     </Grid>
   );

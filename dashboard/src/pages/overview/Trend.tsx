@@ -4,17 +4,22 @@ import type { ReactNode } from 'react';
 import { api, unwrap } from '../../api';
 import { Card, Empty, QueryState, Select, useUrlState } from '../../ui';
 import { TimeChart } from '../../ui/charts/TimeChart';
-import { SEVERITY_SERIES, valuesOf } from './severity-series';
+import { UTC_DAY } from '../vulnerabilities/filter';
+import { linksOf, SEVERITY_SERIES, valuesOf } from './severity-series';
 
 const RANGES = ['30', '90', '365'] as const;
-const DAY = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' });
 
 export function Trend(): ReactNode {
   const [range, setRange] = useUrlState('days', '90', RANGES);
   const trend = useQuery({
     queryKey: ['vulnerability-trend', range],
     queryFn: () => unwrap(api.GET('/api/vulnerabilities/trend', { params: { query: { days: Number(range) } } })),
-    select: ({ days }) => days.map((day) => ({ label: DAY.format(new Date(day.date)), values: valuesOf(day) })),
+    select: ({ days }) =>
+      days.map((day) => ({
+        label: UTC_DAY.format(new Date(day.date)),
+        values: valuesOf(day),
+        links: linksOf({ state: 'all', openOn: day.date }),
+      })),
     placeholderData: keepPreviousData,
   });
   return (

@@ -1,5 +1,6 @@
 import { sentenceCase, SeverityBadge, severityTone } from '../../ui';
 import type { Series } from '../../ui/charts/series';
+import { listLink, SEVERITIES, type Filter } from '../vulnerabilities/filter';
 
 export const LEVELS = ['critical', 'high', 'moderate', 'low'] as const;
 
@@ -11,3 +12,7 @@ export const SEVERITY_SERIES: Series[] = LEVELS.map((level) => ({
 
 export const valuesOf = (counts: Record<(typeof LEVELS)[number], number>): number[] =>
   LEVELS.map((level) => counts[level]);
+
+/** For each series, the list of its findings that match the filter. */
+export const linksOf = (filter: Filter): string[] =>
+  Object.values(SEVERITIES).map((severity) => listLink({ ...filter, severity }));

@@ -1,30 +1,100 @@
-import type { ReactNode } from 'react';
-import { api, unwrap, useAction } from '../../api';
-import { Button, Field, Notice, Select, TriageDialog, type TriageDecision } from '../../ui';
-import type { Finding } from './queries';
+import { useState, type ReactNode } from 'react';
+import { api, ApiError, unwrap, useAction, type Schemas } from '../../api';
+import { Button, Field, Notice, Select, TRIAGE_LABELS, TriageDialog, type TriageDecision } from '../../ui';
+import { useAdvisory, type Finding, type Triage } from './queries';
+import styles from './vulnerabilities.module.css';
 
-export function FindingTriage({ finding, onClose }: { finding: Finding; onClose: () => void }): ReactNode {
-  const { id, projectId, projectName, ecosystem, triage } = finding;
-  const takeBack = useAction(
-    () => {
-      const query = {
-        projectId: triage?.projectId ?? undefined,
-        package: triage?.package ?? undefined,
-        ecosystem: triage?.ecosystem ?? undefined,
-      };
-      return unwrap(api.DELETE('/api/vulnerabilities/{id}/triage', { params: { path: { id }, query } }));
-    },
-    { success: 'Decision taken back', inlineError: true, onSuccess: onClose },
-  );
-  const save = (decision: TriageDecision, form: FormData): Promise<unknown> => {
-    const scope = {
-      ...(form.get('projects') === 'one' && { projectId }),
-      ...(form.get('packages') === 'one' && { package: finding.package, ecosystem }),
-    };
-    return unwrap(
-      api.PUT('/api/vulnerabilities/{id}/triage', { params: { path: { id } }, body: { ...decision, ...scope } }),
-    );
+interface Reach {
+  readonly everyProject: boolean;
+  readonly everyPackage: boolean;
+}
+
+const NAMES_SHOWN = 5;
+
+const reachOf = (triage: Triage | null): Reach => ({
+  everyProject: triage?.projectId === null,
+  everyPackage: triage?.package === null,
+});
+
+/** A project's decision goes before the organization's, and within each, one for the package goes first. */
+const rankOf = ({ everyProject, everyPackage }: Reach): number => 2 * Number(everyProject) + Number(everyPackage);
+const goesBefore = (triage: Triage | null, reach: Reach): boolean =>
+  triage !== null && rankOf(reachOf(triage)) < rankOf(reach);
+
+function nameOf(triage: Triage): string {
+  const { everyProject, everyPackage } = reachOf(triage);
+  return `${everyProject ? 'the decision for every project' : 'this project’s own decision'}${everyPackage ? ' on every package' : ''}`;
+}
+
+/** The other findings within reach that a decision would not change, as each has a narrower one. */
+function exceptionsTo(reach: Reach, finding: Finding, all: readonly Finding[]): string[] {
+  const isSameProject = (other: Finding): boolean => other.projectId === finding.projectId;
+  const isSamePackage = (other: Finding): boolean =>
+    other.ecosystem === finding.ecosystem && other.package === finding.package;
+  const sharesDecision = (other: Finding): boolean =>
+    (isSameProject(other) || other.triage?.projectId === null) &&
+    (isSamePackage(other) || other.triage?.package === null);
+  const names = all
+    .filter((other) => (reach.everyProject || isSameProject(other)) && (reach.everyPackage || isSamePackage(other)))
+    .filter((other) => goesBefore(other.triage, reach) && !sharesDecision(other))
+    .map((other) => `${other.package} in ${other.projectName}`);
+  return [...new Set(names)];
+}
+
+const scopeOf = (triage: Triage): Pick<Schemas['ChangeTriageDto'], 'projectId' | 'package' | 'ecosystem'> => ({
+  projectId: triage.projectId ?? undefined,
+  package: triage.package ?? undefined,
+  ecosystem: triage.ecosystem ?? undefined,
+});
+
+async function amend(id: string, triage: Triage, changes: Partial<TriageDecision>): Promise<void> {
+  if (Object.keys(changes).length === 0) return;
+  const body = {
+    ...scopeOf(triage),
+    ...changes,
+    ...('expiresAt' in changes && { expiresAt: changes.expiresAt ?? null }),
   };
+  await unwrap(api.PATCH('/api/vulnerabilities/{id}/triage', { params: { path: { id } }, body }));
+}
+
+async function takeBack(id: string, triage: Triage): Promise<void> {
+  const query = scopeOf(triage);
+  try {
+    await unwrap(api.DELETE('/api/vulnerabilities/{id}/triage', { params: { path: { id }, query } }));
+  } catch (error) {
+    // Someone else has removed it, or an attempt whose answer was lost.
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  }
+}
+
+export function FindingTriage({ finding: listed, onClose }: { finding: Finding; onClose: () => void }): ReactNode {
+  const advisory = useAdvisory(listed.id);
+  const affected = (advisory.isFetchedAfterMount && advisory.data?.affected) || [];
+  const finding = affected.find((each) => each.findingId === listed.findingId) ?? listed;
+  const { id, findingId, projectId, projectName, ecosystem, triage } = finding;
+  // The reach does not follow the server, so that nobody else's decision can widen the one that is being written.
+  const [reach, setReach] = useState(() => reachOf(listed.triage));
+  const exceptions = exceptionsTo(reach, finding, affected);
+
+  const removal = useAction((decision: Triage) => takeBack(id, decision), {
+    success: 'Decision removed',
+    inlineError: true,
+    onSuccess: onClose,
+  });
+  // Trying again must not remove the wider decision that has taken the first one's place meanwhile.
+  const removable = removal.variables ?? triage ?? finding.expiredTriage;
+
+  function save(decision: TriageDecision, changes: Partial<TriageDecision>): Promise<unknown> {
+    if (triage && rankOf(reachOf(triage)) === rankOf(reach)) return amend(id, triage, changes);
+    const body = {
+      ...decision,
+      findingId,
+      ...(!reach.everyProject && { projectId }),
+      ...(!reach.everyPackage && { package: finding.package, ecosystem }),
+    };
+    return unwrap(api.PUT('/api/vulnerabilities/{id}/triage', { params: { path: { id } }, body }));
+  }
+
   return (
     <TriageDialog
       subject={
@@ -36,36 +106,50 @@ export function FindingTriage({ finding, onClose }: { finding: Finding; onClose:
       onSubmit={save}
       onClose={onClose}
     >
-      <Field
-        label="Applies to"
-        hint={
-          triage?.projectId ? 'This project has its own decision, which goes before one for every project.' : undefined
-        }
-      >
-        <Select name="projects" defaultValue={triage?.projectId === null ? 'all' : 'one'}>
+      <Field label="Applies to">
+        <Select
+          name="projectId"
+          value={reach.everyProject ? 'all' : 'one'}
+          onChange={({ target }) => setReach({ ...reach, everyProject: target.value === 'all' })}
+        >
           <option value="one">Only {projectName}</option>
           <option value="all">Every project, now and later</option>
         </Select>
       </Field>
-      <Field
-        label="Packages"
-        hint={
-          triage?.package ? 'This package has its own decision, which goes before one for every package.' : undefined
-        }
-      >
-        <Select name="packages" defaultValue={triage?.package === null ? 'all' : 'one'}>
+      <Field label="Packages">
+        <Select
+          name="package"
+          value={reach.everyPackage ? 'all' : 'one'}
+          onChange={({ target }) => setReach({ ...reach, everyPackage: target.value === 'all' })}
+        >
           <option value="one">Only {finding.package}</option>
           <option value="all">Every package that the advisory affects</option>
         </Select>
       </Field>
-      {triage && (
+      {triage && goesBefore(triage, reach) && (
+        <Notice>
+          Saving replaces {nameOf(triage)} ({TRIAGE_LABELS[triage.state].toLowerCase()}).
+        </Notice>
+      )}
+      {exceptions.length > 0 && (
+        <Notice tone="warning" title="These findings keep their own decisions">
+          {exceptions.slice(0, NAMES_SHOWN).join(', ')}
+          {exceptions.length > NAMES_SHOWN && ` and ${exceptions.length - NAMES_SHOWN} more`}
+        </Notice>
+      )}
+      {removable && (
         <div>
-          <Button size="sm" busy={takeBack.isPending} onClick={() => takeBack.mutate()}>
-            Take back the present decision
+          <Button
+            size="sm"
+            className={styles.removal}
+            busy={removal.isPending}
+            onClick={() => removal.mutate(removable)}
+          >
+            Remove {nameOf(removable)}
           </Button>
         </div>
       )}
-      {takeBack.error && <Notice tone="danger">{takeBack.error.message}</Notice>}
+      {removal.error && <Notice tone="danger">{removal.error.message}</Notice>}
     </TriageDialog>
   );
 }

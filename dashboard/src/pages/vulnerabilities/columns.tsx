@@ -1,15 +1,25 @@
 import { Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { Badge, plural, Row, SeverityBadge, Time, TriageBadge, type Column } from '../../ui';
+import { Badge, plural, Row, SeverityBadge, Stack, Time, TRIAGE_LABELS, TriageBadge, type Column } from '../../ui';
+import { classes } from '../../ui/format';
 import { STATES } from './filter';
-import type { Finding } from './queries';
+import type { Finding, Triage } from './queries';
 import { Threats } from './Threats';
 import styles from './vulnerabilities.module.css';
 
 export const findingKey = ({ findingId }: Finding): string => findingId;
 
-export const VULNERABILITY: Column<Finding> = {
+const ALIASES_SHOWN = 3;
+
+/** The aliases that the search matches, and then the CVEs. */
+function aliasesOf({ aliases }: Finding, search: string): string {
+  const matching = search ? aliases.filter((alias) => alias.toLowerCase().includes(search.toLowerCase())) : [];
+  const wanted = new Set([...matching, ...aliases.filter((alias) => alias.startsWith('CVE-'))]);
+  return [...wanted].slice(0, ALIASES_SHOWN).join(', ') + (wanted.size > ALIASES_SHOWN ? ', …' : '');
+}
+
+export const vulnerabilityColumn = (search = ''): Column<Finding> => ({
   header: 'Vulnerability',
   width: '34%',
   cell: (finding) => (
@@ -20,12 +30,13 @@ export const VULNERABILITY: Column<Finding> = {
         </Link>
         <Threats of={finding} />
       </Row>
+      <div className="mono muted small">{aliasesOf(finding, search)}</div>
       <div className={styles.summary} title={finding.summary}>
         {finding.summary}
       </div>
     </>
   ),
-};
+});
 
 export const SEVERITY: Column<Finding> = {
   header: 'Severity',
@@ -48,7 +59,7 @@ export const PACKAGE: Column<Finding> = {
   header: 'Package',
   cell: (finding) => (
     <>
-      <div className="mono">
+      <div className={classes('mono', styles.name)}>
         {finding.package} <span className="muted">{finding.version}</span>
       </div>
       <div className={styles.remedy}>
@@ -61,10 +72,14 @@ export const PACKAGE: Column<Finding> = {
 
 export const PROJECT: Column<Finding> = {
   header: 'Project',
-  cell: ({ projectId, projectName }) => <Link to={`/projects/${projectId}`}>{projectName}</Link>,
+  cell: ({ projectId, projectName }) => (
+    <div className={styles.name}>
+      <Link to={`/projects/${projectId}`}>{projectName}</Link>
+    </div>
+  ),
 };
 
-function stateOf({ status, triage, overdue }: Finding): ReactNode {
+function stateOf({ status, triage, expiredTriage, overdue }: Finding): ReactNode {
   if (status !== 'open') return <Badge>{STATES[status]}</Badge>;
   return (
     <>
@@ -74,6 +89,7 @@ function stateOf({ status, triage, overdue }: Finding): ReactNode {
         </Badge>
       )}
       {triage && triage.state !== 'open' && <TriageBadge state={triage.state} />}
+      {expiredTriage && !triage && <Badge>Decision expired</Badge>}
     </>
   );
 }
@@ -81,34 +97,45 @@ function stateOf({ status, triage, overdue }: Finding): ReactNode {
 export const AGE: Column<Finding> = {
   header: 'Age',
   cell: (finding) => (
-    <Row gap={1}>
-      <span className="nowrap">{finding.ageDays === 0 ? 'Under a day' : plural(finding.ageDays, 'day')}</span>
-      {stateOf(finding)}
-    </Row>
+    <>
+      <div className="nowrap">{finding.ageDays === 0 ? 'Under a day' : plural(finding.ageDays, 'day')}</div>
+      <div className="muted small nowrap">
+        from <Time value={finding.reopenedAt ?? finding.firstSeenAt} format="date" />
+      </div>
+      <Row gap={1}>{stateOf(finding)}</Row>
+    </>
   ),
 };
+
+function Decision({ of, isExpired }: { of: Triage; isExpired?: boolean }): ReactNode {
+  const expiry = <Time value={of.expiresAt} format="expiry" />;
+  return (
+    <div>
+      <div>
+        <strong>{TRIAGE_LABELS[of.state]}</strong>
+        {isExpired && <> expired on {expiry}</>}
+      </div>
+      <div className={styles.reason}>{of.reason}</div>
+      <div className={classes('muted small', styles.name)}>
+        {of.decidedBy}, <Time value={of.decidedAt} />
+        {of.projectId === null ? ', for every project' : ', this project’s own decision'}
+        {of.package === null && ', for every affected package'}
+        {of.expiresAt && !isExpired && <>, until {expiry}</>}
+      </div>
+    </div>
+  );
+}
 
 export const DECISION: Column<Finding> = {
   header: 'Decision',
   width: '30%',
-  cell: ({ triage }) =>
-    triage ? (
-      <>
-        <div className={styles.reason}>{triage.reason}</div>
-        <div className="muted small">
-          {triage.decidedBy}, <Time value={triage.decidedAt} />
-          {triage.projectId === null && ', for every project'}
-          {triage.package === null && ', for every affected package'}
-          {triage.expiresAt && (
-            <>
-              , until <Time value={triage.expiresAt} format="date" />
-            </>
-          )}
-        </div>
-      </>
-    ) : (
-      <span className="muted">None yet</span>
-    ),
+  cell: ({ triage, expiredTriage }) => (
+    <Stack gap={2}>
+      {triage && <Decision of={triage} />}
+      {expiredTriage && <Decision of={expiredTriage} isExpired />}
+      {!triage && !expiredTriage && <span className="muted">None yet</span>}
+    </Stack>
+  ),
 };
 
 export const FIXED: Column<Finding> = { header: 'Fixed', cell: ({ fixedAt }) => fixedAt && <Time value={fixedAt} /> };

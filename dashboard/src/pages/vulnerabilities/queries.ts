@@ -1,7 +1,8 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { allPages, api, unwrap, type Schemas } from '../../api';
+import { allPages, api, ApiError, unwrap, type NOT_POLLED, type Schemas } from '../../api';
 
 export type Finding = Schemas['ProjectFindingDto'];
+export type Triage = Schemas['TriageDto'];
 export type Summary = Schemas['VulnerabilitySummaryDto'];
 export type Project = Schemas['ProjectDto'];
 
@@ -12,12 +13,27 @@ export function useSummary(projectId?: string): UseQueryResult<Summary> {
   });
 }
 
+export function useAdvisory(id: string): UseQueryResult<Schemas['VulnerabilityDetailsDto']> {
+  return useQuery({
+    queryKey: ['vulnerability-details', id],
+    // The triage dialog waits for an answer that is newer than itself.
+    staleTime: 0,
+    async queryFn() {
+      const answer = await unwrap(api.GET('/api/vulnerabilities/{id}', { params: { path: { id } } }));
+      // A name such as "summary" reaches another route of the service.
+      if (!Object.hasOwn(answer, 'affected')) throw new ApiError(404, 'No vulnerability has this name.');
+      return answer;
+    },
+  });
+}
+
 export function useAging(): UseQueryResult<Schemas['AgingDto']> {
   return useQuery({ queryKey: ['vulnerability-aging'], queryFn: () => unwrap(api.GET('/api/vulnerabilities/aging')) });
 }
 
-export function useAllProjects(): UseQueryResult<Project[]> {
+export function useAllProjects(polling?: typeof NOT_POLLED): UseQueryResult<Project[]> {
   return useQuery({
+    ...polling,
     queryKey: ['every-project'],
     queryFn: () =>
       allPages((cursor) => unwrap(api.GET('/api/projects', { params: { query: { limit: 500, cursor } } }))),

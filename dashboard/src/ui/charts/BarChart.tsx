@@ -1,13 +1,45 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { formatNumber } from '../format';
 import styles from './charts.module.css';
+import { Count } from './Count';
 import { Legend } from './Legend';
 import { describeValues, sumOf, type Series } from './series';
+
+interface Bar {
+  readonly label: string;
+  /** One value for each series. */
+  readonly values: readonly number[];
+  /** The list of what the whole bar counts. */
+  readonly to?: string;
+  /** For each series, the list of what its value counts. */
+  readonly links?: readonly string[];
+}
 
 interface BarChartProps {
   readonly label: string;
   readonly series: readonly Series[];
-  /** Each row has one value for each series. */
-  readonly rows: readonly { readonly label: string; readonly values: readonly number[] }[];
+  readonly rows: readonly Bar[];
+}
+
+function Track({ bar, series, longest }: { bar: Bar; series: readonly Series[]; longest: number }): ReactNode {
+  const { label, values, links } = bar;
+  const description = describeValues(series, values);
+  return (
+    <span className={styles.track} role={links ? 'group' : 'img'} aria-label={description} title={description}>
+      {series.map(({ name, color }, index) => {
+        const [value = 0, to] = [values[index], links?.[index]];
+        if (value === 0) return null;
+        const style = { width: `${(value / longest) * 100}%`, background: color };
+        const text = `${label}, ${name}: ${formatNumber(value)}`;
+        return to ? (
+          <Link key={name} to={to} style={style} aria-label={text} title={text} />
+        ) : (
+          <span key={name} style={style} />
+        );
+      })}
+    </span>
+  );
 }
 
 /** Horizontal bars, stacked when there are several series. */
@@ -17,23 +49,11 @@ export function BarChart({ label, series, rows }: BarChartProps): ReactNode {
     <div className={styles.chart}>
       {series.length > 1 && <Legend series={series} />}
       <ul className={styles.bars} aria-label={label}>
-        {rows.map(({ label: name, values }) => (
-          <li key={name}>
-            <span>{name}</span>
-            <span
-              className={styles.track}
-              role="img"
-              aria-label={describeValues(series, values)}
-              title={describeValues(series, values)}
-            >
-              {series.map(({ name: key, color }, index) => {
-                const value = values[index] ?? 0;
-                return (
-                  value > 0 && <span key={key} style={{ width: `${(value / longest) * 100}%`, background: color }} />
-                );
-              })}
-            </span>
-            <strong>{sumOf(values).toLocaleString()}</strong>
+        {rows.map((bar) => (
+          <li key={bar.label}>
+            <span>{bar.label}</span>
+            <Track bar={bar} series={series} longest={longest} />
+            <Count value={sumOf(bar.values)} of={bar.label} to={bar.to} />
           </li>
         ))}
       </ul>

@@ -1,13 +1,16 @@
 import type { ReactNode } from 'react';
 import styles from './charts.module.css';
+import { Count } from './Count';
 import type { Series } from './series';
 
 interface LegendProps {
   readonly series: readonly Series[];
   readonly values?: readonly (number | null)[];
+  /** For each series, the list of what its value counts. */
+  readonly links?: readonly string[];
 }
 
-export function Legend({ series, values }: LegendProps): ReactNode {
+export function Legend({ series, values, links }: LegendProps): ReactNode {
   return (
     <ul className={styles.legend}>
       {series.map(({ name, color, legend }, index) => (
@@ -18,7 +21,12 @@ export function Legend({ series, values }: LegendProps): ReactNode {
               {name}
             </>
           )}
-          {values && <strong>{values[index]?.toLocaleString() ?? '–'}</strong>}
+          {values &&
+            (typeof values[index] === 'number' ? (
+              <Count value={values[index]} of={name} to={links?.[index]} />
+            ) : (
+              <strong>–</strong>
+            ))}
         </li>
       ))}
     </ul>

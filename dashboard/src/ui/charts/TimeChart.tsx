@@ -8,6 +8,8 @@ export interface ChartPoint {
   readonly label: string;
   /** One value for each series. Null means unknown, and breaks the line. */
   readonly values: readonly (number | null)[];
+  /** For each series, the list of what its value counts. */
+  readonly links?: readonly string[];
 }
 
 interface TimeChartProps {
@@ -30,12 +32,16 @@ const STEPS: Readonly<Record<string, number>> = {
   End: Infinity,
 };
 
-/** The pointer or the arrow keys pick a point, whose values the legend shows and a screen reader speaks. */
+/**
+ * A click or the arrow keys pick a point, whose values the legend shows and a screen reader speaks. The point under the
+ * pointer is shown meanwhile.
+ */
 export function TimeChart({ label, series, points, stacked = false, max, height = 180 }: TimeChartProps): ReactNode {
   const [picked, setPicked] = useState<number | null>(null);
+  const [hovered, setHovered] = useState<number | null>(null);
   const last = points.length - 1;
   const clamp = (index: number): number => Math.max(0, Math.min(last, index));
-  const active = clamp(picked ?? last);
+  const active = clamp(hovered ?? picked ?? last);
   const point = points[active];
   if (!point) return null;
 
@@ -56,21 +62,22 @@ export function TimeChart({ label, series, points, stacked = false, max, height 
       })
       .join('');
 
-  const follow = ({ clientX, currentTarget }: PointerEvent): void => {
+  const pointAt = ({ clientX, currentTarget }: PointerEvent): number => {
     const { left, width } = currentTarget.getBoundingClientRect();
-    setPicked(Math.round(((clientX - left) / width) * last));
+    return Math.round(((clientX - left) / width) * last);
   };
   const step = (event: KeyboardEvent): void => {
     const by = STEPS[event.key];
     if (by === undefined) return;
     event.preventDefault();
+    setHovered(null);
     setPicked(clamp(active + by));
   };
 
   return (
     <div className={styles.chart}>
       <div className={styles.readout}>
-        <Legend series={series} values={point.values} />
+        <Legend series={series} values={point.values} links={point.links} />
         <span>{point.label}</span>
       </div>
       <div className={styles.frame}>
@@ -89,9 +96,9 @@ export function TimeChart({ label, series, points, stacked = false, max, height 
           aria-valuemax={last}
           aria-valuenow={active}
           aria-valuetext={`${point.label}: ${describeValues(series, point.values)}`}
-          onPointerMove={follow}
-          onPointerDown={follow}
-          onPointerLeave={() => setPicked(null)}
+          onPointerMove={(event) => setHovered(pointAt(event))}
+          onPointerDown={(event) => setPicked(pointAt(event))}
+          onPointerLeave={() => setHovered(null)}
           onKeyDown={step}
         >
           <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
@@ -111,7 +118,7 @@ export function TimeChart({ label, series, points, stacked = false, max, height 
                 )}
               </g>
             ))}
-            {picked !== null && <path className={styles.cursor} d={`M${x(active)},0V100`} />}
+            {(hovered ?? picked) !== null && <path className={styles.cursor} d={`M${x(active)},0V100`} />}
           </svg>
         </div>
         <div className={styles.xAxis} aria-hidden>
