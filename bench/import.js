@@ -94,6 +94,7 @@ async function round(times, empty) {
 
   add('emptyRestart', await restart(empty, ({ advisories }) => assert.equal(advisories.source, 'starter')));
   add('restart', await restart(env, check));
+  add('coldRestart', await restart({ ...env, TMPDIR: newFolder() }, check));
   return live;
 }
 
@@ -134,6 +135,7 @@ try {
     `First import: ${seconds(of('import'))}, ${of('peak')} MB at the peak, ${seconds(of('slowest'))} at worst`,
   );
   console.log(`Restart: ${seconds(of('restart'))}, and ${seconds(of('emptyRestart'))} with no advisories`);
+  console.log(`Restart with an empty temporary folder: ${seconds(of('coldRestart'))}`);
   console.log(`Download: ${seconds(of('download'))} for ${(of('bytes') / 1e6).toFixed(1)} MB`);
   report('First scan ÷ floor', of('scan') / of('floor'), (ratio) => ratio <= 2, '≤ 2');
   report('First import ÷ floor', of('import') / of('floor'), (ratio) => ratio <= 4, '≤ 4');

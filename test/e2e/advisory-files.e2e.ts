@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runCli } from '../support/cli.js';
 import { osvRecord, writeOsvExport } from '../support/osv-export.js';
 import { eventually, TestService } from '../support/service.js';
 import { onServer, scratchFolder } from '../support/storage.js';
@@ -12,6 +13,8 @@ const filesIn = (folder) =>
   readdirSync(folder)
     .filter((name) => name.startsWith('lockwarden-feed-'))
     .map((name) => join(folder, name));
+
+const leftFiles = () => filesIn(temporary).filter((path) => path.endsWith('.left'));
 
 /** Gives the ids found, or the status of a refusal. */
 async function audit(name) {
@@ -65,14 +68,36 @@ it('keeps the unchanged advisories, and the replaced file, when a sync changes o
   expect(filesIn(temporary)).toEqual(expect.arrayContaining(before));
 });
 
-it("deletes a killed process's files once they have expired, and its own when it stops", async () => {
+it("deletes a killed process's files once they have expired, and leaves only its current ones when it stops", async () => {
   await service.kill();
   const [expired, ...recent] = filesIn(temporary);
   utimesSync(expired, 0, 0);
-  await service.restart();
+  await service.restart({ OSV_URL: '' });
   expect(await audit('is-odd')).toEqual(['GHSA-is-odd']);
   await service.process.stop();
-  expect(filesIn(temporary)).toEqual(recent);
+  expect(filesIn(temporary).filter((path) => !path.endsWith('.left'))).toEqual(recent);
+  expect(leftFiles()).toHaveLength(2);
+});
+
+it('takes the files that the last process left, and writes one again if it is damaged', async () => {
+  const inodes = () => filesIn(temporary).map((path) => statSync(path).ino);
+  const before = inodes();
+  for (const path of leftFiles()) {
+    writeFileSync(path, readFileSync(path, 'latin1').replace('is-odd\n', 'is-odD\n'), 'latin1');
+  }
+  await service.restart({ OSV_URL: '' });
+  expect(leftFiles()).toEqual([]);
+  expect(before).toEqual(expect.arrayContaining(inodes()));
+  await expectFoundAgain('is-odd');
+});
+
+it('does not take a file once its feed has changed', async () => {
+  await service.process.stop();
+  await writeOsvExport(osv, [...RECORDS, osvRecord({ id: 'GHSA-late', name: 'late' })]);
+  const env = { ...service.env, OSV_URL: osv };
+  expect(await runCli(['advisories', 'sync'], { env })).toMatchObject({ status: 0 });
+  await service.restart({ OSV_URL: '' });
+  expect(await audit('late')).toEqual(['GHSA-late']);
 });
 
 it('uses the data folder when the temporary one cannot be written', async () => {

@@ -12,9 +12,9 @@ import { BackgroundTasks } from '../../platform/jobs/background-tasks.js';
 import { Poller } from '../../platform/jobs/poller.js';
 import { Log } from '../../platform/logging/log.js';
 import { type AdvisoryFiles, AdvisoryReader } from '../../upstream/feeds/advisory-files.js';
-import type { FeedName } from '../../upstream/feeds/feeds.js';
+import { FEED_NAMES } from '../../upstream/feeds/feeds.js';
 import { DamagedTable, verifyTable } from '../../upstream/feeds/table-file.js';
-import { feedsDifferFrom, readFeedsDigest } from './feed.queries.js';
+import { feedsDifferFrom, readFeedsDigest, type StoredFeed } from './feed.queries.js';
 import { EXPIRY_MS, FeedFolder, RENEW_MS } from './feed-folder.js';
 import { FeedProcess } from './feed-process.js';
 import { NOTHING_PUBLISHED, type PublishedFeeds, publishFeeds } from './publish-feeds.js';
@@ -71,7 +71,14 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
   async onApplicationShutdown(): Promise<void> {
     await this.lastUpdate;
     this.reader.close();
-    for (const folder of this.folders) await folder.clear();
+    const { feeds, versions } = this.damaged ? NOTHING_PUBLISHED : this.published;
+    for (const folder of this.folders) {
+      for (const name of FEED_NAMES) {
+        const loaded = feeds[name]?.loaded;
+        if (loaded) await folder.leave(loaded.path, { name, version: versions[name], syncedAt: loaded.syncedAt });
+      }
+      await folder.clear();
+    }
   }
 
   /** The files stay for at least a minute after they are replaced. */
@@ -169,9 +176,9 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     const last = this.damaged ? NOTHING_PUBLISHED : this.published;
     const causes: string[] = [];
     for (const folder of this.folders) {
-      const writeFile = async (feed: FeedName): Promise<string> => {
-        const path = folder.newPath(feed);
-        await this.feedProcess.run('writeFile', { feed, path });
+      const writeFile = async (feed: StoredFeed): Promise<string> => {
+        const path = folder.newPath(feed.name);
+        if (!(await folder.take(feed, path))) await this.feedProcess.run('writeFile', { feed: feed.name, path });
         return path;
       };
       try {

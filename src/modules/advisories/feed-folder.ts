@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, readdir, unlink, utimes } from 'node:fs/promises';
+import { lstat, readdir, rename, unlink, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FeedName } from '../../upstream/feeds/feeds.js';
 import { PARTIAL_SUFFIX } from '../../upstream/feeds/table-file.js';
@@ -10,6 +10,16 @@ export const RENEW_MS = 10_000;
 export const EXPIRY_MS = 90_000;
 /** A file is not renewed while it is being written, which a slow database can drag out. */
 const PARTIAL_EXPIRY_MS = 600_000;
+const LEFT_SUFFIX = '.left';
+/** How long a file waits for the next start. */
+const LEFT_EXPIRY_MS = 600_000;
+
+/** Tells one state of a feed from all others. Versions start anew in each database, so the time is part of it. */
+export interface FeedEdition {
+  readonly name: FeedName;
+  readonly version: string | null | undefined;
+  readonly syncedAt: number | null;
+}
 
 /**
  * A folder for published feeds, which other processes may share. A file lasts while its process renews its modification
@@ -30,11 +40,30 @@ export class FeedFolder {
     const now = new Date();
     await Promise.allSettled(
       (await this.list(PREFIX)).map(async (path) => {
-        const expiryMs = path.endsWith(PARTIAL_SUFFIX) ? PARTIAL_EXPIRY_MS : EXPIRY_MS;
         if (inUse.includes(path)) await utimes(path, now, now);
-        else if (now.getTime() - (await lstat(path)).mtimeMs > expiryMs) await unlink(path);
+        else if (now.getTime() - (await lstat(path)).mtimeMs > expiryOf(path)) await unlink(path);
       }),
     );
+  }
+
+  /** Leaves a file for the next process that starts, if it is in this folder. */
+  async leave(path: string, edition: FeedEdition): Promise<void> {
+    if (path.startsWith(join(this.path, this.ownPrefix)))
+      await rename(path, this.leftPath(edition)).catch(() => undefined);
+  }
+
+  /** Moves the file that was left for this edition to `path`. Returns false if there is none, or another user made it. */
+  async take(edition: FeedEdition, path: string): Promise<boolean> {
+    try {
+      const now = new Date();
+      await rename(this.leftPath(edition), path);
+      const stats = await lstat(path);
+      if (!stats.isFile() || stats.uid !== (process.getuid?.() ?? stats.uid)) return false;
+      await utimes(path, now, now);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Deletes all of this process's files. */
@@ -42,8 +71,17 @@ export class FeedFolder {
     await Promise.allSettled((await this.list(this.ownPrefix)).map((path) => unlink(path)));
   }
 
+  private leftPath({ name, version, syncedAt }: FeedEdition): string {
+    return join(this.path, `${PREFIX}${name}-${version}-${syncedAt}${LEFT_SUFFIX}`);
+  }
+
   private async list(prefix: string): Promise<string[]> {
     const names = await readdir(this.path).catch(() => []);
     return names.filter((name) => name.startsWith(prefix)).map((name) => join(this.path, name));
   }
+}
+
+function expiryOf(path: string): number {
+  if (path.endsWith(PARTIAL_SUFFIX)) return PARTIAL_EXPIRY_MS;
+  return path.endsWith(LEFT_SUFFIX) ? LEFT_EXPIRY_MS : EXPIRY_MS;
 }

@@ -2,7 +2,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import type { FeedFile } from '../../upstream/feeds/advisory-files.js';
 import type { FeedName } from '../../upstream/feeds/feeds.js';
 import type { OsvCursor } from '../../upstream/feeds/osv-sync.js';
-import { publishedGeneration, readSteadily } from './feed.queries.js';
+import { publishedGeneration, readSteadily, type StoredFeed } from './feed.queries.js';
 
 /** The stored feeds at one moment, as files. */
 export interface PublishedFeeds {
@@ -18,11 +18,11 @@ export const NOTHING_PUBLISHED: PublishedFeeds = { generation: 0, versions: {}, 
 export async function publishFeeds(
   em: EntityManager,
   last: PublishedFeeds,
-  writeFile: (feed: FeedName) => Promise<string>,
+  writeFile: (feed: StoredFeed) => Promise<string>,
 ): Promise<PublishedFeeds> {
   const feeds = await readSteadily(em, async (feed) => {
     const kept = feed.version === last.versions[feed.name] && last.feeds[feed.name]?.loaded?.path;
-    return kept || writeFile(feed.name);
+    return kept || writeFile(feed);
   });
   const published: PublishedFeeds = { generation: publishedGeneration(feeds), versions: {}, feeds: {} };
   for (const { name, version, cursor, syncedAt, count, error, content: path } of feeds) {
