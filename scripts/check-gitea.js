@@ -1,14 +1,17 @@
-// Links and scans a private repository on a real Gitea, which runs offline on loopback and speaks only HTTPS.
+// Scans a private repository on a real Gitea, and reads its private npm and NuGet registries. It runs offline on
+// loopback and speaks only HTTPS.
 //   node scripts/check-gitea.js PATH_OF_GITEA
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { Agent, fetch } from 'undici';
+import { ZipFile } from 'yazl';
 import { killOnExit } from '../test/support/child-processes.js';
 import { ServiceProcess } from '../test/support/service-process.js';
 import { freePort } from '../test/support/storage.js';
@@ -30,6 +33,7 @@ const CONFIG = ['--config', join(home, 'app.ini')];
 const run = (file, ...words) => execFileSync(file, words, { ...asUser, encoding: 'utf8', stdio: 'pipe' }).trim();
 const port = await freePort();
 const origin = `https://127.0.0.1:${port}`;
+const registries = `${origin}/api/packages/acme`;
 
 function setUpGitea() {
   chownSync(home, user.uid, user.gid);
@@ -48,6 +52,8 @@ OFFLINE_MODE = true
 DISABLE_SSH = true
 [database]
 DB_TYPE = sqlite3
+[service]
+REQUIRE_SIGNIN_VIEW = true
 [security]
 INSTALL_LOCK = true
 [cron.update_checker]
@@ -79,7 +85,7 @@ async function bodyOf(call) {
   return body;
 }
 
-async function check(host, service, token) {
+async function checkRepository(host, service, token) {
   await bodyOf(host('POST', '/user/repos', { name: 'shop', private: true, auto_init: true, default_branch: 'trunk' }));
   const path = '/repos/acme/shop/contents/web/package-lock.json';
   const lockfile = readFileSync(new URL('../examples/npm/package-lock.json', import.meta.url), 'utf8');
@@ -107,15 +113,84 @@ async function check(host, service, token) {
   assert.doesNotMatch(JSON.stringify(second.result.reports), /CVE-2021-23337/);
 }
 
+/** Gitea checks the digest of the attachment, and does not open it. */
+function npmPackage(name, version, license) {
+  const dist = { integrity: `sha512-${createHash('sha512').update(version).digest('base64')}` };
+  return JSON.stringify({
+    name,
+    'dist-tags': { latest: version },
+    versions: { [version]: { name, version, license, dist } },
+    _attachments: { 'package.tgz': { data: btoa(version) } },
+  });
+}
+
+function nugetPackage(id, version, license, dependencies = '') {
+  const nuspec = `<package xmlns="http://schemas.microsoft.com/packaging/2013/05/nuspec.xsd"><metadata>
+    <id>${id}</id><version>${version}</version><authors>Acme</authors><description>A sample</description>
+    <license type="expression">${license}</license><licenseUrl>https://licenses.nuget.org/${license}</licenseUrl>
+    <dependencies><group targetFramework="net8.0">${dependencies}</group></dependencies>
+  </metadata></package>`;
+  const zip = new ZipFile();
+  zip.addBuffer(Buffer.from(nuspec), `${id}.nuspec`);
+  zip.end();
+  return buffer(zip.outputStream);
+}
+
+async function checkRegistries(service, token, dispatcher) {
+  const publish = async (path, body) => {
+    const headers = { authorization: `token ${token}` };
+    const response = await fetch(registries + path, { method: 'PUT', headers, body, dispatcher });
+    assert.equal(response.status, 201, await response.text());
+  };
+  for (const [version, license] of Object.entries({ '1.0.0': 'MIT', '1.1.0': 'Apache-2.0' })) {
+    await publish('/npm/@acme%2fcart', npmPackage('@acme/cart', version, license));
+    const dependency = '<dependency id="Newtonsoft.Json" version="12.0.1" />';
+    await publish('/nuget/', await nugetPackage('Acme.Cart', version, license, dependency));
+  }
+  await publish('/nuget/', await nugetPackage('Acme.Cart', '2.0.0-beta.1', 'MIT'));
+  await publish('/nuget/', await nugetPackage('Newtonsoft.Json', '12.0.1', 'MIT'));
+  for (const path of ['/npm/@acme%2fcart', '/nuget/registration/acme.cart/index.json']) {
+    assert.equal((await fetch(registries + path, { dispatcher })).status, 401, `${path} needs no token.`);
+  }
+
+  const lookUp = async (path) => {
+    const { versionExists, latestVersion, license } = await bodyOf(service('GET', `/registry/${path}`));
+    return [versionExists, latestVersion, license];
+  };
+  for (const path of ['npm/@acme/cart', 'nuget/acme.cart']) {
+    assert.deepEqual(await lookUp(`${path}?version=1.0.0`), [true, '1.1.0', 'MIT']);
+    assert.deepEqual(await lookUp(path), [true, '1.1.0', 'Apache-2.0']);
+    assert.deepEqual(await lookUp(`${path}?version=3.0.0`), [false, '1.1.0', 'unknown']);
+    assert.equal((await service('GET', `/registry/${path}-absent`)).status, 404);
+  }
+
+  // Only the registry can tell that this project gets the vulnerable package.
+  const content = `<Project Sdk="Microsoft.NET.Sdk">
+    <PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>
+    <ItemGroup><PackageReference Include="Acme.Cart" Version="1.0.0" /></ItemGroup>
+  </Project>`;
+  const { id } = await bodyOf(
+    service('POST', '/projects', { name: 'till', manifest: { filename: 'Till.csproj', content } }),
+  );
+  const { result } = await bodyOf(service('POST', `/projects/${id}/scan`));
+  assert.match(JSON.stringify(result.reports), /CVE-2024-21907/);
+}
+
 let server, service;
 try {
   setUpGitea();
-  const [ownersToken, readersToken] = ['write:repository,write:user', 'read:repository'].map(tokenWith);
+  const [ownersToken, readersToken] = ['write:repository,write:user,write:package', 'read:repository,read:package'].map(
+    tokenWith,
+  );
   server = spawn(gitea, ['web', ...CONFIG], { ...asUser, stdio: ['ignore', 'inherit', 'inherit'] });
   killOnExit(server);
   const key = randomUUID();
   const env = { DATA_DIR: dataDir, BOOTSTRAP_API_KEY: key, OUTBOUND_ALLOW_CIDRS: '127.0.0.1/32' };
-  service = new ServiceProcess({ ...env, NODE_EXTRA_CA_CERTS: certificate });
+  const PRIVATE_REGISTRIES = JSON.stringify([
+    { ecosystem: 'npm', url: `${registries}/npm/`, packages: ['@acme/*'], token: readersToken },
+    { ecosystem: 'nuget', url: `${registries}/nuget/index.json`, packages: ['*'], token: readersToken },
+  ]);
+  service = new ServiceProcess({ ...env, PRIVATE_REGISTRIES, NODE_EXTRA_CA_CERTS: certificate });
   await service.ready();
 
   const trusting = new Agent({ connect: { ca: readFileSync(certificate) } });
@@ -125,9 +200,11 @@ try {
     assert.ok(tries < 120 && server.exitCode === null, 'Gitea did not start.');
     await setTimeout(500);
   }
-  await check(host, clientOf(`${service.url}/api`, `Bearer ${key}`), readersToken);
+  const api = clientOf(`${service.url}/api`, `Bearer ${key}`);
+  await checkRepository(host, api, readersToken);
+  await checkRegistries(api, ownersToken, trusting);
   assert.ok(!service.stderr.includes(readersToken), 'The token is in the log.');
-  console.log(`A private repository on Gitea ${version.body.version} links and scans over HTTPS.`);
+  console.log(`A private repository and both registries of Gitea ${version.body.version} work over HTTPS.`);
 } finally {
   await service?.stop();
   if (server?.kill('SIGKILL')) await once(server, 'exit');
