@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { open, readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { EXPLOITATION_FEEDS, type ExploitationFeedName } from '../../core/advisories/exploitation.js';
+import { decodeText } from '../../core/model/decode-text.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
 import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
@@ -14,7 +15,6 @@ import { acceptanceBy } from './shrinkage.js';
 import { countBySource } from './source-counts.js';
 import { ZipFile } from './zip-file.js';
 
-const UTF8 = new TextDecoder();
 /** These match the publishers' own file names, also with a date or a browser's " (1)". */
 const FILE_NAMES: Record<ExploitationFeedName, RegExp> = {
   kev: /^(kev|known_exploited_vulnerabilities)(?![a-z]|_schema).*\.json(\.gz)?$/,
@@ -122,7 +122,9 @@ async function ecosystemsIn(zip: string): Promise<Set<Ecosystem>> {
 
 function ecosystemsNamedIn(content: Buffer | undefined): Set<string> {
   try {
-    const { affected } = JSON.parse(UTF8.decode(content)) as { affected: { package?: { ecosystem: string } }[] };
+    const { affected } = JSON.parse(content ? decodeText(content) : '') as {
+      affected: { package?: { ecosystem: string } }[];
+    };
     return new Set(affected.flatMap((entry) => entry.package?.ecosystem.toLowerCase() ?? []));
   } catch {
     // The import itself counts and reports unreadable records.

@@ -131,6 +131,13 @@ it('lets a bad record cost only its own update', async () => {
   expect(cursor.skipped).toBe(2);
 });
 
+it('reads records that were saved as UTF-16, or under a name in capitals', async () => {
+  const utf16 = (id) => Buffer.from(`\uFEFF${json(id)}`, 'utf16le');
+  const files = { 'A.json': json('A'), 'B.JSON': json('B'), 'C.json': utf16('C'), 'D.json': utf16('D').swap16() };
+  fake.files.set('npm/all.zip', await zipOf(files));
+  expect(await sync()).toEqual(['A', 'B', 'C', 'D']);
+});
+
 it('lists the packages of unreadable records until they can be read', async () => {
   await sync();
   await fake.publish([record('A', 2), record('B'), record('C', 2), record('D', 2, { name: 'dd', versions: 'all' })]);

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { readOsvRecord } from '../../core/advisories/osv-record.js';
 import { DEFINITIONS } from '../../core/ecosystems/index.js';
+import { decodeText } from '../../core/model/decode-text.js';
 import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { messageOf } from '../../core/model/errors.js';
 import { MEGABYTE } from '../../core/model/units.js';
@@ -16,7 +17,6 @@ const TASKS_AHEAD = 16;
 /** Starting a thread takes about as long as reading this many entries. */
 const ENTRIES_WORTH_THREADS = 5000;
 const MAX_THREADS = 4;
-const UTF8 = new TextDecoder();
 
 export interface UnreadableRecord {
   readonly status: 'unreadable';
@@ -42,7 +42,7 @@ interface Task extends ReadOptions {
 /** Returns undefined for a file that is no record. macOS adds a `._` twin of each file when it zips a folder. */
 export function idOfFile(path: string): string | undefined {
   const name = path.slice(path.lastIndexOf('/') + 1);
-  return name.endsWith('.json') && !name.startsWith('.') ? name.slice(0, -'.json'.length) : undefined;
+  return /^[^.].*\.json$/is.test(name) ? name.slice(0, -'.json'.length) : undefined;
 }
 
 /** `content` is undefined for a record that is too large. */
@@ -50,7 +50,7 @@ export function readRecord(id: string, content: Buffer | undefined, options: Rea
   const { ecosystem, withDetails } = options;
   if (!content)
     return { status: 'unreadable', id, reason: `The record is over ${MAX_RECORD_BYTES} bytes.`, packages: [] };
-  const text = UTF8.decode(content);
+  const text = decodeText(content);
   try {
     return packRecord(readOsvRecord(JSON.parse(text), DEFINITIONS[ecosystem]), withDetails);
   } catch (error) {

@@ -37,6 +37,15 @@ it.each([
   expect(Object.fromEntries(read(await zipOf(entryOptions, endOptions)))).toEqual(FILES);
 });
 
+it('reads a zip that zeros follow, and none that other bytes follow', async () => {
+  const padded = Buffer.concat([await zipOf({}, { forceZip64Format: true }), Buffer.alloc(10_000)]);
+  expect(Object.fromEntries(read(padded))).toEqual(FILES);
+  // Of two zips that were joined, neither may pass for the whole.
+  const whole = await zipOf();
+  for (const rest of [whole, whole.subarray(0, 100)])
+    expect(() => read(Buffer.concat([whole, rest]))).toThrow(/end record/);
+});
+
 it('leaves an entry over the limit unread', async () => {
   expect(Object.fromEntries(read(await zipOf(), 100))).toEqual({ ...FILES, 'a.json': undefined });
 });

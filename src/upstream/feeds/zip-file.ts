@@ -65,9 +65,8 @@ export class ZipFile {
     const [size = 0, compressedSize = 0, headerAt = 0] = this.sizesAndPlaceOf(entry);
     if (Math.max(size, compressedSize) > maxBytes) return undefined;
     const method = this.directory.readUint16LE(entry + 10);
-    if (this.directory.readUint16LE(entry + 8) & 1 || (method !== STORED && method !== DEFLATED)) {
-      throw new Error('an entry is encrypted, or compressed in an unknown way');
-    }
+    if (this.directory.readUint16LE(entry + 8) & 1) throw new Error('an entry is encrypted');
+    if (method !== STORED && method !== DEFLATED) throw new Error('an entry is compressed, but not with Deflate');
     const header = this.read(headerAt, LOCAL_HEADER_BYTES);
     if (header.readUint32LE(0) !== SIGNATURES.local) throw new Error('an entry is not where the directory says');
     const dataAt = headerAt + LOCAL_HEADER_BYTES + header.readUint16LE(26) + header.readUint16LE(28);
@@ -111,8 +110,12 @@ function findDirectory(descriptor: number): { start: number; length: number; cou
   const { size } = fstatSync(descriptor);
   const tailBytes = Math.min(size, LOCATOR_BYTES + END_BYTES + MAX_COMMENT_BYTES);
   const tail = readAt(descriptor, size - tailBytes, tailBytes);
-  const isEnd = (at: number): boolean =>
-    tail.readUint32LE(at) === SIGNATURES.end && at + END_BYTES + tail.readUint16LE(at + 20) === tail.length;
+  // bsdtar fills the last block with zeros when it writes to a pipe.
+  const paddingAt = tail.findLastIndex((byte) => byte !== 0) + 1;
+  const isEnd = (at: number): boolean => {
+    const endsAt = at + END_BYTES + tail.readUint16LE(at + 20);
+    return tail.readUint32LE(at) === SIGNATURES.end && endsAt >= paddingAt && endsAt <= tail.length;
+  };
   let end = tail.length - END_BYTES;
   while (end >= 0 && !isEnd(end)) end--;
   if (end < 0) throw new Error('it has no end record');
