@@ -60,6 +60,13 @@ const NEW_KEY = { name: 'ci', scopes: ['audit.run'] };
     expect(await refusalOf(env)).toMatch(/permission denied.*GRANT USAGE, CREATE ON SCHEMA/);
   });
 
+  test('so does a start behind a pooler with one server connection', async () => {
+    pooler = await startPgBouncer(url.href, 1);
+    const refusal = await refusalOf({ ...env, DATABASE_URL: pooler.url, DATABASE_TIMEOUT_MS: '1000' });
+    pooler.close();
+    expect(refusal).toMatch(/second connection got no answer.*default_pool_size/);
+  });
+
   test('two processes set up its own schema through PgBouncer, and work with one connection each', async () => {
     await sql(`create schema authorization ${role}`);
     pooler = await startPgBouncer(url.href, 2);

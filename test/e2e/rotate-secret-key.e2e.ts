@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { InstanceSecret } from '../../dist/src/platform/secrets/instance-secret.js';
 import { runCli } from '../support/cli.js';
@@ -111,6 +112,26 @@ test('moves to NEW_SECRET_KEY, after which the old key opens nothing', async () 
   expect((await session.get('/api/auth/me')).status).toBe(401);
   expect(await link('first')).toMatchObject({ status: 409, text: expect.stringContaining('rotated') });
   expect((await link('late')).status).toBe(201);
+});
+
+(onServer ? test : test.skip)('ends at the first signal while it waits for a lock, and changes nothing', async () => {
+  const waiting = () =>
+    service.sql("select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'");
+  const blocker = new pg.Client(service.env.DATABASE_URL);
+  await blocker.connect();
+  try {
+    await blocker.query('begin; lock table idempotency_record');
+    let command;
+    const env = { ...service.env, NEW_SECRET_KEY: OTHER_KEY };
+    const result = runCli(['admin', 'rotate-secret-key'], { env, onStart: (child) => (command = child) });
+    await eventually(async () => expect(await waiting()).toHaveLength(1));
+    command.kill('SIGTERM');
+    expect(await result).toMatchObject({ status: 2, stderr: expect.stringContaining('Interrupted.') });
+    expect(await waiting()).toEqual([]);
+  } finally {
+    await blocker.end();
+  }
+  await expectSecretsToWork();
 });
 
 (onServer ? test : test.skip)('changes nothing when it fails before its commit', async () => {

@@ -24,6 +24,8 @@ interface Access {
   readonly prepare?: (orm: MikroORM, signal: AbortSignal) => Promise<void>;
 }
 
+const interrupted = (): Failure => new Failure('unavailable', 'Interrupted.');
+
 /** Returns the settings that `serve` would have in this folder. */
 export function serviceSettings(): Settings {
   loadEnvFile();
@@ -51,12 +53,17 @@ export async function withServiceDatabase<Result>(
       handleSignals();
       return prepare(orm, interruption.signal);
     });
-  const database = await Database.join(settings, SCHEMA, new Log({ logLevel: 'error' }), preparation);
+  const log = new Log({ logLevel: 'error' });
+  const database = await Database.join(settings, SCHEMA, log, preparation, interruption.signal).catch(
+    (error: unknown) => {
+      throw interruption.signal.aborted ? interrupted() : error;
+    },
+  );
   if (!prepare) handleSignals();
   try {
     return await work({ database, name, signal: interruption.signal });
   } catch (error) {
-    if (interruption.signal.aborted) throw new Failure('unavailable', 'Interrupted.');
+    if (interruption.signal.aborted) throw interrupted();
     if (error instanceof Failure || !isDatabaseOutage(error)) throw error;
     throw new Failure(
       'unavailable',

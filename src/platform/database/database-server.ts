@@ -13,6 +13,8 @@ const KEEP_ALIVE_MS = 10_000;
 /** The deadline of a statement in a migration or an operator's command. */
 const LONG_DEADLINE_MS = HOUR_MS;
 const LOCK_DEADLINE_MS = 20_000;
+/** The deadline of the statements with which an interrupted command cleans up. */
+const INTERRUPTED_DEADLINE_MS = 5000;
 const LOCK_RETRY_MS = 200;
 
 export type ServerSettings = Pick<Settings, 'databaseUrl'> &
@@ -33,20 +35,39 @@ export class DatabaseServer {
   constructor(
     private readonly settings: ServerSettings,
     private readonly log: Log,
+    interruption?: AbortSignal,
   ) {
+    interruption?.addEventListener('abort', () => this.clients.forEach((client) => client.cancelQueries()));
     this.clientConfig = {
       connectionString: settings.databaseUrl,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
       keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
       max: settings.databasePoolSize,
-      Client: clientClass(() => this.deadlineMs, this.clients),
+      Client: clientClass(() => (interruption?.aborted ? INTERRUPTED_DEADLINE_MS : this.deadlineMs), this.clients),
     };
   }
 
   /** From now on, queries have the deadline of a running service. */
   shortenDeadline(): void {
     this.deadlineMs = this.settings.databaseTimeoutMs ?? this.deadlineMs;
+  }
+
+  /** A pooler that has no server connection beside the lock's does not refuse a query, but lets it wait. */
+  async checkSecondConnection(query: () => Promise<unknown>): Promise<void> {
+    this.deadlineMs = this.settings.databaseTimeoutMs ?? LOCK_DEADLINE_MS;
+    const lateAt = performance.now() + this.deadlineMs;
+    try {
+      await query();
+    } catch (error) {
+      if (isConnectionLimit(error) || performance.now() < lateAt) throw error;
+      throw unusable(
+        'a second connection got no answer',
+        "A process needs two connections to start. Raise the pooler's pool size, which is default_pool_size in PgBouncer.",
+      );
+    } finally {
+      this.deadlineMs = LONG_DEADLINE_MS;
+    }
   }
 
   /** The migrator takes no lock, and several processes may start together. */
@@ -125,7 +146,11 @@ function failureAtStart(error: unknown): Failure | undefined {
     ? 'A process needs two connections to start. Raise the limit, or lower DATABASE_POOL_SIZE in the other processes.'
     : REMEDIES[String((error as { code?: unknown } | null)?.code)];
   if (!remedy) return isDatabaseOutage(error) ? unreachable(error) : undefined;
-  return new Failure('unavailable', `The database at DATABASE_URL cannot be used: ${messageOf(error)}. ${remedy}`);
+  return unusable(messageOf(error), remedy);
+}
+
+function unusable(cause: string, remedy: string): Failure {
+  return new Failure('unavailable', `The database at DATABASE_URL cannot be used: ${cause}. ${remedy}`);
 }
 
 function unreachable(error: unknown): Failure {

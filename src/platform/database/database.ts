@@ -46,14 +46,18 @@ export class Database {
   /**
    * Connects for a command, whether or not the service is running. It sets up an empty database but never migrates an
    * existing one, which another version may be using. `prepare` replaces that step, under the migration lock.
+   * `interruption` cancels the statements that a server is running.
    */
   static async join(
     settings: Location,
     schema: Schema,
     log: Log,
     prepare = (orm: MikroORM): Promise<void> => checkOrSetUp(orm, schema.migrations.length),
+    interruption?: AbortSignal,
   ): Promise<Database> {
-    const link = settings.databaseUrl ? new DatabaseServer(settings, log) : await reachEmbedded(settings.dataDir);
+    const link = settings.databaseUrl
+      ? new DatabaseServer(settings, log, interruption)
+      : await reachEmbedded(settings.dataDir);
     return this.connect(link, schema, log, prepare);
   }
 
@@ -84,6 +88,7 @@ export class Database {
         logger: (message) => log.warn({}, message),
       });
       database = new Database(orm, link.clientConfig, link);
+      if (link instanceof DatabaseServer) await link.checkSecondConnection(() => orm.em.execute('select'));
       await migrate(orm);
       return database;
     };

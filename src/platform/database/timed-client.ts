@@ -14,6 +14,8 @@ const CANCEL_REQUEST_CODE = 80_877_102;
 export abstract class TimedClient extends pg.Client {
   declare private readonly processID: number;
   declare private readonly secretKey: number;
+  /** For each query that has no answer yet, the function that ends it. */
+  private readonly unanswered = new Set<() => void>();
 
   protected abstract deadlineMs(): number;
 
@@ -26,11 +28,22 @@ export abstract class TimedClient extends pg.Client {
     const answer: unknown = Reflect.apply(super.query.bind(this), undefined, [sent, ...rest]);
     if (!(answer instanceof Promise)) return answer as never;
 
-    let timer = setTimeout(() => {
+    const cancel = (): void => {
+      clearTimeout(timer);
       this.requestCancellation();
       timer = setTimeout(() => this.abort(`The database did not answer within ${ms} ms`), GRACE_MS);
-    }, ms);
-    return answer.finally(() => clearTimeout(timer)) as never;
+    };
+    let timer = setTimeout(cancel, ms);
+    this.unanswered.add(cancel);
+    return answer.finally(() => {
+      clearTimeout(timer);
+      this.unanswered.delete(cancel);
+    }) as never;
+  }
+
+  /** Treats the running query as if its deadline had passed. */
+  cancelQueries(): void {
+    for (const cancel of this.unanswered) cancel();
   }
 
   override end(...callback: unknown[]): never {
