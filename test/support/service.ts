@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { ADMIN, DEFAULTS } from './service-defaults.js';
 import { ServiceProcess } from './service-process.js';
-import { createStorage, query } from './storage.js';
+import { createStorage, query, scratchFolder } from './storage.js';
 
 export { ADMIN };
 
@@ -46,7 +46,7 @@ export class TestService {
 
   static async start(env = {}, storageOptions = {}) {
     const storage = await createStorage(storageOptions);
-    const service = new TestService(storage, { ...DEFAULTS, ...storage.env, ...env });
+    const service = new TestService(storage, { ...DEFAULTS, TMPDIR: scratchFolder(), ...storage.env, ...env });
     await service.restart().catch(async (error) => {
       await storage.remove();
       throw error;
