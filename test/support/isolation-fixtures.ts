@@ -86,6 +86,7 @@ export async function fillOrganization(owner, dns) {
       'PATCH /api/pentest/findings/{id}': { triage: 'confirmed' },
       'PATCH /api/projects/{id}': { name: 'renamed' },
       'PUT /api/projects/{id}/manifest': MANIFEST,
+      'PATCH /api/projects/{id}/manifest': { manifests: [{ path: MANIFEST.filename, content: MANIFEST.content }] },
       'PUT /api/vulnerabilities/{id}/triage': { projectId: project.id, state: 'accepted_risk', reason: 'Not used.' },
       'PATCH /api/vulnerabilities/{id}/triage': { projectId: project.id, reason: 'Still not used.' },
     },

@@ -473,14 +473,16 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List a project's uploaded files */
+        get: operations["listUploadedFiles"];
         /** Replace a project's uploaded files */
         put: operations["uploadManifest"];
         post?: never;
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Add, replace or remove some uploaded files, and keep the others */
+        patch: operations["changeUploadedFiles"];
         trace?: never;
     };
     "/api/projects/{id}/scan": {
@@ -1659,7 +1661,10 @@ export interface components {
             exclude: components["schemas"]["ExcludeDto"][];
             /** @enum {string|null} */
             schedule: "daily" | "weekly" | null;
-            /** Format: date-time */
+            /**
+             * Format: date-time
+             * @description Null without a schedule or a source.
+             */
             nextScanAt: string | null;
             /** Format: date-time */
             createdAt: string;
@@ -1676,8 +1681,18 @@ export interface components {
             /** @description How many items all pages have, if that was asked for. */
             total?: number;
         };
+        ChangeRepositoryDto: {
+            /** @description The repository's default branch unless given. */
+            branch?: string | null;
+            /** @description Never returned. Kept while the URL names the same repository. */
+            token?: string | null;
+            /**
+             * @description Required unless a repository is linked.
+             * @example https://git.example/acme/shop.git
+             */
+            url?: string;
+        };
         ChangeProjectDto: {
-            repository?: components["schemas"]["LinkRepositoryDto"] | null;
             /** @description Scanned while no repository is linked. */
             manifest?: components["schemas"]["ManifestDto"] | null;
             /** @description The ref whose scans change the findings. */
@@ -1690,6 +1705,20 @@ export interface components {
             /** @enum {string|null} */
             schedule?: "daily" | "weekly" | null;
             name?: string;
+            repository?: components["schemas"]["ChangeRepositoryDto"] | null;
+        };
+        StoredFileDto: {
+            path: string;
+            bytes: number;
+        };
+        StoredFilesDto: {
+            files: components["schemas"]["StoredFileDto"][];
+        };
+        ChangeUploadDto: {
+            /** @description Each is added, or replaces the stored file of the same path. */
+            manifests?: components["schemas"]["SourceFileDto"][];
+            /** @description The paths of the stored files to remove. A path that is not stored is ignored. */
+            remove?: string[];
         };
         StartScanDto: {
             /** @description Companions in the same tree, such as the package.json beside a lockfile. */
@@ -4635,6 +4664,10 @@ export interface operations {
                 total?: boolean;
                 /** @description The exact name. */
                 name?: string;
+                /** @description The grade of `current`. */
+                grade?: "A" | "B" | "C" | "D" | "F" | "I";
+                /** @description The first three go by `current`, `failing` by `lastFailure`, and the last two by the summary of vulnerabilities. */
+                state?: "unscanned" | "complete" | "incomplete" | "failing" | "scan-incomplete" | "outdated";
             };
             header?: never;
             path?: never;
@@ -5009,6 +5042,73 @@ export interface operations {
             };
         };
     };
+    listUploadedFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description List a project's uploaded files */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredFilesDto"];
+                };
+            };
+            /** @description The request is not valid. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The credential is missing or not valid. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The caller lacks the scope or role. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description No such project. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The database is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+        };
+    };
     uploadManifest: {
         parameters: {
             query?: never;
@@ -5071,6 +5171,104 @@ export interface operations {
             };
             /** @description The body arrived too slowly. */
             408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The request is over a size limit. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The service is busy, or the database is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+        };
+    };
+    changeUploadedFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeUploadDto"];
+            };
+        };
+        responses: {
+            /** @description Add, replace or remove some uploaded files, and keep the others */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectDto"];
+                };
+            };
+            /** @description The request is not valid. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The credential is missing or not valid. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The caller lacks the scope or role. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description No such project. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The body arrived too slowly. */
+            408: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The stored files changed meanwhile, or are older than those of the last scan. */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };

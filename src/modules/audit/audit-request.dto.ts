@@ -1,6 +1,8 @@
+import { Matches } from 'class-validator';
 import type { AuditRequest, LicensePolicy, SkippedFile, SourceFile } from '../../core/model/audit-request.js';
 import { LIMITS } from '../../core/model/limits.js';
 import { ChoiceField, ContentField, ObjectField, TextField } from '../../platform/http/fields.js';
+import { TargetFrameworkField } from './target-framework-field.js';
 
 const MAX_PATH_LENGTH = 1024;
 
@@ -24,6 +26,7 @@ export class LicensePolicyDto implements LicensePolicy {
   @ChoiceField(['allowlist', 'blocklist'])
   mode!: LicensePolicy['mode'];
 
+  @Matches(/[\p{L}\p{N}]/u, { each: true, message: 'entries must each name a licence' })
   @TextField({ list: { max: 1000 }, example: ['MIT', 'Apache-2.0'], description: 'SPDX identifiers.' })
   licenses!: string[];
 }
@@ -39,7 +42,7 @@ class AuditOptionsDto {
   })
   files?: SourceFileDto[];
 
-  @TextField({ optional: true, example: 'net8.0' })
+  @TargetFrameworkField({ optional: true })
   targetFramework?: string;
 
   @ObjectField(LicensePolicyDto, { optional: true })

@@ -7,8 +7,8 @@ import { holdSecret } from '../../platform/secrets/stale-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
 import { AuditPool } from '../audit/workers/audit-pool.js';
 import { pack, unpackedBytes } from './packing.js';
-import type { ChangeProjectDto, LinkRepositoryDto } from './project-request.dto.js';
-import { ProjectUpload, tokenOwner, type Project, type UploadSummary } from './project.entity.js';
+import type { ChangeProjectDto, ChangeRepositoryDto } from './project-request.dto.js';
+import { hasSource, ProjectUpload, tokenOwner, type Project, type UploadSummary } from './project.entity.js';
 import { repositoryAt, shortRef } from './refs.js';
 import { nextRun } from './schedule.js';
 
@@ -29,7 +29,10 @@ export class EditProject {
   async prepare(organizationId: string, { manifest, ...fields }: ChangeProjectDto): Promise<Edit> {
     const fault = faultOfExcludes(fields.exclude ?? []);
     if (fault) throw new Failure('invalid', `The excludes are not valid: ${fault}.`);
-    if (fields.repository) await this.checkUrl(fields.repository.url);
+    if (fields.licensePolicy?.mode === 'blocklist' && fields.licensePolicy.licenses.length === 0) {
+      throw new Failure('invalid', 'licensePolicy.licenses must name a licence to block.');
+    }
+    if (fields.repository?.url) await this.checkUrl(fields.repository.url);
     if (!manifest) return { ...fields, upload: manifest };
     await this.pool.run('validation', { files: manifest, now: Date.now() }, organizationId);
     const summary = {
@@ -49,6 +52,7 @@ export class EditProject {
       project.upload = upload?.summary ?? null;
       project.uploadBytes = upload ? unpackedBytes(upload.files) : 0;
     }
+    if (!hasSource(project)) project.lastFailure = null;
     if (defaultRef !== undefined) project.defaultRef = defaultRef && shortRef(defaultRef);
     if (targetFramework !== undefined) project.targetFramework = targetFramework;
     if (licensePolicy !== undefined) project.licensePolicy = licensePolicy;
@@ -71,19 +75,24 @@ export class EditProject {
   private async checkUrl(url: string): Promise<void> {
     // The URL is stored and shown in the clear, and these parts may hold a token.
     if (/[?#]/.test(url)) {
-      throw new Failure('invalid', 'repository.url must have no query or fragment; send a token as repository.token.');
+      throw new Failure('invalid', 'repository.url must have no query or fragment; give the token separately.');
     }
     await this.client.checkUrl(url);
   }
 
-  private link(project: Project, repository: LinkRepositoryDto | null): void {
-    const { url = null, branch, token } = repository ?? {};
+  private link(project: Project, repository: ChangeRepositoryDto | null): void {
+    const { branch, token } = repository ?? {};
+    const url = repository && (repository.url ?? project.repositoryUrl);
+    if (repository && url === null) throw new Failure('invalid', 'repository.url is required, since none is linked.');
+    const formerBranch = project.repositoryBranch;
     // Otherwise whoever may edit a project could have its token sent elsewhere, or read another repository with it.
     if (repositoryAt(url) !== repositoryAt(project.repositoryUrl)) project.sealedToken = null;
     if (url !== project.repositoryUrl)
-      project.repositoryBranch = project.repositoryHead = project.repositoryPolicy = null;
+      project.repositoryBranch = project.repositoryHead = project.repositoryPolicy = project.lastFailure = null;
     project.repositoryUrl = url;
     if (branch !== undefined) project.repositoryBranch = branch && shortRef(branch);
+    // A `defaultRef` that was set earlier would keep the new branch from being scanned.
+    if (branch !== undefined && project.repositoryBranch !== formerBranch) project.defaultRef = null;
     if (token !== undefined) project.sealedToken = token && this.secret.seal(tokenOwner(project), token);
   }
 }

@@ -4,7 +4,7 @@ import type { CurrentState } from '../../core/exposure/current-state.js';
 import { LicensePolicyDto } from '../audit/audit-request.dto.js';
 import { BySeverityDto } from '../vulnerabilities/overview.dto.js';
 import { ExcludeDto } from './project-request.dto.js';
-import type { Project, ScanFailure, UploadSummary } from './project.entity.js';
+import { hasSource, type Project, type ScanFailure, type UploadSummary } from './project.entity.js';
 import { defaultRefOf } from './refs.js';
 import { ScanDto, viewOfScan } from './scans/scan.dto.js';
 import type { Scan } from './scans/scan.entity.js';
@@ -22,6 +22,15 @@ class UploadDto implements UploadSummary {
   @ApiProperty({ ...TEXT, description: 'Null for a whole tree.' }) filename!: string | null;
   @ApiProperty() fileCount!: number;
   @ApiProperty({ format: 'date-time' }) uploadedAt!: string;
+}
+
+class StoredFileDto {
+  @ApiProperty() path!: string;
+  @ApiProperty({ type: 'integer' }) bytes!: number;
+}
+
+export class StoredFilesDto {
+  @ApiProperty({ type: [StoredFileDto] }) files!: StoredFileDto[];
 }
 
 class ScanFailureDto implements ScanFailure {
@@ -56,7 +65,9 @@ export class ProjectDto {
   @ApiProperty({ type: LicensePolicyDto, nullable: true }) licensePolicy!: Project['licensePolicy'];
   @ApiProperty({ type: [ExcludeDto] }) exclude!: ExcludeDto[];
   @ApiProperty({ ...TEXT, enum: SCHEDULES }) schedule!: Schedule | null;
-  @ApiProperty({ ...TEXT, format: 'date-time' }) nextScanAt!: string | null;
+  @ApiProperty({ ...TEXT, format: 'date-time', description: 'Null without a schedule or a source.' }) nextScanAt!:
+    | string
+    | null;
   @ApiProperty({ format: 'date-time' }) createdAt!: string;
 
   @ApiProperty({
@@ -85,7 +96,7 @@ export function viewOfProject(project: Project, lastScan?: Scan, current?: Curre
     licensePolicy,
     exclude: project.exclude ?? [],
     schedule,
-    nextScanAt: project.nextScanAt?.toISOString() ?? null,
+    nextScanAt: hasSource(project) ? (project.nextScanAt?.toISOString() ?? null) : null,
     createdAt: project.createdAt.toISOString(),
     current: current ?? null,
     lastScan: lastScan ? viewOfScan(lastScan) : null,

@@ -6,9 +6,16 @@ import { Endpoint } from '../../platform/http/endpoint.js';
 import { PageOf, type Page } from '../../platform/http/paging.js';
 import { IdParam } from '../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../platform/idempotency/creation.js';
-import { ChangeProjectDto, CreateProjectDto, ManifestDto, ProjectsQuery } from './project-request.dto.js';
-import { ProjectDto } from './project.dto.js';
+import {
+  ChangeProjectDto,
+  ChangeUploadDto,
+  CreateProjectDto,
+  ManifestDto,
+  ProjectsQuery,
+} from './project-request.dto.js';
+import { ProjectDto, StoredFilesDto } from './project.dto.js';
 import { ProjectsService } from './projects.service.js';
+import { UploadsService } from './uploads.service.js';
 
 const UNKNOWN = { 404: 'No such project.' };
 const TAKES_FILES = { returns: ProjectDto, bodyLimit: LIMITS.manifestBodyBytes };
@@ -16,7 +23,10 @@ const TAKES_FILES = { returns: ProjectDto, bodyLimit: LIMITS.manifestBodyBytes }
 @ApiTags('Projects')
 @Controller('api/projects')
 export class ProjectsController {
-  constructor(private readonly projects: ProjectsService) {}
+  constructor(
+    private readonly projects: ProjectsService,
+    private readonly uploads: UploadsService,
+  ) {}
 
   @Post()
   @Endpoint({
@@ -70,6 +80,32 @@ export class ProjectsController {
     @Body() manifest: ManifestDto,
   ): Promise<ProjectDto> {
     return this.projects.change(caller, id, { manifest });
+  }
+
+  @Get(':id/manifest')
+  @Endpoint({
+    summary: "List a project's uploaded files",
+    access: 'projects.read',
+    returns: StoredFilesDto,
+    errors: UNKNOWN,
+  })
+  listUploadedFiles(@Caller() caller: Principal, @IdParam('project') id: string): Promise<StoredFilesDto> {
+    return this.uploads.list(caller, id);
+  }
+
+  @Patch(':id/manifest')
+  @Endpoint({
+    ...TAKES_FILES,
+    summary: 'Add, replace or remove some uploaded files, and keep the others',
+    access: 'projects.scan',
+    errors: { ...UNKNOWN, 409: 'The stored files changed meanwhile, or are older than those of the last scan.' },
+  })
+  changeUploadedFiles(
+    @Caller() caller: Principal,
+    @IdParam('project') id: string,
+    @Body() body: ChangeUploadDto,
+  ): Promise<ProjectDto> {
+    return this.uploads.change(caller, id, body);
   }
 
   @Delete(':id')

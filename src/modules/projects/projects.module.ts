@@ -13,12 +13,14 @@ import { ScanWorker } from './scans/scan-worker.js';
 import { ScansController } from './scans/scans.controller.js';
 import { ScansService } from './scans/scans.service.js';
 import { StartScan } from './scans/start-scan.js';
+import { UploadsService } from './uploads.service.js';
 
 @Module({
   imports: [AuditModule, VulnerabilitiesModule],
   controllers: [ProjectsController, ScansController],
   providers: [
     ProjectsService,
+    UploadsService,
     EditProject,
     ScansService,
     StartScan,

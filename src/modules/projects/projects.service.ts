@@ -1,4 +1,4 @@
-import type { EntityManager } from '@mikro-orm/postgresql';
+import type { EntityManager, FilterQuery } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Failure } from '../../core/model/errors.js';
 import type { Principal } from '../../platform/access/principal.js';
@@ -52,7 +52,8 @@ export class ProjectsService {
       throw new Failure('forbidden', 'This needs the scope projects.read; projects.scan finds a project by ?name=.');
     }
     const em = this.database.forOrganization(organizationId);
-    const where = { ...(name !== undefined && { name }), ...(projectIds && { id: { $in: [...projectIds] } }) };
+    const visible = { ...(name !== undefined && { name }), ...(projectIds && { id: { $in: [...projectIds] } }) };
+    const where = { $and: [visible, ...(await this.conditionsOf(em, organizationId, visible, query))] };
     const { items, ...page } = await newestFirst<Project, Project>(em, Project, where, query, (project) => project);
     return { items: items.map(await this.viewer(em, organizationId, items)), ...page };
   }
@@ -62,12 +63,19 @@ export class ProjectsService {
     return this.view(em, await findProject(em, caller, id));
   }
 
-  async change(caller: Principal, id: string, wanted: ChangeProjectDto): Promise<ProjectDto> {
+  /** `check` sees the project under its lock, and refuses the change by throwing. */
+  async change(
+    caller: Principal,
+    id: string,
+    wanted: ChangeProjectDto,
+    check?: (project: Project) => void,
+  ): Promise<ProjectDto> {
     const em = this.database.forOrganization(caller.organizationId);
     await findProject(em, caller, id);
     const edit = await this.editor.prepare(caller.organizationId, wanted);
     return em.transactional(async (transaction) => {
       const project = await lockProject(transaction, id);
+      check?.(project);
       const { licensePolicy, exclude, repositoryUrl } = project;
       const former = { licensePolicy, exclude };
       await this.editor.apply(transaction, project, edit);
@@ -97,6 +105,34 @@ export class ProjectsService {
       await transaction.nativeDelete(Project, { id });
       recordActivity(transaction, caller, 'project.deleted', project);
     });
+  }
+
+  private async conditionsOf(
+    em: EntityManager,
+    organizationId: string,
+    visible: FilterQuery<Project>,
+    { grade, state }: ProjectsQuery,
+  ): Promise<FilterQuery<Project>[]> {
+    const conditions: FilterQuery<Project>[] = [];
+    if (state === 'unscanned') conditions.push({ lastScanId: null });
+    if (state === 'failing') conditions.push({ lastFailure: { $ne: null } });
+    if (state === 'scan-incomplete' || state === 'outdated') {
+      conditions.push({ id: { $in: await this.states.idsOf(em, state) } });
+    }
+    const complete = state === 'complete' || state === 'incomplete' ? state === 'complete' : undefined;
+    if (grade === undefined && complete === undefined) return conditions;
+    // The current state is not stored, so it is worked out for every candidate.
+    const candidates = await em.find(Project, visible, { fields: ['id'], disableIdentityMap: true });
+    const states = await this.states.of(
+      em,
+      organizationId,
+      candidates.map(({ id }) => id),
+    );
+    const matches = [...states].filter(
+      ([, current]) =>
+        current.grade === (grade ?? current.grade) && current.complete === (complete ?? current.complete),
+    );
+    return [...conditions, { id: { $in: matches.map(([id]) => id) } }];
   }
 
   private async view(em: EntityManager, project: Project): Promise<ProjectDto> {

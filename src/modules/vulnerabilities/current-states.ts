@@ -4,6 +4,7 @@ import { ECOSYSTEMS } from '../../core/ecosystems/lookup.js';
 import { currentState, type CurrentState, type VerdictBasis } from '../../core/exposure/current-state.js';
 import { AdvisoryCatalog } from '../advisories/advisory-catalog.js';
 import { readOpenFindings } from './finding-counts.queries.js';
+import { WatchedProject } from './watched-project.entity.js';
 
 /** Works a project's state out whenever it is read, so that no new advisory, decision or expiry can leave it behind. */
 @Injectable()
@@ -27,5 +28,16 @@ export class CurrentStates {
         return [project.id, currentState(basis, project.findings, complete, context)];
       }),
     );
+  }
+
+  /** The projects of `em`'s organization that the summary counts as incomplete, or as outdated. */
+  async idsOf(em: EntityManager, state: 'scan-incomplete' | 'outdated'): Promise<string[]> {
+    const where =
+      state === 'outdated'
+        ? { generation: { $lt: this.catalog.versionedSnapshot().generation } }
+        : { $or: [{ complete: false }, { uncheckedPackages: { $ne: '[]' } }] };
+    const scanned = { scannedAt: { $ne: null }, ...where };
+    const projects = await em.find(WatchedProject, scanned, { fields: ['id'], disableIdentityMap: true });
+    return projects.map(({ id }) => id);
   }
 }

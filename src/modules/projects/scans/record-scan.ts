@@ -11,7 +11,7 @@ import { Links } from '../../../platform/http/links.js';
 import { raise } from '../../../platform/outbox/events.js';
 import { ExposureService } from '../../vulnerabilities/exposure.service.js';
 import { pack } from '../packing.js';
-import { hasDroppedExclude, hasSameRules, type Project } from '../project.entity.js';
+import { hasDroppedExclude, hasSameRules, hasSource, type Project } from '../project.entity.js';
 import { defaultRefOf } from '../refs.js';
 import type { ProjectAudit } from './audit-project.js';
 import { eventsOf, failureEvent, type ScanNames } from './scan-events.js';
@@ -111,7 +111,8 @@ export class RecordScan {
       !readsOutdatedUpload(project, request);
     const isNewest = !project.lastFailure || new Date(project.lastFailure.startedAt) <= startedAt;
     // Bad files that came with a request do not mark the project as failing.
-    const isFaultOfSource = defaultRef && !filesGivenIn(project, request) && !request.files?.length;
+    const isFaultOfSource =
+      defaultRef && hasSource(project) && !filesGivenIn(project, request) && !request.files?.length;
     if (isNewest && isFaultOfSource && (await this.exposure.recordFailure(em, project.id, startedAt))) {
       project.lastFailure = { scanId: scan.id, error, startedAt: startedAt.toISOString() };
     }

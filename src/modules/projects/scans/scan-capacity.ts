@@ -19,8 +19,12 @@ export class ScanCapacity {
   private readonly reports = new ByteBudget(CAPACITY, 'large reports');
 
   toScan<Result>(project: Project, request: StartScanDto, work: () => Promise<Result>): Promise<Result> {
-    if (project.repositoryUrl === null) return this.uploads.during(project.uploadBytes, work);
+    if (project.repositoryUrl === null) return this.toReadUpload(project, work);
     return filesGivenIn(project, request) ? work() : this.repositories.during(REPOSITORY_BYTES, work);
+  }
+
+  toReadUpload<Result>({ uploadBytes }: Project, work: () => Promise<Result>): Promise<Result> {
+    return this.uploads.during(uploadBytes, work);
   }
 
   toRead<Result>({ summary }: Scan, work: () => Promise<Result>): Promise<Result> {
