@@ -107,11 +107,10 @@ it('saves settings, and deletes a project', async () => {
   await see('Settings saved');
   expect((await project.read()).licensePolicy).toEqual({ mode: 'blocklist', licenses: ['GPL-3.0-only', 'MIT'] });
 
-  await button('Add an exclude').click();
-  await page.getByLabel('Path or glob 1').fill('test/fixtures');
-  await page.getByLabel('Reason 1').fill('never installed');
-  await button('Save excludes').click();
-  await see('Excludes saved');
+  await page.getByLabel('Path or glob').fill('test/fixtures');
+  await page.getByLabel('Reason').fill('never installed');
+  await button('Add exclude').click();
+  await see('Exclude added');
   expect((await project.read()).exclude).toEqual([{ path: 'test/fixtures', reason: 'never installed' }]);
   await dashboard.expectAccessible();
 
@@ -195,6 +194,7 @@ it('keeps files that were refused, and never calls an incomplete audit clean', a
     transfer;
   }`);
   await page.getByRole('group', { name: 'Add files' }).dispatchEvent('drop', { dataTransfer });
+  await button('Remove package.json').waitFor();
   await button('Run audit').click();
   await page.getByRole('alert').getByText('package.json').waitFor();
   expect(await button('Remove package.json').count()).toBe(1);

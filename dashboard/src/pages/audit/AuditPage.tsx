@@ -1,35 +1,58 @@
 import { Pencil, ScanSearch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import { api, download, unwrap, useAction, type Schemas } from '../../api';
-import { Button, Card, Notice, Page, plural, Progress, Row, Stack } from '../../ui';
+import { api, download, unwrap, type Schemas } from '../../api';
+import { Button, Card, Form, Page, plural, Progress, Row, type Edits } from '../../ui';
 import { AuditOptions, optionsOf } from './AuditOptions';
 import { FilePicker } from './files/FilePicker';
-import type { SourceFile } from './files/pick-files';
+import { useFileSelection } from './files/selection';
 import { Report } from './report/Report';
 import { SbomButton } from './SbomButton';
 
+interface Audit {
+  readonly request: Schemas['AuditRequestDto'];
+  readonly result: Schemas['AuditOutcomeDto'];
+  /** The folder or the first file, which names the SBOM. */
+  readonly name: string;
+}
+
 export function AuditPage(): ReactNode {
   const navigate = useNavigate();
-  const [files, setFiles] = useState<SourceFile[]>([]);
-  const audit = useAction((body: Schemas['AuditRequestDto']) => unwrap(api.POST('/api/audit', { body })), {
-    inlineError: true,
-    refresh: false,
-    // An earlier report's filters would hide this one's findings.
-    onSuccess: () => void navigate({ search: '' }, { replace: true }),
-  });
-  const result = audit.data;
+  const selection = useFileSelection();
+  const [isSending, setSending] = useState(false);
+  const [last, setLast] = useState<Audit>();
+  const [isEditing, setEditing] = useState(true);
+  const audit = isEditing ? undefined : last;
+  const result = audit?.result;
+  const files = last?.request.manifests ?? [];
   const subject = files.length > 3 ? plural(files.length, 'file') : files.map(({ path }) => path).join(', ');
 
-  const actions = result && (
+  async function run(form: FormData, edits: Edits): Promise<Audit> {
+    const request = { manifests: selection.files(), ...optionsOf(form, edits) };
+    const [first] = request.manifests;
+    if (!first) throw new Error('Add at least one file.');
+    setSending(true);
+    const answer = await unwrap(api.POST('/api/audit', { body: request })).finally(() => setSending(false));
+    return { request, result: answer, name: selection.soleFolder ?? first.path };
+  }
+
+  function show(done: Audit): void {
+    setLast(done);
+    setEditing(false);
+    // An earlier report's filters would hide this one's findings.
+    void navigate({ search: '' }, { replace: true });
+  }
+
+  const actions = audit && (
     <>
-      <Button icon={Pencil} onClick={audit.reset}>
+      <Button icon={Pencil} onClick={() => setEditing(true)}>
         Change files
       </Button>
       <SbomButton
-        name="sbom"
+        name={audit.name}
+        canRename
         description={`Of ${subject}.`}
-        save={(format, fileName) => download('/api/sbom', fileName, { ...audit.variables, format })}
+        save={(format, fileName, name) => download('/api/sbom', fileName, { ...audit.request, format, name })}
       />
     </>
   );
@@ -44,39 +67,28 @@ export function AuditPage(): ReactNode {
       }
       actions={actions}
     >
-      <form
-        hidden={Boolean(result)}
-        onSubmit={(event) => {
-          event.preventDefault();
-          audit.mutate({ manifests: files, ...optionsOf(new FormData(event.currentTarget)) });
-        }}
-      >
+      <div hidden={!isEditing}>
         <Card>
-          <Stack>
-            <div inert={audit.isPending}>
-              <FilePicker files={files} onChange={setFiles} />
-            </div>
-            <AuditOptions />
-            {audit.error && (
-              <Notice tone="danger" title="The files could not be audited">
-                {audit.error.message}
-              </Notice>
+          <Form
+            onSubmit={run}
+            onDone={show}
+            refresh={false}
+            buttons={(busy) => (
+              <Row>
+                <Button type="submit" variant="primary" icon={ScanSearch} busy={busy}>
+                  Run audit
+                </Button>
+              </Row>
             )}
-            {audit.isPending && <Progress label="Auditing" />}
-            <Row>
-              <Button
-                type="submit"
-                variant="primary"
-                icon={ScanSearch}
-                disabled={files.length === 0}
-                busy={audit.isPending}
-              >
-                Run audit
-              </Button>
-            </Row>
-          </Stack>
+          >
+            <div inert={isSending}>
+              <FilePicker selection={selection} />
+            </div>
+            <AuditOptions targetFramework={last?.request.targetFramework} licensePolicy={last?.request.licensePolicy} />
+            {isSending && <Progress label="Auditing" />}
+          </Form>
         </Card>
-      </form>
+      </div>
       {result && <Report result={result} policy={result.policy} suppressed={result.suppressed} />}
     </Page>
   );

@@ -1,22 +1,24 @@
 import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api, unwrap } from '../../api';
-import { Checkbox, CheckboxGroup, Field, FormDialog, Grid, Input } from '../../ui';
+import { Checkbox, CheckboxGroup, Field, FormDialog, Grid, Input, useCan } from '../../ui';
 import { textOf } from '../../ui/form-data';
 import { FilePicker } from '../audit/files/FilePicker';
-import type { SourceFile } from '../audit/files/pick-files';
-import { manifestOf, RepositoryFields, repositoryOf, ScheduleField, scheduleOf } from './ProjectFields';
-import { scanSaved, type Project } from './project-api';
+import { useFileSelection } from '../audit/files/selection';
+import { besideField, RepositoryFields, repositoryOf, ScheduleField, scheduleOf } from './ProjectFields';
+import { deleteProject, scanSaved, type Project } from './project-api';
 
 export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNode {
   const navigate = useNavigate();
   const [linked, setLinked] = useState(true);
-  const [files, setFiles] = useState<SourceFile[]>([]);
+  const selection = useFileSelection();
+  const canDelete = useCan('projects.write');
 
   async function create(form: FormData): Promise<Project> {
-    const source = linked ? { repository: repositoryOf(form) } : { manifest: manifestOf(files) };
+    const source = linked ? { repository: repositoryOf(form) } : { manifest: { manifests: selection.files() } };
+    if (source.manifest?.manifests.length === 0) throw new Error('Add at least one file.');
     const body = { name: textOf(form, 'name').trim(), schedule: scheduleOf(form), ...source };
-    return scanSaved(await unwrap(api.POST('/api/projects', { body })));
+    return scanSaved(await unwrap(api.POST('/api/projects', { body })).catch(besideField));
   }
 
   return (
@@ -26,6 +28,7 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNod
       submitLabel="Create and scan"
       onSubmit={create}
       onDone={({ id }) => void navigate(`/projects/${id}`)}
+      undo={canDelete ? deleteProject : undefined}
       onClose={onClose}
     >
       <Grid min={200}>
@@ -52,7 +55,7 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNod
           onChange={() => setLinked(false)}
         />
       </CheckboxGroup>
-      {linked ? <RepositoryFields /> : <FilePicker files={files} onChange={setFiles} />}
+      {linked ? <RepositoryFields /> : <FilePicker selection={selection} />}
     </FormDialog>
   );
 }

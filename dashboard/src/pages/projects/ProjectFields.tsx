@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
-import type { Schemas } from '../../api';
-import { Checkbox, Field, Grid, Input, Select } from '../../ui';
+import { ApiError, type Schemas } from '../../api';
+import { Checkbox, Field, FieldError, Grid, Input, Select } from '../../ui';
 import { textOf } from '../../ui/form-data';
-import type { SourceFile } from '../audit/files/pick-files';
 import type { Project } from './project-api';
 
-export function manifestOf(files: SourceFile[]): Schemas['ManifestDto'] {
-  if (files.length === 0) throw new Error('Add at least one file.');
-  return { manifests: files };
+/** Puts the errors that begin with no field's name beside their field. */
+export function besideField(error: unknown): never {
+  if (!(error instanceof ApiError)) throw error;
+  if (error.message.startsWith('A project named')) throw new FieldError('name', error.message);
+  throw error.message.startsWith('The excludes') ? new FieldError('path', error.message) : error;
 }
 
 export function repositoryOf(form: FormData): Schemas['LinkRepositoryDto'] {
@@ -15,7 +16,9 @@ export function repositoryOf(form: FormData): Schemas['LinkRepositoryDto'] {
   return { url: textOf(form, 'url').trim(), branch: textOf(form, 'branch').trim() || null, token };
 }
 
-export function RepositoryFields({ repository }: { repository?: Project['repository'] }): ReactNode {
+export function RepositoryFields({ project }: { project?: Project }): ReactNode {
+  const repository = project?.repository;
+  const branchHint = repository ? `${project.defaultRef} is scanned now. ` : '';
   return (
     <>
       <Field label="Repository URL">
@@ -28,14 +31,14 @@ export function RepositoryFields({ repository }: { repository?: Project['reposit
         />
       </Field>
       <Grid min={200}>
-        <Field label="Branch" hint="Empty for the default branch.">
+        <Field label="Branch" hint={`${branchHint}Empty for the default branch.`}>
           <Input name="branch" defaultValue={repository?.branch ?? ''} />
         </Field>
         <Field
           label="Access token"
           hint={
             repository?.hasToken
-              ? 'Empty keeps the stored one, unless the host changes.'
+              ? 'Empty keeps the stored one, unless the URL names another repository.'
               : 'For a private repository. Never shown again.'
           }
         >

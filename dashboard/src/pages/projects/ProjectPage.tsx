@@ -1,10 +1,19 @@
 import { RotateCw, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
-import { download, useAction, type PagedList } from '../../api';
+import { ApiError, download, useAction, type PagedList } from '../../api';
 import { Button, ButtonLink, Card, Empty, Notice, Page, QueryState, Tabs, Time, useCan, useUrlState } from '../../ui';
 import { SbomButton } from '../audit/SbomButton';
-import { hasSource, isUnderway, startScan, useProject, useScans, type Project, type Scan } from './project-api';
+import {
+  awaitedScan,
+  hasSource,
+  startScan,
+  useProject,
+  useScans,
+  useShowCurrent,
+  type Project,
+  type Scan,
+} from './project-api';
 import { ProjectSettings } from './ProjectSettings';
 import { ScanHistory, ScanRef } from './ScanHistory';
 import { ScanProgress } from './ScanProgress';
@@ -27,12 +36,15 @@ export function ProjectPage(): ReactNode {
 function ProjectLoader({ id }: { id: string }): ReactNode {
   const scans = useScans(id);
   const project = useProject(id, scans);
-  if (project.data)
+  const refusal = [project.error, scans.error].find(
+    (error) => error instanceof ApiError && [403, 404].includes(error.status),
+  );
+  if (project.data && !refusal)
     return <ProjectView project={project.data} scans={scans} readError={scans.error ?? project.error} />;
   return (
     <Page title="Project" back={BACK}>
       <Card>
-        <QueryState query={project}>{() => null}</QueryState>
+        <QueryState query={{ ...project, error: refusal ?? project.error }}>{() => null}</QueryState>
       </Card>
     </Page>
   );
@@ -92,8 +104,11 @@ function ProjectView({ project, scans, readError }: ViewProps): ReactNode {
     views.map((each) => each.id),
   );
   const [scanId] = useUrlState('scan', lastScan?.id);
-  const scan = useAction(() => startScan(id));
-  const underway = scans.data?.find(isUnderway);
+  const source = JSON.stringify([project.repository, project.manifest, project.defaultRef]);
+  const scan = useAction(async () => ({ source, ...(await startScan(id)) }), { onSuccess: useShowCurrent() });
+  const underway = awaitedScan(scans.data ?? []);
+  // Any other scan may be hanging on an address that has been corrected since, so it must not block a new one.
+  const isScanning = scan.data?.source === source && scan.data.scan.id === underway?.id;
 
   const actions = (
     <>
@@ -109,12 +124,7 @@ function ProjectView({ project, scans, readError }: ViewProps): ReactNode {
       )}
       <UploadButton project={project} />
       {canScan && hasSource(project) && (
-        <Button
-          variant="primary"
-          icon={RotateCw}
-          busy={scan.isPending || underway?.ref === project.defaultRef}
-          onClick={() => scan.mutate()}
-        >
+        <Button variant="primary" icon={RotateCw} busy={scan.isPending || isScanning} onClick={() => scan.mutate()}>
           Scan now
         </Button>
       )}

@@ -1,64 +1,86 @@
 import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import { api, unwrap, useAction } from '../../api';
-import { Button, Card, ConfirmDialog, Facts, Field, Grid, Input, Notice, plural, Row, Stack, Time } from '../../ui';
+import {
+  Button,
+  Card,
+  ConfirmDialog,
+  Facts,
+  Field,
+  Form,
+  Grid,
+  Input,
+  QueryState,
+  Row,
+  Stack,
+  Time,
+  type Edits,
+} from '../../ui';
 import { textOf } from '../../ui/form-data';
 import { AuditOptions, optionsOf } from '../audit/AuditOptions';
 import { ExcludeSettings } from './ExcludeSettings';
-import { changeProject, type Project } from './project-api';
-import { ScheduleField, scheduleOf } from './ProjectFields';
+import { changeProject, deleteProject, useStoredPaths, type Project } from './project-api';
+import { besideField, ScheduleField, scheduleOf } from './ProjectFields';
+import styles from './ProjectsPage.module.css';
 import { RepositoryActions } from './SourceActions';
 
-function General({ project }: { project: Project }): ReactNode {
-  const save = useAction(
-    (form: FormData) => {
-      const { targetFramework = null, licensePolicy = null } = optionsOf(form);
-      const ref = textOf(form, 'defaultRef').trim();
-      // Sending an unchanged ref would pin one that follows the repository.
-      const defaultRef = ref === project.defaultRef ? undefined : ref || null;
-      return changeProject(project.id, {
-        name: textOf(form, 'name').trim(),
-        schedule: scheduleOf(form),
-        defaultRef,
-        targetFramework,
-        licensePolicy,
-      });
-    },
-    { success: 'Settings saved', inlineError: true },
+function StoredPaths({ project }: { project: Project }): ReactNode {
+  return (
+    <QueryState query={useStoredPaths(project)}>
+      {(paths) => (
+        <ul className={styles.paths} aria-label="Uploaded files">
+          {paths.map((path) => (
+            <li key={path} className="mono">
+              {path}
+            </li>
+          ))}
+        </ul>
+      )}
+    </QueryState>
   );
+}
+
+function General({ project }: { project: Project }): ReactNode {
+  function save(form: FormData, edits: Edits): Promise<Project> {
+    const { targetFramework = null, licensePolicy = null } = optionsOf(form, edits);
+    const fields = {
+      name: textOf(form, 'name').trim(),
+      schedule: scheduleOf(form),
+      defaultRef: textOf(form, 'defaultRef').trim() || null,
+      targetFramework,
+      licensePolicy,
+    };
+    return changeProject(project.id, edits.only(fields, { licensePolicy: ['mode', 'licenses'] })).catch(besideField);
+  }
   return (
     <Card title="General" description="Changes apply from the next scan.">
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate(new FormData(event.currentTarget));
-        }}
-      >
-        <Stack>
-          <Grid min={220}>
-            <Field label="Project name">
-              <Input name="name" required defaultValue={project.name} />
-            </Field>
-            <Field label="Default ref" hint="Only its scans change the findings.">
-              <Input key={project.defaultRef} name="defaultRef" defaultValue={project.defaultRef} />
-            </Field>
-            <ScheduleField schedule={project.schedule} />
-          </Grid>
-          <AuditOptions targetFramework={project.targetFramework} licensePolicy={project.licensePolicy} />
-          {save.error && <Notice tone="danger">{save.error.message}</Notice>}
+      <Form
+        onSubmit={save}
+        success="Settings saved"
+        buttons={(busy) => (
           <Row>
-            <Button type="submit" variant="primary" busy={save.isPending}>
+            <Button type="submit" variant="primary" busy={busy}>
               Save settings
             </Button>
           </Row>
-        </Stack>
-      </form>
+        )}
+      >
+        <Grid min={220}>
+          <Field label="Project name">
+            <Input name="name" required defaultValue={project.name} />
+          </Field>
+          <Field label="Default ref" hint="Only its scans change the findings. Empty follows the linked branch.">
+            <Input name="defaultRef" defaultValue={project.defaultRef} />
+          </Field>
+          <ScheduleField schedule={project.schedule} />
+        </Grid>
+        <AuditOptions targetFramework={project.targetFramework} licensePolicy={project.licensePolicy} />
+      </Form>
     </Card>
   );
 }
 
 export function ProjectSettings({ project }: { project: Project }): ReactNode {
-  const { id, name, repository, manifest } = project;
+  const { name, defaultRef, repository, manifest } = project;
   const navigate = useNavigate();
   const [deleting, setDeleting] = useState(false);
   return (
@@ -73,11 +95,12 @@ export function ProjectSettings({ project }: { project: Project }): ReactNode {
         <Facts
           items={{
             Repository: repository?.url ?? 'None',
-            Branch: repository && (repository.branch ?? 'Its default branch'),
+            'Scanned branch': repository && (project.lastScan || repository.branch ? defaultRef : undefined),
             Token: repository && (repository.hasToken ? 'Stored' : 'None'),
             Upload: manifest ? (
               <>
-                {plural(manifest.fileCount, 'file')}, <Time value={manifest.uploadedAt} />
+                <Time value={manifest.uploadedAt} />
+                <StoredPaths project={project} />
               </>
             ) : (
               'None'
@@ -100,8 +123,8 @@ export function ProjectSettings({ project }: { project: Project }): ReactNode {
           submitLabel="Delete"
           success="Project deleted"
           refresh={false}
-          onSubmit={() => unwrap(api.DELETE('/api/projects/{id}', { params: { path: { id } } }))}
-          onDone={() => void navigate('/projects')}
+          onSubmit={() => deleteProject(project)}
+          onDone={() => void navigate('/projects', { replace: true })}
           onClose={() => setDeleting(false)}
         />
       )}

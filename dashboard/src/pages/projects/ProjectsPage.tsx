@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { FolderGit2, Plus, SearchX } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -11,6 +11,7 @@ import {
   formatNumber,
   Grade,
   Page,
+  plural,
   QueryState,
   Row,
   SearchInput,
@@ -33,6 +34,17 @@ const ORDERS = {
   name: (a: Project, b: Project) => a.name.localeCompare(b.name),
   scanned: (a: Project, b: Project) => (b.lastScan?.createdAt ?? '').localeCompare(a.lastScan?.createdAt ?? ''),
 };
+
+const GRADES = ['A', 'B', 'C', 'D', 'F', 'I'] as const;
+const STATE_LABELS = {
+  unscanned: 'Never scanned',
+  complete: 'Fully checked',
+  incomplete: 'Incomplete for any reason',
+  'scan-incomplete': 'Last scan incomplete or failed',
+  failing: 'Last scan failed',
+  outdated: 'Being matched again',
+};
+const STATES = Object.keys(STATE_LABELS) as (keyof typeof STATE_LABELS)[];
 
 const COLUMNS: Column<Project>[] = [
   {
@@ -74,16 +86,25 @@ const COLUMNS: Column<Project>[] = [
     header: 'Policy',
     cell: ({ current }) => (current ? <CurrentVerdict current={current} /> : '–'),
   },
-  { header: 'Scanned', cell: ({ lastScan }) => <Time value={lastScan?.finishedAt} /> },
+  {
+    header: 'Scanned',
+    cell: ({ lastScan, lastFailure }) => (
+      <Time value={lastScan?.finishedAt} fallback={lastFailure ? 'Only failed scans' : 'Never'} />
+    ),
+  },
 ];
 
 export function ProjectsPage(): ReactNode {
   const [text, setText] = useUrlState('q');
   const [order, setOrder] = useUrlState('sort', 'risk', ['risk', 'name', 'scanned']);
   const [creating, setCreating] = useState(false);
+  const [grade, setGrade] = useUrlState('grade', '', ['', ...GRADES]);
+  const [state, setState] = useUrlState('state', '', ['', ...STATES]);
+  const query = { grade: grade || undefined, state: state || undefined, limit: 500 };
   const projects = useQuery({
-    queryKey: ['project-list'],
-    queryFn: () => allPages((cursor) => unwrap(api.GET('/api/projects', { params: { query: { cursor } } }))),
+    queryKey: ['project-list', query],
+    placeholderData: keepPreviousData,
+    queryFn: () => allPages((cursor) => unwrap(api.GET('/api/projects', { params: { query: { ...query, cursor } } }))),
   });
   const create = useCan('projects.scan') && (
     <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
@@ -94,7 +115,8 @@ export function ProjectsPage(): ReactNode {
   const shown = (projects.data ?? [])
     .filter(({ name, repository }) => `${name} ${repository?.url ?? ''}`.toLowerCase().includes(wanted))
     .sort(ORDERS[order]);
-  const none = projects.data?.length === 0;
+  const none = projects.data?.length === 0 && !projects.isPlaceholderData && !grade && !state;
+  const clearFilters = (): void => [setText, setGrade, setState].forEach((set) => set(''));
 
   return (
     <Page
@@ -105,21 +127,40 @@ export function ProjectsPage(): ReactNode {
       {!none && (
         <Row>
           <SearchInput label="Filter projects" value={text} onChange={setText} />
+          <Select aria-label="Grade" value={grade} onChange={(event) => setGrade(event.target.value)}>
+            <option value="">Any grade</option>
+            {GRADES.map((each) => (
+              <option key={each} value={each}>
+                Grade {each}
+              </option>
+            ))}
+          </Select>
+          <Select aria-label="State" value={state} onChange={(event) => setState(event.target.value)}>
+            <option value="">Any state</option>
+            {STATES.map((each) => (
+              <option key={each} value={each}>
+                {STATE_LABELS[each]}
+              </option>
+            ))}
+          </Select>
           <Select aria-label="Order" value={order} onChange={(event) => setOrder(event.target.value)}>
             <option value="risk">Lowest score first</option>
             <option value="name">By name</option>
             <option value="scanned">Last scanned first</option>
           </Select>
+          {projects.data && <span className="muted small">{plural(shown.length, 'project')}</span>}
         </Row>
       )}
       <Card flush>
         <QueryState
           query={projects}
           empty={
-            <Empty icon={FolderGit2} title="No projects yet" action={create}>
-              A project is a linked repository or uploaded manifests, scanned again as advisories appear.
-              {!create && ' Your role cannot create one; ask an owner.'}
-            </Empty>
+            none && (
+              <Empty icon={FolderGit2} title="No projects yet" action={create}>
+                A project is a linked repository or uploaded manifests, scanned again as advisories appear.
+                {!create && ' Your role cannot create one; ask an owner.'}
+              </Empty>
+            )
           }
         >
           {() =>
@@ -129,7 +170,7 @@ export function ProjectsPage(): ReactNode {
               <Empty
                 icon={SearchX}
                 title="No project matches"
-                action={<Button onClick={() => setText('')}>Clear the filter</Button>}
+                action={<Button onClick={clearFilters}>Clear the filters</Button>}
               />
             )
           }

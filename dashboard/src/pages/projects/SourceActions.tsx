@@ -1,31 +1,12 @@
 import { FileUp, GitBranch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { api, unwrap } from '../../api';
-import { Button, ConfirmDialog, FormDialog, Row, useCan } from '../../ui';
-import { FilePicker } from '../audit/files/FilePicker';
-import type { SourceFile } from '../audit/files/pick-files';
-import { manifestOf, RepositoryFields, repositoryOf } from './ProjectFields';
-import { changeProject, scanSaved, type Project } from './project-api';
+import { Button, ConfirmDialog, FormDialog, Row, useCan, type Edits } from '../../ui';
+import { RepositoryFields, repositoryOf } from './ProjectFields';
+import { changeProject, scanSaved, useShowCurrent, type Project } from './project-api';
+import { UploadDialog } from './UploadDialog';
 
-function UploadDialog({ project: { id, manifest }, onClose }: { project: Project; onClose: () => void }): ReactNode {
-  const [files, setFiles] = useState<SourceFile[]>([]);
-  const upload = async (): Promise<Project> =>
-    scanSaved(
-      await unwrap(api.PUT('/api/projects/{id}/manifest', { params: { path: { id } }, body: manifestOf(files) })),
-    );
-  return (
-    <FormDialog
-      wide
-      title="Upload files"
-      description={manifest && 'They replace all the stored files, a .service.yml included.'}
-      submitLabel="Upload and scan"
-      onSubmit={upload}
-      onClose={onClose}
-    >
-      <FilePicker files={files} onChange={setFiles} />
-    </FormDialog>
-  );
-}
+/** A new URL would lose the branch unless that is sent with it. */
+const REPOSITORY_FIELDS = { branch: ['branch', 'url'], token: ['token', 'forgetToken'] };
 
 /** A linked repository is scanned in preference to an upload, so no upload is offered beside one. */
 export function UploadButton({ project }: { project: Project }): ReactNode {
@@ -41,10 +22,14 @@ export function UploadButton({ project }: { project: Project }): ReactNode {
   );
 }
 
-export function RepositoryActions({ project: { id, repository } }: { project: Project }): ReactNode {
+export function RepositoryActions({ project }: { project: Project }): ReactNode {
+  const { id, repository } = project;
+  const showCurrent = useShowCurrent();
   const [dialog, setDialog] = useState<'link' | 'unlink' | null>(null);
   const close = (): void => setDialog(null);
   const title = repository ? 'Change the repository' : 'Link a repository';
+  const link = async (form: FormData, edits: Edits): Promise<Project> =>
+    scanSaved(await changeProject(id, { repository: edits.only(repositoryOf(form), REPOSITORY_FIELDS) }));
   if (!useCan('projects.write')) return null;
   return (
     <Row>
@@ -53,14 +38,8 @@ export function RepositoryActions({ project: { id, repository } }: { project: Pr
       </Button>
       {repository && <Button onClick={() => setDialog('unlink')}>Unlink</Button>}
       {dialog === 'link' && (
-        <FormDialog
-          wide
-          title={title}
-          submitLabel="Save and scan"
-          onSubmit={async (form) => scanSaved(await changeProject(id, { repository: repositoryOf(form) }))}
-          onClose={close}
-        >
-          <RepositoryFields repository={repository} />
+        <FormDialog wide title={title} submitLabel="Save and scan" onSubmit={link} onDone={showCurrent} onClose={close}>
+          <RepositoryFields project={project} />
         </FormDialog>
       )}
       {dialog === 'unlink' && (

@@ -1,24 +1,17 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Button, Field, Input, Row, Stack, Textarea } from '../../../ui';
-import { guessName } from './guess-name';
-import type { SourceFile } from './pick-files';
+import { draftFile, type Draft } from './selection';
 
 interface Props {
-  initial: string;
-  onAdd: (file: SourceFile) => void;
-  onClose: () => void;
+  draft: Draft;
+  /** A file of the same name has been added already. */
+  replaces: boolean;
+  onChange: (draft: Draft | undefined) => void;
+  onAdd: () => void;
 }
 
-export function PasteForm({ initial, onAdd, onClose }: Props): ReactNode {
-  const [content, setContent] = useState(initial);
-  const [typedName, setTypedName] = useState<string | null>(null);
-  const name = typedName ?? guessName(content);
-
-  function add(): void {
-    onAdd({ path: name.trim(), content });
-    onClose();
-  }
-
+export function PasteForm({ draft, replaces, onChange, onAdd }: Props): ReactNode {
+  const { path, content } = draftFile(draft);
   return (
     <Stack gap={3}>
       <Field label="File contents">
@@ -28,22 +21,26 @@ export function PasteForm({ initial, onAdd, onClose }: Props): ReactNode {
           autoFocus
           spellCheck={false}
           value={content}
-          onChange={(event) => setContent(event.target.value)}
+          onChange={(event) => onChange({ ...draft, content: event.target.value })}
         />
       </Field>
-      <Field label="File name" hint="The name decides how the text is read.">
+      <Field
+        label="File name"
+        hint={replaces ? 'This replaces the added file of that name.' : 'The name decides how the text is read.'}
+      >
         <Input
+          name="pastedName"
           className="mono"
           placeholder="package-lock.json"
-          value={name}
-          onChange={(event) => setTypedName(event.target.value)}
+          value={draft.name ?? path}
+          onChange={(event) => onChange({ ...draft, name: event.target.value })}
         />
       </Field>
       <Row>
-        <Button disabled={!content.trim() || !name.trim()} onClick={add}>
+        <Button disabled={!content.trim() || !path} onClick={onAdd}>
           Add file
         </Button>
-        <Button variant="ghost" onClick={onClose}>
+        <Button variant="ghost" onClick={() => onChange(undefined)}>
           Discard
         </Button>
       </Row>

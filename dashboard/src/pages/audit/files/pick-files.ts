@@ -13,19 +13,27 @@ export type SourceFile = Schemas['SourceFileDto'];
 export interface PickedFile {
   readonly path: string;
   readonly file: File;
+  /** The one folder that was picked, in which `path` begins. */
+  readonly folder?: string;
   /** It was found in a folder, and is of a kind that an audit of a folder only names. */
   readonly isUnaudited?: boolean;
 }
 
 const isUnaudited = (path: string): boolean => unauditedKindOf(path) !== undefined && !FILE_RULES.isInstalled(path);
 
+/** Parts the first folder from a path. The folder is empty if there is none. */
+export function splitFolder(fullPath: string): { folder: string; path: string } {
+  const slash = fullPath.indexOf('/');
+  return { folder: fullPath.slice(0, Math.max(0, slash)), path: fullPath.slice(slash + 1) };
+}
+
 /** What a file input holds. Of a folder, only manifests and their companions count, by paths from that folder. */
 export function filesChosen(files: readonly File[]): PickedFile[] {
   const isBuilt = FILE_RULES.buildOutputTest(files.map((file) => file.webkitRelativePath));
   return files.flatMap((file) => {
     if (file.webkitRelativePath === '') return [{ path: file.name, file }];
-    const path = file.webkitRelativePath.slice(file.webkitRelativePath.indexOf('/') + 1);
-    const picked = { path, file, ...(isUnaudited(path) && { isUnaudited: true }) };
+    const { folder, path } = splitFolder(file.webkitRelativePath);
+    const picked = { folder, path, file, ...(isUnaudited(path) && { isUnaudited: true }) };
     return (picked.isUnaudited ?? FILE_RULES.roleOf(path)) && !isBuilt(file.webkitRelativePath) ? [picked] : [];
   });
 }
@@ -39,7 +47,8 @@ export async function filesDropped({ items, files }: DataTransfer): Promise<Pick
   );
   const picked = (await Promise.all(found)).flat();
   const isBuilt = FILE_RULES.buildOutputTest(picked.map(({ path }) => path));
-  return picked.filter(({ path }) => !isBuilt(path));
+  const folder = entries.length === 1 ? entries[0]?.name : undefined;
+  return picked.filter(({ path }) => !isBuilt(path)).map((each) => ({ ...each, folder }));
 }
 
 function isFolder(entry: FileSystemEntry): entry is FileSystemDirectoryEntry {
