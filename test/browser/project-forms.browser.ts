@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startGitServer } from '../support/git-server.js';
 import { startLoopbackServer } from '../support/loopback-server.js';
-import { createProject, IN_BACKGROUND, npmLock, upload } from '../support/project-fixtures.js';
+import { createProject, npmLock, upload } from '../support/project-fixtures.js';
 import { eventually } from '../support/service.js';
 import { scratchFolder } from '../support/storage.js';
 import { useDashboard } from './support/dashboard.js';
@@ -61,11 +61,10 @@ it("keeps another session's changes when an older tab saves", async () => {
   await button('Remove old', other).click();
   await see('Exclude removed', other);
 
-  const [saved] = await Promise.all([
-    page.waitForRequest((request) => request.method() === 'PATCH'),
-    button('Save settings').click(),
-  ]);
-  expect(saved.postDataJSON()).toEqual({ targetFramework: 'net8.0' });
+  await button('Save settings').click();
+  await see('Settings saved');
+  const [saved] = (await dashboard.service.admin.get('/api/activity')).body.items;
+  expect(saved.details.fields).toEqual(['targetFramework']);
   await page.getByLabel('Path or glob').fill('new');
   await page.getByLabel('Reason').fill('never installed');
   await page.keyboard.press('Enter');
@@ -103,17 +102,44 @@ it('creates nothing after Cancel, and one project after a lost answer', async ()
   await fillNewProject('cancelled');
   await button('Create and scan').click();
   await eventually(async () => expect(await named('cancelled')).toHaveLength(1));
+  const scans = [];
+  page.on('request', (request) => request.url().endsWith('/scan') && scans.push(request));
   await button('Cancel').click();
+  await page.getByRole('link', { name: 'Quick audit' }).click();
   release();
   await eventually(async () => expect(await named('cancelled')).toEqual([]));
-  expect(new URL(page.url()).pathname).toBe('/projects');
+  expect([new URL(page.url()).pathname, scans]).toEqual(['/audit', []]);
 
+  await page.goBack();
   await dashboard.loseAnswer('**/api/projects');
   await fillNewProject('once');
   await button('Create and scan').click();
   await see('safe to try again');
   await button('Create and scan').click();
   await page.waitForURL(`/projects/${(await named('once'))[0].id}`);
+});
+
+it('starts one scan for a double click, and one for a lost answer', async () => {
+  const project = await createProject(dashboard.service, { manifest: upload('1.0.0') });
+  await dashboard.open(`/projects/${project.id}?view=scans`);
+  await button('Scan now').dblclick();
+  await see(/main scanned/);
+  expect(await project.scans()).toHaveLength(1);
+
+  await dashboard.loseAnswer('**/scan');
+  await button('Scan now').click();
+  await see('safe to try again');
+  await Promise.all([dashboard.page.waitForResponse('**/scan'), button('Scan now').click()]);
+  await see('2 in all');
+  expect(await project.scans()).toHaveLength(2);
+});
+
+it('says why a scan of an outdated upload left the report as it was', async () => {
+  const project = await createProject(dashboard.service, { manifest: upload('2.0.0') });
+  await project.scan(upload('1.0.0'));
+  await dashboard.open(`/projects/${project.id}`);
+  await button('Scan now').click();
+  await see('The upload is older than the files');
 });
 
 it('keeps the lockfiles of several folders, and text that was only pasted', async () => {
@@ -145,7 +171,7 @@ it('replaces and removes stored files alone, and then shows the new report', asy
   }));
   const project = await createProject(dashboard.service, { manifest: { manifests } });
   const { scan } = (await project.scan()).body;
-  const page = await dashboard.open(`/projects/${project.id}?scan=${scan.id}&tab=packages`);
+  const page = await dashboard.open(`/projects/${project.id}?scan=${scan.id}&view=settings`);
   await button('Upload files').click();
   await button('Remove stored a/package-lock.json').click();
   const [chooser] = await Promise.all([
@@ -156,12 +182,14 @@ it('replaces and removes stored files alone, and then shows the new report', asy
   await see('Will be replaced');
   await dashboard.expectAccessible();
   await button('Upload and scan').click();
+  await see('in 2 packages');
+  await page.getByRole('tab', { name: /All packages/ }).click();
   await see('7.0.0');
   await see('1.2.0');
   expect(await storedPaths(project)).toEqual(['b/package-lock.json', 'c/package-lock.json']);
 });
 
-it('follows a scan in the list, and filters by the address', async () => {
+it('follows a scan in the list, and keeps its filters on the way back', async () => {
   const project = await createProject(dashboard.service, { name: 'listed', manifest: upload('1.0.0') });
   const page = await dashboard.open('/projects?q=listed&state=unscanned');
   const row = page.getByRole('row').filter({ hasText: 'listed' });
@@ -170,6 +198,10 @@ it('follows a scan in the list, and filters by the address', async () => {
   await afterRefresh(async () => expect(await row.count()).toBe(0));
   await page.getByLabel('State').selectOption('');
   await row.locator('time').waitFor();
+  await row.getByRole('link').click();
+  await page.getByRole('main').getByRole('link', { name: 'Projects' }).click();
+  await page.waitForURL('/projects?q=listed');
+  await see(/^1 project$/);
 });
 
 it('scans a corrected address while a fetch hangs, and a changed branch after Default ref was set', async () => {
@@ -177,11 +209,11 @@ it('scans a corrected address while a fetch hangs, and a changed branch after De
   try {
     const repository = { url: `${silent.url}/repo.git` };
     const project = await createProject(dashboard.service, { repository, defaultRef: 'next' });
-    await project.scan({}, IN_BACKGROUND);
+    const page = await dashboard.open(`/projects/${project.id}?view=settings`);
+    await button('Scan now').click();
+    await see('Scanning next');
     await eventually(() => expect(silent.requests).not.toEqual([]));
     await dashboard.service.admin.patch(project.path, { repository: { url: git.url } });
-    const page = await dashboard.open(`/projects/${project.id}?view=settings`);
-    await see('Scanning next');
     await button('Scan now').click();
     await see(/next @ \w+ scanned/);
     expect(await page.getByText('Scanning next').count()).toBe(0);
@@ -240,4 +272,11 @@ it("drops a Quick audit's error with its file, and names the SBOM after the fold
   expect([saved.suggestedFilename(), metadata.component.name]).toEqual(['shop.cdx.json', 'shop']);
   await button('Change files').click();
   expect(await page.getByLabel('Target framework').inputValue()).toBe('net8.0');
+
+  await button('Remove all').click();
+  await button('Paste text').click();
+  await page.getByLabel('File contents').fill('{ "name": "till", "dependencies": { "left-pad": "1.0.0" } }');
+  await button('Run audit').click();
+  await button('SBOM').click();
+  expect(await page.getByRole('dialog').getByLabel('Name').inputValue()).toBe('till');
 });

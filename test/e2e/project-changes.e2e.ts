@@ -1,5 +1,14 @@
 import { startGitServer } from '../support/git-server.js';
-import { createProject, npmLock, nugetLock, startProjectService, upload } from '../support/project-fixtures.js';
+import { startLoopbackServer } from '../support/loopback-server.js';
+import {
+  createProject,
+  IN_BACKGROUND,
+  npmLock,
+  nugetLock,
+  startProjectService,
+  upload,
+} from '../support/project-fixtures.js';
+import { eventually } from '../support/service.js';
 
 let service, close, git;
 beforeAll(async () => {
@@ -71,6 +80,22 @@ describe('a linked repository', () => {
     expect((await project.scan()).body).toMatchObject({ scan: { ref: 'release' }, applied: true });
   });
 
+  it('is scanned at a corrected address, though every slot hangs on the former one', async () => {
+    const silent = await startLoopbackServer(() => {});
+    try {
+      const project = await createProject(service, { repository: { url: `${silent.url}/repo.git` } });
+      const start = async () => (await project.scan({}, IN_BACKGROUND)).body.scan.id;
+      const hanging = [await start(), await start(), await start(), await start()];
+      await eventually(() => expect(silent.requests).toHaveLength(4));
+      await service.admin.patch(project.path, { repository: { url: git.url } });
+      expect(await project.ended(await start())).toMatchObject({ scan: { status: 'completed' }, applied: true });
+      for (const id of hanging) expect((await project.ended(id)).scan.error).toMatch(/changed or unlinked/);
+      expect((await project.read()).lastFailure).toBeNull();
+    } finally {
+      await silent.close();
+    }
+  });
+
   it('takes its failure and the next scan with it when it is unlinked', async () => {
     const project = await createProject(service, { repository: { url: git.url, branch: 'gone' }, schedule: 'daily' });
     await project.scan();
@@ -87,7 +112,7 @@ describe('a linked repository', () => {
 
 it.each([
   [{ targetFramework: 'banana' }, /^targetFramework must be a .NET framework/],
-  [{ licensePolicy: { mode: 'blocklist', licenses: [' , '] } }, /must each name a licence/],
+  [{ licensePolicy: { mode: 'blocklist', licenses: [' , '] } }, /must hold only names of licences/],
 ])('refuses %j for a project, an audit and an SBOM', async (options, message) => {
   const answers = [
     await service.admin.post('/api/projects', { name: 'refused', ...options }),

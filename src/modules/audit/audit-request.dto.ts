@@ -26,7 +26,7 @@ export class LicensePolicyDto implements LicensePolicy {
   @ChoiceField(['allowlist', 'blocklist'])
   mode!: LicensePolicy['mode'];
 
-  @Matches(/[\p{L}\p{N}]/u, { each: true, message: 'entries must each name a licence' })
+  @Matches(/[\p{L}\p{N}]/u, { each: true, message: 'must hold only names of licences' })
   @TextField({ list: { max: 1000 }, example: ['MIT', 'Apache-2.0'], description: 'SPDX identifiers.' })
   licenses!: string[];
 }

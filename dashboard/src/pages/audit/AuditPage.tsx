@@ -6,13 +6,14 @@ import { Button, Card, Form, Page, plural, Progress, Row, type Edits } from '../
 import { AuditOptions, optionsOf } from './AuditOptions';
 import { FilePicker } from './files/FilePicker';
 import { useFileSelection } from './files/selection';
+import { softwareName } from './files/software-name';
 import { Report } from './report/Report';
 import { SbomButton } from './SbomButton';
 
 interface Audit {
   readonly request: Schemas['AuditRequestDto'];
   readonly result: Schemas['AuditOutcomeDto'];
-  /** The folder or the first file, which names the SBOM. */
+  /** The name that is suggested for the SBOM. */
   readonly name: string;
 }
 
@@ -29,11 +30,10 @@ export function AuditPage(): ReactNode {
 
   async function run(form: FormData, edits: Edits): Promise<Audit> {
     const request = { manifests: selection.files(), ...optionsOf(form, edits) };
-    const [first] = request.manifests;
-    if (!first) throw new Error('Add at least one file.');
+    if (request.manifests.length === 0) throw new Error('Add at least one file.');
     setSending(true);
     const answer = await unwrap(api.POST('/api/audit', { body: request })).finally(() => setSending(false));
-    return { request, result: answer, name: selection.soleFolder ?? first.path };
+    return { request, result: answer, name: selection.soleFolder ?? softwareName(request.manifests) };
   }
 
   function show(done: Audit): void {

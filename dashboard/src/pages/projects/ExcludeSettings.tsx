@@ -4,6 +4,7 @@ import { Button, Card, Field, Form, Grid, Input, Row, Stack } from '../../ui';
 import { textOf } from '../../ui/form-data';
 import { changeProject, readProject, type Project } from './project-api';
 import { besideField } from './ProjectFields';
+import styles from './ProjectsPage.module.css';
 
 /** The service takes the whole list, so it is read again first. The list on screen may hold what someone has removed. */
 async function setExclude(id: string, path: string, reason?: string): Promise<Project> {
@@ -11,21 +12,9 @@ async function setExclude(id: string, path: string, reason?: string): Promise<Pr
   return changeProject(id, { exclude: reason === undefined ? others : [...others, { path, reason }] });
 }
 
-function Exclude({ id, path, reason }: { id: string; path: string; reason: string }): ReactNode {
-  const remove = useAction(() => setExclude(id, path), { success: 'Exclude removed' });
-  return (
-    <Row spread>
-      <span style={{ overflowWrap: 'anywhere' }}>
-        <code>{path}</code> <span className="muted">{reason}</span>
-      </span>
-      <Button size="sm" aria-label={`Remove ${path}`} busy={remove.isPending} onClick={() => remove.mutate()}>
-        Remove
-      </Button>
-    </Row>
-  );
-}
-
 export function ExcludeSettings({ project: { id, exclude } }: { project: Project }): ReactNode {
+  // One action serves every row, since two removals at once would each send the other's exclude back.
+  const remove = useAction((path: string) => setExclude(id, path), { success: 'Exclude removed' });
   const add = (form: FormData): Promise<Project> =>
     setExclude(id, textOf(form, 'path').trim(), textOf(form, 'reason').trim()).catch(besideField);
   return (
@@ -34,8 +23,15 @@ export function ExcludeSettings({ project: { id, exclude } }: { project: Project
       description="From the next scan, these files and folders are not checked. Each report names them."
     >
       <Stack>
-        {exclude.map((each) => (
-          <Exclude key={`${each.path} ${each.reason}`} id={id} {...each} />
+        {exclude.map(({ path, reason }) => (
+          <div key={`${path} ${reason}`} className={styles.exclude}>
+            <span>
+              <code>{path}</code> <span className="muted">{reason}</span>
+            </span>
+            <Button size="sm" aria-label={`Remove ${path}`} busy={remove.isPending} onClick={() => remove.mutate(path)}>
+              Remove
+            </Button>
+          </div>
         ))}
         <Form
           onSubmit={add}

@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api, unwrap } from '../../api';
 import { Checkbox, CheckboxGroup, Field, FormDialog, Grid, Input, useCan } from '../../ui';
@@ -13,12 +13,20 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNod
   const [linked, setLinked] = useState(true);
   const selection = useFileSelection();
   const canDelete = useCan('projects.write');
+  const isClosed = useRef(false);
 
   async function create(form: FormData): Promise<Project> {
     const source = linked ? { repository: repositoryOf(form) } : { manifest: { manifests: selection.files() } };
     if (source.manifest?.manifests.length === 0) throw new Error('Add at least one file.');
     const body = { name: textOf(form, 'name').trim(), schedule: scheduleOf(form), ...source };
-    return scanSaved(await unwrap(api.POST('/api/projects', { body })).catch(besideField));
+    const project = await unwrap(api.POST('/api/projects', { body })).catch(besideField);
+    // A cancelled project is about to be deleted, and its scan would still reach the webhooks.
+    return isClosed.current ? project : scanSaved(project);
+  }
+
+  function close(): void {
+    isClosed.current = true;
+    onClose();
   }
 
   return (
@@ -29,7 +37,7 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNod
       onSubmit={create}
       onDone={({ id }) => void navigate(`/projects/${id}`)}
       undo={canDelete ? deleteProject : undefined}
-      onClose={onClose}
+      onClose={close}
     >
       <Grid min={200}>
         <Field label="Project name">

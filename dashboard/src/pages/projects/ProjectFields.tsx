@@ -4,11 +4,13 @@ import { Checkbox, Field, FieldError, Grid, Input, Select } from '../../ui';
 import { textOf } from '../../ui/form-data';
 import type { Project } from './project-api';
 
+const OPENINGS = { name: /^A project named /, path: /^The excludes /, url: /^The (?:address|host|URL) / };
+
 /** Puts the errors that begin with no field's name beside their field. */
 export function besideField(error: unknown): never {
   if (!(error instanceof ApiError)) throw error;
-  if (error.message.startsWith('A project named')) throw new FieldError('name', error.message);
-  throw error.message.startsWith('The excludes') ? new FieldError('path', error.message) : error;
+  const [field] = Object.entries(OPENINGS).find(([, opening]) => opening.test(error.message)) ?? [];
+  throw field ? new FieldError(field, error.message) : error;
 }
 
 export function repositoryOf(form: FormData): Schemas['LinkRepositoryDto'] {

@@ -9,6 +9,7 @@ import {
   hasSource,
   startScan,
   useProject,
+  useScanDetails,
   useScans,
   useShowCurrent,
   type Project,
@@ -87,6 +88,26 @@ function NotScanned({ project }: { project: Project }): ReactNode {
   );
 }
 
+/** Explains a scan that has completed and left the earlier report on screen. */
+function NotApplied({ project, scan }: { project: Project; scan: Scan }): ReactNode {
+  const details = useScanDetails(project.id, scan.id).data;
+  const { lastScan } = project;
+  if (details?.applied !== false || (lastScan && lastScan.createdAt > scan.createdAt)) return null;
+  return (
+    <Notice
+      tone="warning"
+      title="Your scan did not change the project’s result"
+      action={
+        <ButtonLink size="sm" to={`?scan=${scan.id}`}>
+          Show its report
+        </ButtonLink>
+      }
+    >
+      {details.result?.warnings.find(({ code }) => code === 'upload-outdated')?.message}
+    </Notice>
+  );
+}
+
 interface ViewProps {
   project: Project;
   scans: PagedList<Scan>;
@@ -106,6 +127,7 @@ function ProjectView({ project, scans, readError }: ViewProps): ReactNode {
   const [scanId] = useUrlState('scan', lastScan?.id);
   const source = JSON.stringify([project.repository, project.manifest, project.defaultRef]);
   const scan = useAction(async () => ({ source, ...(await startScan(id)) }), { onSuccess: useShowCurrent() });
+  const started = scans.data?.find((each) => each.id === scan.data?.scan.id);
   const underway = awaitedScan(scans.data ?? []);
   // Any other scan may be hanging on an address that has been corrected since, so it must not block a new one.
   const isScanning = scan.data?.source === source && scan.data.scan.id === underway?.id;
@@ -139,6 +161,7 @@ function ProjectView({ project, scans, readError }: ViewProps): ReactNode {
         </Notice>
       )}
       {underway && <ScanProgress scan={underway} />}
+      {started?.status === 'completed' && <NotApplied project={project} scan={started} />}
       {lastFailure && (
         <Notice
           tone="danger"

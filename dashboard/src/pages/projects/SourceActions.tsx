@@ -1,7 +1,7 @@
 import { FileUp, GitBranch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button, ConfirmDialog, FormDialog, Row, useCan, type Edits } from '../../ui';
-import { RepositoryFields, repositoryOf } from './ProjectFields';
+import { besideField, RepositoryFields, repositoryOf } from './ProjectFields';
 import { changeProject, scanSaved, useShowCurrent, type Project } from './project-api';
 import { UploadDialog } from './UploadDialog';
 
@@ -28,8 +28,8 @@ export function RepositoryActions({ project }: { project: Project }): ReactNode 
   const [dialog, setDialog] = useState<'link' | 'unlink' | null>(null);
   const close = (): void => setDialog(null);
   const title = repository ? 'Change the repository' : 'Link a repository';
-  const link = async (form: FormData, edits: Edits): Promise<Project> =>
-    scanSaved(await changeProject(id, { repository: edits.only(repositoryOf(form), REPOSITORY_FIELDS) }));
+  const link = (form: FormData, edits: Edits): Promise<Project> =>
+    changeProject(id, { repository: edits.only(repositoryOf(form), REPOSITORY_FIELDS) }).then(scanSaved, besideField);
   if (!useCan('projects.write')) return null;
   return (
     <Row>

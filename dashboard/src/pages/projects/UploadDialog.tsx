@@ -1,5 +1,6 @@
 import { FileText, FileUp, Undo2, X } from 'lucide-react';
 import { useRef, useState, type ChangeEvent, type ReactNode } from 'react';
+import { useNavigate } from 'react-router';
 import { decodeText } from '../../../../src/core/model/decode-text';
 import { normalizePath } from '../../../../src/core/model/paths';
 import { api, unwrap } from '../../api';
@@ -7,7 +8,7 @@ import { Badge, Button, FormDialog, plural, QueryState, Row, Stack } from '../..
 import { FilePicker } from '../audit/files/FilePicker';
 import styles from '../audit/files/FilePicker.module.css';
 import { useFileSelection } from '../audit/files/selection';
-import { scanSaved, useShowCurrent, useStoredPaths, type Project } from './project-api';
+import { scanSaved, useStoredPaths, type Project } from './project-api';
 
 /** By stored path, the file that replaces it, or null to remove it. */
 type Changes = ReadonlyMap<string, File | null>;
@@ -87,7 +88,7 @@ export function UploadDialog({ project, onClose }: { project: Project; onClose: 
   const stored = useStoredPaths(project);
   const selection = useFileSelection(stored.data);
   const [changes, setChanges] = useState<Changes>(new Map());
-  const showCurrent = useShowCurrent();
+  const navigate = useNavigate();
   const added = new Set(selection.all.map((file) => normalizePath(selection.pathOf(file))));
 
   async function upload(): Promise<Project> {
@@ -109,7 +110,8 @@ export function UploadDialog({ project, onClose }: { project: Project; onClose: 
       description={project.manifest && 'A file replaces the stored one of the same path. The other stored files stay.'}
       submitLabel="Upload and scan"
       onSubmit={upload}
-      onDone={showCurrent}
+      // Another tab, an earlier scan or a filter would hide the new report.
+      onDone={() => void navigate({ search: '' }, { replace: true })}
       onClose={onClose}
     >
       <FilePicker selection={selection} offersFolderName={project.manifest !== null} />

@@ -6,7 +6,7 @@ import { Task } from '../../../platform/outbox/task.js';
 import { lockProject } from '../find-project.js';
 import { unpack } from '../packing.js';
 import { Project } from '../project.entity.js';
-import { AuditProject } from './audit-project.js';
+import { AuditProject, type ProjectAudit } from './audit-project.js';
 import { failsScan, RecordScan } from './record-scan.js';
 import { filesGivenIn } from './scan-request.js';
 import type { StartScanDto } from './scan.dto.js';
@@ -21,6 +21,8 @@ export const SCAN_TASK = new Task<ScanTask>('scans');
 
 /** A scan that crashes its process is given up after this many attempts. */
 const MAX_ATTEMPTS = 4;
+/** The address may be changed through another process, so a fetch looks for that this often. */
+const RELINK_POLL_MS = 2000;
 
 /** Adds to the caller's unit of work. `request` is a packed `StartScanDto`. */
 export function queueScan(em: EntityManager, { id: scanId, projectId, organizationId }: Scan, request?: Buffer): void {
@@ -63,7 +65,7 @@ export class ScanWorker extends TaskWorker<ScanTask> {
           new Failure('conflict', `The scan was cut short ${MAX_ATTEMPTS} times; see the service's log.`),
         );
       }
-      const audit = await this.auditor.audit(project, request, this.background.stopping);
+      const audit = await this.auditWhileLinked(project, request);
       // Files that came with the request are as old as the request, however long it waited.
       await end((em, locked, scan) =>
         this.recorder.complete(em, locked, scan, audit, filesGivenIn(project, request) ? scan.createdAt : startedAt),
@@ -71,6 +73,25 @@ export class ScanWorker extends TaskWorker<ScanTask> {
     } catch (error) {
       if (!failsScan(error) || this.background.stopping.aborted) throw error;
       if (await reader.count(Project, { id: task.projectId })) await fail(error);
+    }
+  }
+
+  /** A fetch that hangs on a former address would keep its slot from the scan of the corrected one. */
+  private async auditWhileLinked(project: Project, request: StartScanDto): Promise<ProjectAudit> {
+    const { id, organizationId, repositoryUrl } = project;
+    const relinked = new AbortController();
+    const check = async (): Promise<void> => {
+      if (!(await this.database.forOrganization(organizationId).count(Project, { id, repositoryUrl })))
+        relinked.abort();
+    };
+    const timer = repositoryUrl ? setInterval(() => void check().catch(() => undefined), RELINK_POLL_MS) : undefined;
+    try {
+      return await this.auditor.audit(project, request, AbortSignal.any([this.background.stopping, relinked.signal]));
+    } catch (error) {
+      if (!relinked.signal.aborted || !failsScan(error)) throw error;
+      throw new Failure('conflict', 'The repository was changed or unlinked while it was being read.');
+    } finally {
+      clearInterval(timer);
     }
   }
 }

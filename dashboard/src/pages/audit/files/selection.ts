@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { LIMITS } from '../../../../../src/core/model/limits';
 import { baseName } from '../../../../../src/core/model/paths';
 import { FieldError } from '../../../ui';
 import { guessName } from './guess-name';
@@ -75,6 +76,7 @@ export function useFileSelection(storedPaths: readonly string[] = []): FileSelec
     files() {
       if (isReading) throw new Error('The files are still being read. Try again in a moment.');
       if (pasted[0]?.path === '') throw new FieldError('pastedName', 'Name the pasted text, or discard it.');
+      if (all.length > LIMITS.files) throw new Error(`That is more than ${LIMITS.files} files. Remove some.`);
       return all.map((file) => ({ path: pathOf(file), content: file.content }));
     },
   };

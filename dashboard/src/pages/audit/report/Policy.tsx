@@ -1,7 +1,7 @@
 import { Check, ScrollText, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../../api';
-import { Badge, Card, Empty, Notice, plural, Stack, Table, type Column } from '../../../ui';
+import { Badge, Card, Empty, Notice, plural, Stack, Table, Time, type Column } from '../../../ui';
 import { AdvisoryLink } from './AdvisoryLink';
 import { Messages } from './NotChecked';
 
@@ -13,6 +13,10 @@ const VIOLATIONS: Column<Result['violations'][number]>[] = [
   { header: 'Rule', cell: ({ rule }) => <code className="nowrap">{rule}</code> },
   { header: 'Violation', cell: ({ message }) => message },
 ];
+
+/** A policy file may give only a day, and its ignore then holds to the end of that day in UTC. */
+const endOf = (expires?: string): string | undefined =>
+  expires && !expires.includes('T') ? `${expires}T23:59:59Z` : expires;
 
 const IGNORED: Column<Result['ignored'][number]>[] = [
   { header: 'Advisory', cell: ({ id }) => <AdvisoryLink id={id} /> },
@@ -26,7 +30,7 @@ const IGNORED: Column<Result['ignored'][number]>[] = [
   },
   { header: 'By', cell: ({ by }) => SOURCES[by] },
   { header: 'Reason', cell: ({ reason }) => reason },
-  { header: 'Until', cell: ({ expires }) => <span className="nowrap">{expires?.slice(0, 10) ?? 'No end'}</span> },
+  { header: 'Until', cell: ({ expires }) => <Time value={endOf(expires)} format="expiry" fallback="No end" /> },
 ];
 
 export function PolicyBadge({ passed, complete }: { passed?: boolean | null; complete: boolean }): ReactNode {
