@@ -26,12 +26,13 @@ export function CheckboxGroup({ legend, children }: { legend: string; children: 
   return (
     <fieldset id={id} className={styles.group} aria-describedby={error && `${id}error`}>
       <legend>{legend}</legend>
-      {children}
+      {/* It comes first, so that it is in view when the first box of a long group takes the focus. */}
       {error && (
         <div id={`${id}error`} className={fieldStyles.error} role="alert">
           {error}
         </div>
       )}
+      {children}
     </fieldset>
   );
 }

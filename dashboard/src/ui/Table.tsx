@@ -19,7 +19,7 @@ interface Props<Item> {
   rowKey: (item: Item) => Key;
 }
 
-const LONGEST_WORDS = ['60ch', '44ch', '32ch', '24ch', '18ch'];
+const LONGEST_WORDS = ['60ch', '44ch', '32ch', '24ch', '18ch', '14ch'];
 
 /**
  * Breaks ever shorter words until the table fits its frame. CSS alone can only break every word or none, and would
@@ -37,10 +37,13 @@ export function Table<Item>({ label, columns, rows, rowKey }: Props<Item>): Reac
   const shown = columns.filter((column) => column !== false);
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const refit = (): void => void (frame.current && fit(frame.current));
-    refit();
-    addEventListener('resize', refit);
-    return () => removeEventListener('resize', refit);
+    const box = frame.current;
+    if (!box) return;
+    fit(box);
+    // The frame also changes size when its dialog or one of its details opens. An observer must not resize it at once.
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => fit(box)));
+    observer.observe(box);
+    return () => observer.disconnect();
   });
   return (
     <div ref={frame} className={styles.frame}>
