@@ -12,13 +12,15 @@ export async function organizationStory({ session, keep }) {
   await post('/api/api-keys', { name: 'Release gate', scopes: ['pentest.run', 'pentest.read'] });
 
   const receiver = keep(await startReceiver());
-  await receiver.hook(session, { events: ['scan.completed', 'pentest.completed'] });
+  await receiver.hook(session, { name: 'Release board', events: ['scan.completed', 'pentest.completed'] });
   await receiver.hook(session, {
+    name: 'Security channel',
     type: 'slack',
     events: ['vulnerability.detected', 'policy.failed'],
     answer: (response, count) => response.writeHead(count % 4 === 0 ? 503 : 200).end(),
   });
   const broken = await receiver.hook(session, {
+    name: 'Ticket bridge',
     events: ['policy.failed'],
     answer: (response) => response.writeHead(500).end(),
   });

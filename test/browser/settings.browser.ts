@@ -1,5 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { startLoopbackServer } from '../support/loopback-server.js';
+import { startReceiver } from '../support/webhook-receiver.js';
 import { MARKUP, useDashboard } from './support/dashboard.js';
 
 const dashboard = useDashboard();
@@ -47,7 +48,16 @@ test('a key is shown once, has the scopes and reach chosen, and can be revoked',
   await page.getByText('Choose at least one scope.').waitFor();
   await page.getByLabel('projects.read').check();
   await field('Projects').selectOption('chosen');
+  await button('Create key').click();
+  await page.getByText('Tick at least one of the projects, or allow all.').waitFor();
   await field('chosen').check();
+  await page.getByLabel('webhooks.manage').check();
+  await button('Create key').click();
+  await page
+    .getByRole('group', { name: 'Scopes' })
+    .getByText(/^Untick webhooks.manage/)
+    .waitFor();
+  await page.getByLabel('webhooks.manage').uncheck();
   await dashboard.expectAccessible();
   await button('Create key').click();
 
@@ -57,6 +67,7 @@ test('a key is shown once, has the scopes and reach chosen, and can be revoked',
   expect((await client.get('/api/projects')).body.items.map(({ name }) => name)).toEqual(['chosen']);
 
   await button('Done').click();
+  await page.getByRole('row', { name: MARKUP }).getByText('Project: chosen').waitFor();
   await button(`Revoke ${MARKUP}`).click();
   expect(await page.content()).not.toContain(key);
   await button('Revoke key').click();
@@ -67,7 +78,42 @@ test('a key is shown once, has the scopes and reach chosen, and can be revoked',
   await page.getByRole('row', { name: 'Key revoked' }).getByText(MARKUP).waitFor();
 });
 
-test('a new webhook gets a test that its secret signs, and the log shows it', async () => {
+test('a key whose answer was lost is made once, and is shown', async () => {
+  const { service } = dashboard;
+  const page = await dashboard.open('/settings/keys');
+  await button('New key').press('Enter');
+  await page.keyboard.type('unanswered');
+  await page.getByLabel('audit.run').press('Space');
+  await dashboard.loseAnswer('**/api/api-keys');
+  await page.keyboard.press('Enter');
+  await page.getByText('It is safe to try again.').waitFor();
+  await page.keyboard.press('Enter');
+
+  const { apiKey } = (await service.withKey(await shownSecret('API key')).get('/api/auth/me')).body;
+  const { items } = (await service.admin.get('/api/api-keys')).body;
+  expect(items.filter(({ name }) => name === 'unanswered')).toMatchObject([{ id: apiKey.id }]);
+  await page.keyboard.press('Escape');
+  await button('New key').and(page.locator(':focus')).waitFor();
+});
+
+test('the audit log has names, words and dates, also for a deleted project', async () => {
+  const { admin } = dashboard.service;
+  const { id } = (await admin.post('/api/projects', { name: 'retired' })).body;
+  const expiresAt = '2999-03-31T12:00:00Z';
+  await admin.post('/api/api-keys', { name: 'logged', scopes: ['audit.run'], projectIds: [id], expiresAt });
+  await admin.delete(`/api/projects/${id}`);
+  const account = { email: 'logged@example.test', password: 'the first password', role: 'viewer' };
+  await admin.patch(`/api/members/${(await admin.post('/api/members', account)).body.id}`, { role: 'member' });
+
+  const page = await dashboard.open('/settings/activity');
+  for (const text of ['Projects: retired (deleted)', 'Expires: Mar 31, 2999, 12:00 PM UTC', 'Role: Viewer → Member'])
+    await page.getByText(text).waitFor();
+  const subjects = await page.locator('td[data-label=Subject]').allInnerTexts();
+  expect(subjects.join(' ')).not.toMatch(/\b[a-z]+[A-Z]/);
+  expect(await page.getByRole('table').innerText()).not.toContain(id.slice(0, 8));
+});
+
+test('a webhook whose answer was lost is made once, and its secret signs a test that the log shows', async () => {
   const received = [];
   const receiver = await startLoopbackServer(async (request, response) => {
     received.push({ headers: request.headers, body: Buffer.concat(await request.toArray()) });
@@ -76,17 +122,53 @@ test('a new webhook gets a test that its secret signs, and the log shows it', as
   try {
     const page = await dashboard.open('/settings/webhooks');
     await button('New webhook').click();
+    await field('Name').fill(MARKUP);
     await field('URL').fill(`${receiver.url}/hook`);
+    await dashboard.loseAnswer('**/api/webhooks');
+    await button('Create webhook').click();
+    await page.getByText('It is safe to try again.').waitFor();
     await button('Create webhook').click();
     const secret = await shownSecret('Signing secret');
     await button('Done').click();
+    expect((await dashboard.service.admin.get('/api/webhooks')).body.items).toHaveLength(1);
 
-    await button('Test and deliveries').click();
+    await button(`Test and deliveries of ${MARKUP}`).click();
     await field('Sample event').selectOption('pentest.completed');
     await button('Send test').click();
-    await page.getByRole('row', { name: /pentest.completed.*Delivered/ }).waitFor();
+    await page.getByRole('row', { name: /^pentest.completed.*Delivered/ }).waitFor();
     const [{ body, headers }] = received;
     expect(new Webhook(secret).verify(body, headers)).toMatchObject({ event: 'pentest.completed' });
+  } finally {
+    await receiver.close();
+  }
+});
+
+test('a webhook shows its failure and next attempt, and renaming it keeps the events that another session chose', async () => {
+  const { admin } = dashboard.service;
+  const receiver = await startReceiver();
+  try {
+    const answer = (response) => response.writeHead(503, { 'Retry-After': '600' }).end();
+    const hook = await receiver.hook(admin, { name: 'Releases', type: 'slack', answer });
+    await hook.test();
+    const page = await dashboard.open('/settings/webhooks');
+    const status = /^Releases.*Failing The receiver answered 503.*Next attempt: \w{3} \d+, \d{4}/;
+    await page.getByRole('row', { name: status }).waitFor();
+
+    await button('Edit Releases').click();
+    await field('Name').fill('Security');
+    await admin.patch(`/api/webhooks/${hook.id}`, { events: ['policy.failed'] });
+    await page.keyboard.press('Enter');
+    await page.getByRole('row', { name: /^Security.*policy.failed/ }).waitFor();
+
+    dashboard.expectStatus(400);
+    await button('New webhook').click();
+    await field('Name').fill(' ');
+    await field('URL').fill('ftp://127.0.0.1/hook');
+    await page.keyboard.press('Enter');
+    await field('Name').locator('..').getByText('Name must not be empty.').waitFor();
+    await field('Name').fill('Files');
+    await page.keyboard.press('Enter');
+    await field('URL').locator('..').getByText('The address is not an HTTP or HTTPS URL.').waitFor();
   } finally {
     await receiver.close();
   }

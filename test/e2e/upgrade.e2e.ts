@@ -34,6 +34,11 @@ describe.each(fixtureNames())('the backup of release %s', (name) => {
 
   test('lets its keys and passwords in', () => checkSignIn(service, recording));
 
+  test("shows its webhooks' last attempts", async () => {
+    const { items } = bodyOf(await service.withKey(recording.keys.admin).get('/api/webhooks'));
+    expect(items.map(({ lastAttempt }) => lastAttempt.statusCode)).toEqual([500, 200, 200]);
+  });
+
   test('keeps its findings through a rescan', () => checkRescan(service, recording, recording.projects.uploaded));
 
   test('has a baseline that still gates', () => checkBaseline(today, feeds.env, recording.baseline));

@@ -58,6 +58,45 @@ describe('managing webhooks', () => {
     }
   });
 
+  it('changes only the given fields, and keeps the secret and the address', async () => {
+    const hook = await receiver.hook(admin, { name: 'Releases' });
+    const change = (body) => admin.patch(`/api/webhooks/${hook.id}`, body);
+    expect((await change({ events: ['policy.failed'] })).body).toMatchObject({ name: 'Releases' });
+    expect((await change({ name: 'Security' })).body).toMatchObject({ name: 'Security', events: ['policy.failed'] });
+    expect((await admin.get('/api/activity')).body.items[0]).toMatchObject({
+      action: 'webhook.changed',
+      subject: { name: 'Security' },
+    });
+    for (const refused of [{ name: ' ' }, { events: [] }, { url: receiver.url }])
+      expect((await change(refused)).status).toBe(400);
+    expect((await change({ name: null })).body).toMatchObject({ name: null, url: hook.url });
+
+    await hook.test();
+    await settled(hook);
+    const [{ raw, headers }] = hook.received;
+    expect(new Webhook(hook.secret).verify(raw, headers)).toMatchObject({ event: 'scan.completed' });
+  });
+
+  it('lists the last attempt and the next one', async () => {
+    const hook = await receiver.hook(admin, { answer: status(503, { 'Retry-After': '600' }) });
+    const listed = async () => (await admin.get('/api/webhooks')).body.items[0];
+    expect(await listed()).toMatchObject({ lastAttempt: null, nextAttemptAt: null });
+    await hook.test();
+    await eventually(async () => expect((await listed()).lastAttempt).toMatchObject({ statusCode: 503 }));
+    const [{ attempts, nextAttemptAt }] = await hook.log();
+    expect(Date.parse(nextAttemptAt) - Date.parse(attempts[0].at)).toBeGreaterThanOrEqual(600_000);
+
+    hook.answer = status(200);
+    await hook.test();
+    expect(await settled(hook)).toMatchObject([{ nextAttemptAt: null }, { nextAttemptAt }]);
+    expect(await listed()).toMatchObject({ lastAttempt: { statusCode: 200, error: null }, nextAttemptAt });
+  });
+
+  it('makes no narrowed key that is only for webhooks, which it could not manage', async () => {
+    const answer = await admin.post('/api/api-keys', { name: 'useless', scopes: ['webhooks.manage'], projectIds: [] });
+    expect([answer.status, answer.body.error]).toEqual([400, expect.stringMatching(/narrowed.*webhooks.manage/)]);
+  });
+
   it.each([
     [{ url: 'http://127.0.0.2/hook' }, /127\.0\.0\.2/],
     [{ url: 'ftp://127.0.0.1/hook' }, /http/i],

@@ -77,6 +77,7 @@ export async function fillOrganization(owner, dns) {
     queries: { projectId: [project.id], targetId: [target.id], name: ['lodash', SECRET] },
     bodies: {
       'POST /api/webhooks/test': sample,
+      'PATCH /api/webhooks/{id}': { name: 'renamed' },
       'PATCH /api/members/{id}': { role: 'member' },
       'POST /api/pentest/schedules': { ...daily, paused: true },
       'PATCH /api/pentest/schedules/{id}': { time: '04:00' },

@@ -26,7 +26,7 @@ export const PROMISED_ROUTES = Object.entries({
   '/api/pentest/ops/metrics': 'GET',
   '/api/pentest/ops/alerts': 'GET',
   '/api/webhooks': 'GET POST',
-  '/api/webhooks/{}': 'DELETE',
+  '/api/webhooks/{}': 'PATCH DELETE',
   '/api/webhooks/test': 'POST',
 }).flatMap(([path, methods]) => methods.split(' ').map((method) => `${method} ${path}`));
 

@@ -222,7 +222,8 @@ export interface paths {
         delete: operations["deleteWebhook"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change a webhook's name or events */
+        patch: operations["changeWebhook"];
         trace?: never;
     };
     "/api/webhooks/test": {
@@ -1149,20 +1150,38 @@ export interface components {
             total?: number;
         };
         CreateWebhookDto: {
+            /** @example Security channel */
+            name?: string;
             /** @example https://ci.example/hooks/lockwarden */
             url: string;
             /** @enum {string} */
             type: "generic" | "slack" | "teams";
             events: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
         };
+        AttemptDto: {
+            /** Format: date-time */
+            at: string;
+            /** @description Null when no answer came. */
+            statusCode: number | null;
+            durationMs: number;
+            error: string | null;
+        };
         CreatedWebhookDto: {
             /** Format: uuid */
             id: string;
+            name: string | null;
             /** @description Of a chat service's URL, only the origin. */
             url: string;
             /** @enum {string} */
             type: "generic" | "slack" | "teams";
             events: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
+            /** @description The latest attempt at any of its deliveries. */
+            lastAttempt: components["schemas"]["AttemptDto"] | null;
+            /**
+             * Format: date-time
+             * @description The earliest of its pending deliveries.
+             */
+            nextAttemptAt: string | null;
             /** Format: date-time */
             createdAt: string;
             /** @description Signs every delivery. Shown once: a replay leaves it out. */
@@ -1171,11 +1190,19 @@ export interface components {
         WebhookDto: {
             /** Format: uuid */
             id: string;
+            name: string | null;
             /** @description Of a chat service's URL, only the origin. */
             url: string;
             /** @enum {string} */
             type: "generic" | "slack" | "teams";
             events: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
+            /** @description The latest attempt at any of its deliveries. */
+            lastAttempt: components["schemas"]["AttemptDto"] | null;
+            /**
+             * Format: date-time
+             * @description The earliest of its pending deliveries.
+             */
+            nextAttemptAt: string | null;
             /** Format: date-time */
             createdAt: string;
         };
@@ -1184,6 +1211,11 @@ export interface components {
             nextCursor: string | null;
             /** @description How many items all pages have, if that was asked for. */
             total?: number;
+        };
+        ChangeWebhookDto: {
+            /** @description Null removes the name. */
+            name?: string | null;
+            events?: ("scan.completed" | "scan.failed" | "policy.failed" | "vulnerability.detected" | "pentest.completed")[];
         };
         TestWebhookDto: {
             /** Format: uuid */
@@ -1197,14 +1229,6 @@ export interface components {
         QueuedDeliveryDto: {
             /** Format: uuid */
             deliveryId: string;
-        };
-        AttemptDto: {
-            /** Format: date-time */
-            at: string;
-            /** @description Null when no answer came. */
-            statusCode: number | null;
-            durationMs: number;
-            error: string | null;
         };
         DeliveryDto: {
             /** Format: uuid */
@@ -1221,6 +1245,11 @@ export interface components {
             /** @description Of the last attempt. */
             statusCode: number | null;
             attempts: components["schemas"]["AttemptDto"][];
+            /**
+             * Format: date-time
+             * @description When it is due, if it is pending.
+             */
+            nextAttemptAt: string | null;
             /** Format: date-time */
             createdAt: string;
         };
@@ -3818,6 +3847,77 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request is not valid. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The credential is missing or not valid. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The caller lacks the scope or role. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description No such webhook. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The database is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+        };
+    };
+    changeWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeWebhookDto"];
+            };
+        };
+        responses: {
+            /** @description Change a webhook's name or events */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookDto"];
+                };
             };
             /** @description The request is not valid. */
             400: {

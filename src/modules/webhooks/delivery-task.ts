@@ -18,6 +18,7 @@ export const DELIVERY_TASK = new Task<PlannedAttempt>('deliveries');
 
 export function planAttempt(em: EntityManager, delivery: WebhookDelivery, retriesLeft: number, delayMs = 0): void {
   const { id: deliveryId, webhookId, organizationId, attempts } = delivery;
+  delivery.nextAttemptAt = new Date(Date.now() + delayMs);
   DELIVERY_TASK.add(em, organizationId, { webhookId, deliveryId, attemptsMade: attempts.length, retriesLeft }, delayMs);
 }
 

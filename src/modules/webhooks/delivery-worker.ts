@@ -73,6 +73,8 @@ export class DeliveryWorker extends TaskWorker<PlannedAttempt> {
       const delivery = await em.findOne(WebhookDelivery, due.id, { lockMode: LockMode.PESSIMISTIC_WRITE });
       if (delivery?.attempts.length !== plan.attemptsMade) return;
       delivery.attempts = [...delivery.attempts, attempt];
+      delivery.lastAttemptAt = started;
+      delivery.nextAttemptAt = null;
       if (error === null) delivery.status = 'delivered';
       else if (plan.retriesLeft === 0) delivery.status = 'failed';
       else planAttempt(em, delivery, plan.retriesLeft - 1, this.waitAfter(plan, retryAfter));

@@ -20,6 +20,8 @@ export interface Attempt {
 @Entity()
 @Unique({ properties: ['webhookId', 'eventId'] })
 @Index({ properties: ['webhookId', 'createdAt'] })
+@Index({ properties: ['webhookId', 'lastAttemptAt'] })
+@Index({ properties: ['webhookId', 'nextAttemptAt'] })
 export class WebhookDelivery extends TenantEntity {
   @ManyToOne(() => Webhook, { mapToPk: true, fieldName: 'webhook_id', deleteRule: 'cascade' })
   webhookId!: string;
@@ -39,4 +41,11 @@ export class WebhookDelivery extends TenantEntity {
 
   @Property({ type: 'json' })
   attempts: Attempt[] & Opt = [];
+
+  @Property({ type: 'timestamptz', nullable: true })
+  lastAttemptAt: Date | null = null;
+
+  /** It is null unless the delivery is pending. */
+  @Property({ type: 'timestamptz', nullable: true })
+  nextAttemptAt: Date | null = null;
 }

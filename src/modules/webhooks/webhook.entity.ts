@@ -12,6 +12,9 @@ export interface Destination {
 @Entity()
 @Index({ properties: ['organizationId', 'createdAt'] })
 export class Webhook extends TenantEntity {
+  @Property({ type: 'text', nullable: true })
+  name!: string | null;
+
   @Property({ type: 'text' })
   type!: WebhookType;
 

@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, Post, Query, UseGuards } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Patch, Post, Query, UseGuards } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { WholeOrganizationGuard } from '../../platform/access/access.guard.js';
 import { Caller, type Principal } from '../../platform/access/principal.js';
@@ -8,6 +8,7 @@ import { IdParam } from '../../platform/http/validation.js';
 import { Creation, type CreationRequest } from '../../platform/idempotency/creation.js';
 import { DeliveriesService } from './deliveries.service.js';
 import {
+  ChangeWebhookDto,
   CreatedWebhookDto,
   CreateWebhookDto,
   DeliveryDto,
@@ -41,6 +42,16 @@ export class WebhooksController {
   @Endpoint({ summary: 'List webhooks', access, returns: PageOf(WebhookDto) })
   listWebhooks(@Caller() caller: Principal, @Query() query: PageQuery): Promise<Page<WebhookDto>> {
     return this.webhooks.list(caller, query);
+  }
+
+  @Patch(':id')
+  @Endpoint({ summary: "Change a webhook's name or events", access, returns: WebhookDto, errors })
+  changeWebhook(
+    @Caller() caller: Principal,
+    @IdParam('webhook') id: string,
+    @Body() body: ChangeWebhookDto,
+  ): Promise<WebhookDto> {
+    return this.webhooks.change(caller, id, body);
   }
 
   @Delete(':id')

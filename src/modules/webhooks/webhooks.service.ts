@@ -16,7 +16,14 @@ import { Idempotency } from '../../platform/idempotency/idempotency.js';
 import { InstanceSecret } from '../../platform/secrets/instance-secret.js';
 import { holdSecret } from '../../platform/secrets/stale-secret.js';
 import { GuardedClient } from '../../upstream/outbound/guarded-client.js';
-import { viewOfWebhook, type CreatedWebhookDto, type CreateWebhookDto, type WebhookDto } from './webhook.dto.js';
+import { statusOfWebhooks } from './delivery.queries.js';
+import {
+  viewOfWebhook,
+  type ChangeWebhookDto,
+  type CreatedWebhookDto,
+  type CreateWebhookDto,
+  type WebhookDto,
+} from './webhook.dto.js';
 import { sealDestination, Webhook } from './webhook.entity.js';
 
 const MAX_WEBHOOKS = 100;
@@ -30,7 +37,7 @@ export class WebhooksService {
     private readonly client: GuardedClient,
   ) {}
 
-  async create(creation: CreationRequest, { url, type, events }: CreateWebhookDto): Promise<CreatedWebhookDto> {
+  async create(creation: CreationRequest, { name, url, type, events }: CreateWebhookDto): Promise<CreatedWebhookDto> {
     const { caller } = creation;
     const { answer } = await this.idempotency.once<CreatedWebhookDto, void>(creation, {
       secrets: ['secret'],
@@ -46,6 +53,7 @@ export class WebhooksService {
         const webhook = em.create(Webhook, {
           id,
           organizationId: caller.organizationId,
+          name: name ?? null,
           type,
           events: [...new Set(events)],
           shownUrl: shownUrl(type, url),
@@ -58,8 +66,22 @@ export class WebhooksService {
     return answer;
   }
 
-  list(caller: Principal, query: PageQuery): Promise<Page<WebhookDto>> {
-    return newestFirst(this.database.forOrganization(caller.organizationId), Webhook, {}, query, viewOfWebhook);
+  async list({ organizationId }: Principal, query: PageQuery): Promise<Page<WebhookDto>> {
+    const em = this.database.forOrganization(organizationId);
+    const page = await newestFirst(em, Webhook, {}, query, (webhook) => webhook);
+    const ids = page.items.map(({ id }) => id);
+    const statuses = await statusOfWebhooks(em, organizationId, ids);
+    return { ...page, items: page.items.map((webhook) => viewOfWebhook(webhook, statuses.get(webhook.id))) };
+  }
+
+  change(caller: Principal, id: string, { name, events }: ChangeWebhookDto): Promise<WebhookDto> {
+    return this.database.forOrganization(caller.organizationId).transactional(async (em) => {
+      const webhook = await findWebhook(em, id, LockMode.PESSIMISTIC_WRITE);
+      if (name !== undefined) webhook.name = name;
+      if (events) webhook.events = [...new Set(events)];
+      if (name !== undefined || events) record(em, caller, 'webhook.changed', webhook);
+      return viewOfWebhook(webhook, (await statusOfWebhooks(em, caller.organizationId, [id])).get(id));
+    });
   }
 
   /** Deletes a webhook and all of its deliveries, including pending ones. */
@@ -82,7 +104,9 @@ export async function findWebhook(
   return webhook;
 }
 
-/** The activity log names only the origin, because it outlives the webhook and a URL's path may hold a token. */
-function record(em: EntityManager, caller: Principal, action: string, { id, shownUrl, type, events }: Webhook): void {
-  recordActivity(em, caller, action, { id, name: new URL(shownUrl).origin }, { type, events });
+/** The activity log has only the URL's origin, because it outlives the webhook and a URL's path may hold a token. */
+function record(em: EntityManager, caller: Principal, action: string, webhook: Webhook): void {
+  const { id, name, type, events } = webhook;
+  const { origin } = new URL(webhook.shownUrl);
+  recordActivity(em, caller, action, { id, name: name ?? origin }, { type, events, ...(name && { origin }) });
 }

@@ -12,6 +12,9 @@ export const SCOPES = [
 ] as const;
 export type Scope = (typeof SCOPES)[number];
 
+/** Every route of these scopes covers the whole organization, and so refuses a narrowed key. */
+export const WHOLE_ORGANIZATION_SCOPES: readonly Scope[] = ['webhooks.manage', 'pentest.admin', 'metrics.read'];
+
 export const ROLES = ['owner', 'member', 'viewer'] as const;
 export type Role = (typeof ROLES)[number];
 

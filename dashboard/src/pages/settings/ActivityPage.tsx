@@ -14,6 +14,8 @@ import {
   useUrlState,
   type Column,
 } from '../../ui';
+import { ActivityDetails, recordIdsOf } from './ActivityDetails';
+import { useRecordNames, type NameOf } from './record-names';
 import { SettingsPage } from './SettingsPage';
 
 const ACTIONS = Object.entries({
@@ -28,30 +30,17 @@ const ACTIONS = Object.entries({
   schedule: ['created', 'changed', 'deleted'],
   target: ['created', 'changed', 'verified', 'revoked'],
   vulnerability: ['triaged', 'untriaged'],
-  webhook: ['created', 'deleted'],
+  webhook: ['created', 'changed', 'deleted'],
 }).flatMap(([subject, verbs]) => verbs.map((verb) => `${subject}.${verb}`));
 
-function describe(value: unknown): string {
-  if (Array.isArray(value)) return value.map(describe).join(', ') || 'none';
-  if (typeof value !== 'object' || value === null) return String(value);
-  return Object.entries(value as Record<string, unknown>)
-    .filter(([, inner]) => inner !== null)
-    .map(([name, inner]) => `${name}: ${describe(inner)}`)
-    .join(' · ');
-}
-
-const shortenIds = (text: string): string => text.replace(/\b([\da-f]{8})-[\da-f-]{27}\b/g, '$1…');
-
-const COLUMNS: Column<Schemas['ActivityDto']>[] = [
+const columnsWith = (nameOf: NameOf): Column<Schemas['ActivityDto']>[] => [
   { header: 'Action', cell: ({ action }) => <strong className="nowrap">{sentenceCase(action)}</strong> },
   {
     header: 'Subject',
     cell: ({ subject, details }) => (
       <>
         {subject.name}
-        <div className="muted small" title={describe(details)}>
-          {shortenIds(describe(details))}
-        </div>
+        <ActivityDetails details={details} nameOf={nameOf} />
       </>
     ),
   },
@@ -69,8 +58,9 @@ const COLUMNS: Column<Schemas['ActivityDto']>[] = [
 export function ActivityPage(): ReactNode {
   const [action, setAction] = useUrlState('action');
   const activity = usePagedList(['activity', action], (cursor) =>
-    unwrap(api.GET('/api/activity', { params: { query: { cursor, action: action || undefined } } })),
+    unwrap(api.GET('/api/activity', { params: { query: { cursor, action: action || undefined, total: true } } })),
   );
+  const nameOf = useRecordNames((activity.data ?? []).flatMap(({ details }) => recordIdsOf(details)));
   const choices = new Set(
     [...ACTIONS, ...(activity.data ?? []).map((line) => line.action), action].filter(Boolean).sort(),
   );
@@ -97,7 +87,7 @@ export function ActivityPage(): ReactNode {
             </Empty>
           }
         >
-          {(rows) => <Table label="Audit log" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} />}
+          {(rows) => <Table label="Audit log" columns={columnsWith(nameOf)} rows={rows} rowKey={({ id }) => id} />}
         </QueryState>
         <LoadMore list={activity} />
       </Card>

@@ -20,6 +20,7 @@ import {
   type Column,
 } from '../../ui';
 import { EVENT_HINTS, type EventName, type Webhook } from './webhook-names';
+import { NextAttempt } from './WebhookStatus';
 
 type Delivery = Schemas['DeliveryDto'];
 
@@ -62,12 +63,20 @@ const COLUMNS: Column<Delivery>[] = [
       </>
     ),
   },
-  { header: 'Status', cell: ({ status }) => <Badge {...STATUSES[status]}>{sentenceCase(status)}</Badge> },
+  {
+    header: 'Status',
+    cell: ({ status, nextAttemptAt }) => (
+      <>
+        <Badge {...STATUSES[status]}>{sentenceCase(status)}</Badge>
+        <NextAttempt at={nextAttemptAt} />
+      </>
+    ),
+  },
   { header: 'Answer', cell: ({ attempts }) => <Attempts attempts={attempts} /> },
 ];
 
 export function DeliveryLog({
-  webhook: { id, url, events },
+  webhook: { id, name, url, events },
   onClose,
 }: {
   webhook: Webhook;
@@ -76,7 +85,8 @@ export function DeliveryLog({
   const [event, setEvent] = useState(events[0] ?? 'scan.completed');
   const deliveries = usePagedList(
     ['webhooks', id, 'deliveries'],
-    (cursor) => unwrap(api.GET('/api/webhooks/{id}/deliveries', { params: { path: { id }, query: { cursor } } })),
+    (cursor) =>
+      unwrap(api.GET('/api/webhooks/{id}/deliveries', { params: { path: { id }, query: { cursor, total: true } } })),
     { poll: (items) => (items.some(({ status }) => status === 'pending') ? 1500 : 15_000) },
   );
   const test = useAction(() => unwrap(api.POST('/api/webhooks/test', { body: { webhookId: id, event } })), {
@@ -98,7 +108,10 @@ export function DeliveryLog({
         <Button
           size="sm"
           busy={retry.isPending && retry.variables === delivery.id}
-          onClick={() => retry.mutate(delivery.id)}
+          onClick={() => {
+            test.reset();
+            retry.mutate(delivery.id);
+          }}
         >
           Resend
         </Button>
@@ -106,14 +119,26 @@ export function DeliveryLog({
   };
 
   return (
-    <Dialog wide title="Deliveries" description={<code>{url}</code>} onClose={onClose}>
+    <Dialog
+      wide
+      title={name ? `Deliveries to ${name}` : 'Deliveries'}
+      description={<code>{url}</code>}
+      onClose={onClose}
+    >
       <Row>
         <Select aria-label="Sample event" value={event} onChange={({ target }) => setEvent(target.value as EventName)}>
           {Object.keys(EVENT_HINTS).map((name) => (
             <option key={name}>{name}</option>
           ))}
         </Select>
-        <Button icon={Send} busy={test.isPending} onClick={() => test.mutate()}>
+        <Button
+          icon={Send}
+          busy={test.isPending}
+          onClick={() => {
+            retry.reset();
+            test.mutate();
+          }}
+        >
           Send test
         </Button>
       </Row>

@@ -10,24 +10,35 @@ import {
   LoadMore,
   plural,
   QueryState,
+  sentenceCase,
   Table,
   Time,
+  useChosenRow,
   type Column,
 } from '../../ui';
-import { CreateKeyDialog } from './CreateKeyDialog';
+import { CreateKeyDialog, revokeKey } from './CreateKeyDialog';
 import { NameList } from './NameList';
+import { useRecordNames, type NameOf } from './record-names';
 import { SecretDialog } from './SecretDialog';
 import { SettingsPage } from './SettingsPage';
 
 type Key = Schemas['ApiKeyDto'];
 
-function selectedIdsOf({ projectIds, targetIds }: Key): string {
-  if (!projectIds && !targetIds) return 'Everything';
-  const projects = projectIds ? plural(projectIds.length, 'project') : 'All projects';
-  return `${projects}, ${targetIds ? plural(targetIds.length, 'target') : 'all targets'}`;
+const MOST_NAMES = 3;
+
+function Reach({ kind, ids, nameOf }: { kind: 'project' | 'target'; ids: string[] | null; nameOf: NameOf }): ReactNode {
+  if (!ids?.length) return <div>{`${ids ? 'No' : 'All'} ${kind}s`}</div>;
+  const names = ids.map(nameOf).sort().join(', ');
+  if (ids.length <= MOST_NAMES) return <div>{`${sentenceCase(kind)}${ids.length > 1 ? 's' : ''}: ${names}`}</div>;
+  return (
+    <details>
+      <summary>{plural(ids.length, kind)}</summary>
+      {names}
+    </details>
+  );
 }
 
-const COLUMNS: Column<Key>[] = [
+const columnsWith = (nameOf: NameOf): Column<Key>[] => [
   {
     header: 'Name',
     cell: ({ name, prefix }) => (
@@ -37,8 +48,19 @@ const COLUMNS: Column<Key>[] = [
       </>
     ),
   },
-  { header: 'Scopes', width: '36%', cell: ({ scopes }) => <NameList names={scopes} /> },
-  { header: 'Reaches', cell: selectedIdsOf },
+  { header: 'Scopes', width: '30%', cell: ({ scopes }) => <NameList names={scopes} /> },
+  {
+    header: 'Reaches',
+    cell: ({ projectIds, targetIds }) =>
+      projectIds || targetIds ? (
+        <>
+          <Reach kind="project" ids={projectIds} nameOf={nameOf} />
+          <Reach kind="target" ids={targetIds} nameOf={nameOf} />
+        </>
+      ) : (
+        'Everything'
+      ),
+  },
   { header: 'Last used', cell: ({ lastUsedAt }) => <Time value={lastUsedAt} /> },
   {
     header: 'Expires',
@@ -46,16 +68,21 @@ const COLUMNS: Column<Key>[] = [
       expiresAt && Date.parse(expiresAt) <= Date.now() ? (
         <Badge tone="warning">Expired</Badge>
       ) : (
-        <Time value={expiresAt} format="date" />
+        <Time value={expiresAt} format="expiry" />
       ),
   },
 ];
 
 export function KeysPage(): ReactNode {
-  const keys = usePagedList(['keys'], (cursor) => unwrap(api.GET('/api/api-keys', { params: { query: { cursor } } })));
+  const keys = usePagedList(['keys'], (cursor) =>
+    unwrap(api.GET('/api/api-keys', { params: { query: { cursor, total: true } } })),
+  );
   const [creating, setCreating] = useState(false);
   const [secret, setSecret] = useState<string>();
-  const [revoking, setRevoking] = useState<Key>();
+  const [revoking, setRevoking] = useChosenRow(keys.data);
+  const nameOf = useRecordNames(
+    (keys.data ?? []).flatMap((key) => [...(key.projectIds ?? []), ...(key.targetIds ?? [])]),
+  );
 
   const actions: Column<Key> = {
     header: 'Actions',
@@ -88,7 +115,9 @@ export function KeysPage(): ReactNode {
             </Empty>
           }
         >
-          {(rows) => <Table label="API keys" columns={[...COLUMNS, actions]} rows={rows} rowKey={({ id }) => id} />}
+          {(rows) => (
+            <Table label="API keys" columns={[...columnsWith(nameOf), actions]} rows={rows} rowKey={({ id }) => id} />
+          )}
         </QueryState>
         <LoadMore list={keys} />
       </Card>
@@ -104,7 +133,7 @@ export function KeysPage(): ReactNode {
           description="Whatever uses this key is refused from now on. This cannot be undone."
           submitLabel="Revoke key"
           success="Key revoked"
-          onSubmit={() => unwrap(api.DELETE('/api/api-keys/{id}', { params: { path: { id: revoking.id } } }))}
+          onSubmit={() => revokeKey(revoking)}
           onClose={() => setRevoking(undefined)}
         />
       )}

@@ -1,22 +1,18 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { allPages, api, unwrap } from '../../api';
-import { Checkbox, CheckboxGroup, Field, QueryState, Select, sentenceCase, Stack } from '../../ui';
+import { NOT_POLLED } from '../../api';
+import { Checkbox, CheckboxGroup, Field, FieldError, QueryState, Select, sentenceCase, Stack } from '../../ui';
 import { choicesOf, textOf } from '../../ui/form-data';
-
-const LISTS = { projects: '/api/projects', targets: '/api/pentest/targets' } as const;
-type Kind = keyof typeof LISTS;
+import { allRecords, type Kind } from './record-names';
 
 /** Narrows a key to some projects or some targets. Read its value with `selectedIdsOf`. */
 export function NarrowingField({ kind }: { kind: Kind }): ReactNode {
   const [narrowed, setNarrowed] = useState(false);
   const choices = useQuery({
     queryKey: ['keys', 'narrowing', kind],
-    queryFn: () =>
-      allPages<{ id: string; name: string }>((cursor) =>
-        unwrap(api.GET(LISTS[kind], { params: { query: { cursor, limit: 500 } } })),
-      ),
+    queryFn: () => allRecords(kind),
     enabled: narrowed,
+    ...NOT_POLLED,
   });
   return (
     <Stack gap={3}>
@@ -28,10 +24,7 @@ export function NarrowingField({ kind }: { kind: Kind }): ReactNode {
       </Field>
       {narrowed && (
         <CheckboxGroup legend={`Chosen ${kind}`}>
-          <QueryState
-            query={choices}
-            empty={<span className="muted small">There are none, so the key reaches none.</span>}
-          >
+          <QueryState query={choices} empty={<span className="muted small">There are no {kind} yet.</span>}>
             {(items) => items.map(({ id, name }) => <Checkbox key={id} name={`${kind}.id`} value={id} label={name} />)}
           </QueryState>
         </CheckboxGroup>
@@ -40,7 +33,10 @@ export function NarrowingField({ kind }: { kind: Kind }): ReactNode {
   );
 }
 
-/** Returns the selected ids, or undefined if the key is not narrowed. */
+/** Returns the selected ids, or undefined if the key is not narrowed. An empty selection is refused. */
 export function selectedIdsOf(form: FormData, kind: Kind): string[] | undefined {
-  return textOf(form, kind) === 'chosen' ? choicesOf(form, `${kind}.id`) : undefined;
+  if (textOf(form, kind) !== 'chosen') return undefined;
+  const ids = choicesOf(form, `${kind}.id`);
+  if (ids.length === 0) throw new FieldError(kind, `Tick at least one of the ${kind}, or allow all.`);
+  return ids;
 }

@@ -1,4 +1,4 @@
-import { Plus, Trash2, Webhook as WebhookIcon } from 'lucide-react';
+import { Pencil, Plus, Trash2, Webhook as WebhookIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api, unwrap, usePagedList } from '../../api';
 import {
@@ -10,49 +10,68 @@ import {
   QueryState,
   Row,
   Table,
-  Time,
+  useChosenRow,
   useUrlState,
   type Column,
 } from '../../ui';
-import { CreateWebhookDialog } from './CreateWebhookDialog';
 import { DeliveryLog } from './DeliveryLog';
 import { NameList } from './NameList';
 import { SecretDialog } from './SecretDialog';
 import { SettingsPage } from './SettingsPage';
-import { TYPE_LABELS, type Webhook } from './webhook-names';
+import { nameOfWebhook, TYPE_LABELS, type Webhook } from './webhook-names';
+import { CreateWebhookDialog, deleteWebhook, EditWebhookDialog } from './WebhookDialogs';
+import { WebhookStatus } from './WebhookStatus';
 
 export function WebhooksPage(): ReactNode {
   const webhooks = usePagedList(['webhooks'], (cursor) =>
-    unwrap(api.GET('/api/webhooks', { params: { query: { cursor } } })),
+    unwrap(api.GET('/api/webhooks', { params: { query: { cursor, limit: 100, total: true } } })),
   );
   const [chosenId, choose] = useUrlState('webhook');
   const [creating, setCreating] = useState(false);
   const [secret, setSecret] = useState<string>();
-  const [deleting, setDeleting] = useState<Webhook>();
+  const [deleting, setDeleting] = useChosenRow(webhooks.data);
+  const [editing, setEditing] = useChosenRow(webhooks.data);
   const chosen = webhooks.data?.find(({ id }) => id === chosenId);
 
   const columns: Column<Webhook>[] = [
     {
-      header: 'Address',
-      cell: ({ url, type }) => (
+      header: 'Webhook',
+      cell: ({ name, url, type }) => (
         <>
-          <code>{url}</code>
-          <div className="muted small">{TYPE_LABELS[type]}</div>
+          <strong>{name ?? 'Unnamed'}</strong>
+          <div className="muted small">
+            {TYPE_LABELS[type]} · <code>{url}</code>
+          </div>
         </>
       ),
     },
     { header: 'Events', cell: ({ events }) => <NameList names={events} /> },
-    { header: 'Added', cell: ({ createdAt }) => <Time value={createdAt} format="date" /> },
+    { header: 'Status', width: '26%', cell: (webhook) => <WebhookStatus webhook={webhook} /> },
     {
       header: 'Actions',
       hideHeader: true,
       align: 'end',
       cell: (webhook) => (
         <Row>
-          <Button size="sm" onClick={() => choose(webhook.id)}>
+          <Button
+            size="sm"
+            aria-label={`Test and deliveries of ${nameOfWebhook(webhook)}`}
+            onClick={() => choose(webhook.id)}
+          >
             Test and deliveries
           </Button>
-          <Button size="sm" icon={Trash2} aria-label={`Delete ${webhook.url}`} onClick={() => setDeleting(webhook)} />
+          <Button
+            size="sm"
+            icon={Pencil}
+            aria-label={`Edit ${nameOfWebhook(webhook)}`}
+            onClick={() => setEditing(webhook)}
+          />
+          <Button
+            size="sm"
+            icon={Trash2}
+            aria-label={`Delete ${nameOfWebhook(webhook)}`}
+            onClick={() => setDeleting(webhook)}
+          />
         </Row>
       ),
     },
@@ -83,6 +102,7 @@ export function WebhooksPage(): ReactNode {
         <LoadMore list={webhooks} />
       </Card>
       {chosen && <DeliveryLog webhook={chosen} onClose={() => choose('')} />}
+      {editing && <EditWebhookDialog webhook={editing} onClose={() => setEditing(undefined)} />}
       {creating && (
         <CreateWebhookDialog
           onClose={() => setCreating(false)}
@@ -102,10 +122,10 @@ export function WebhooksPage(): ReactNode {
       {deleting && (
         <ConfirmDialog
           title="Delete this webhook?"
-          description={`${deleting.url} gets no more events, and its delivery log is deleted too.`}
+          description={`${nameOfWebhook(deleting)} gets no more events, and its delivery log is deleted too.`}
           submitLabel="Delete webhook"
           success="Webhook deleted"
-          onSubmit={() => unwrap(api.DELETE('/api/webhooks/{id}', { params: { path: { id: deleting.id } } }))}
+          onSubmit={() => deleteWebhook(deleting)}
           onClose={() => setDeleting(undefined)}
         />
       )}

@@ -3,6 +3,8 @@ import type { Schemas } from '../../api';
 export type Webhook = Schemas['WebhookDto'];
 export type EventName = Webhook['events'][number];
 
+export const nameOfWebhook = ({ name, url }: Webhook): string => name ?? url;
+
 export const TYPE_LABELS: Record<Webhook['type'], string> = {
   generic: 'Signed JSON',
   slack: 'Slack',

@@ -2,6 +2,7 @@ import { LockMode, type FilterQuery } from '@mikro-orm/postgresql';
 import { Injectable } from '@nestjs/common';
 import { Failure } from '../../../core/model/errors.js';
 import type { Principal } from '../../../platform/access/principal.js';
+import { WHOLE_ORGANIZATION_SCOPES } from '../../../platform/access/scopes.js';
 import { recordActivity } from '../../../platform/activity/activity.entity.js';
 import { Database } from '../../../platform/database/database.js';
 import { newestFirst, type Page, type PageQuery } from '../../../platform/http/paging.js';
@@ -24,6 +25,12 @@ export class ApiKeysService {
     refuseWiderKey(caller, wanted);
     const projectIds = narrowed('project', caller.projectIds, wanted.projectIds);
     const targetIds = narrowed('target', caller.targetIds, wanted.targetIds);
+    if ((projectIds || targetIds) && wanted.scopes.every((scope) => WHOLE_ORGANIZATION_SCOPES.includes(scope))) {
+      throw new Failure(
+        'invalid',
+        `A key that is narrowed to projects or targets cannot use ${wanted.scopes.join(' or ')}, so this one could do nothing.`,
+      );
+    }
     const { answer } = await this.idempotency.once<CreatedApiKeyDto>(creation, {
       secrets: ['key'],
       maySee: (key) => isWithin(caller.projectIds, key.projectIds) && isWithin(caller.targetIds, key.targetIds),
