@@ -21,6 +21,7 @@ import { ProjectExcludes } from './0020-project-excludes.js';
 import { UnlockedPackages } from './0021-unlocked-packages.js';
 import { OutboxAsQueue } from './0022-outbox-as-queue.js';
 import { AdvisoryBuckets } from './0023-advisory-buckets.js';
+import { SchedulePausedReason } from './0024-schedule-paused-reason.js';
 import { WebhookStatus } from './0025-webhook-status.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
@@ -48,5 +49,6 @@ export const MIGRATIONS = [
   { name: '0021-unlocked-packages', class: UnlockedPackages },
   { name: '0022-outbox-as-queue', class: OutboxAsQueue },
   { name: '0023-advisory-buckets', class: AdvisoryBuckets },
+  { name: '0024-schedule-paused-reason', class: SchedulePausedReason },
   { name: '0025-webhook-status', class: WebhookStatus },
 ];

@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { GuardedClient } from '../upstream/outbound/guarded-client.js';
+import { RoleChanges } from './access/role-changes.js';
 import { Settings } from './config/settings.js';
 import { DatabaseMaintenance } from './database/database-maintenance.js';
 import { Database } from './database/database.js';
@@ -38,6 +39,7 @@ export class PlatformModule {
       Metrics,
       OutboxRelay,
       RateLimiter,
+      RoleChanges,
     ];
     return {
       module: PlatformModule,

@@ -2289,6 +2289,13 @@ export interface components {
             /** @description How many items all pages have, if that was asked for. */
             total?: number;
         };
+        ExpiredPentestTriageDto: {
+            /** @enum {string} */
+            state: "open" | "confirmed" | "false_positive" | "accepted_risk";
+            reason: string | null;
+            /** Format: date-time */
+            expiredAt: string;
+        };
         PentestFindingDto: {
             /** Format: uuid */
             id: string;
@@ -2334,12 +2341,67 @@ export interface components {
             triagedBy: string | null;
             /** Format: date-time */
             triagedAt: string | null;
+            /** @description The last decision, if it has expired. */
+            expiredTriage: components["schemas"]["ExpiredPentestTriageDto"] | null;
         };
         PentestFindingPageDto: {
             items: components["schemas"]["PentestFindingDto"][];
             nextCursor: string | null;
             /** @description How many items all pages have, if that was asked for. */
             total?: number;
+        };
+        PentestFindingDetailsDto: {
+            /** Format: uuid */
+            id: string;
+            /** @description The same in every run. */
+            fingerprint: string;
+            checkId: string;
+            /** @enum {string} */
+            severity: "critical" | "high" | "medium" | "low" | "info";
+            title: string;
+            url: string;
+            /** @description URLs that show it. */
+            examples: string[];
+            evidence: string;
+            remediation: string;
+            /** @example CWE-319 */
+            cwe: string | null;
+            /** @enum {string} */
+            lifecycle: "new" | "recurring" | "resolved" | "regressed";
+            /**
+             * @description `open` once expired.
+             * @enum {string}
+             */
+            triage: "open" | "confirmed" | "false_positive" | "accepted_risk";
+            triageReason: string | null;
+            /** Format: date-time */
+            triageExpiresAt: string | null;
+            /** @description Triage keeps it from blocking. */
+            suppressed: boolean;
+            /** Format: uuid */
+            targetId: string;
+            targetName: string;
+            /**
+             * Format: uuid
+             * @description The last run that saw or resolved it.
+             */
+            lastRunId: string;
+            /** Format: date-time */
+            firstSeenAt: string;
+            /** Format: date-time */
+            lastSeenAt: string;
+            /** Format: date-time */
+            resolvedAt: string | null;
+            triagedBy: string | null;
+            /** Format: date-time */
+            triagedAt: string | null;
+            /** @description The last decision, if it has expired. */
+            expiredTriage: components["schemas"]["ExpiredPentestTriageDto"] | null;
+            /**
+             * Format: uuid
+             * @description Its newest retest, which may be under way.
+             */
+            lastRetestId: string | null;
         };
         TriagePentestFindingDto: {
             /**
@@ -2406,6 +2468,10 @@ export interface components {
             /** @description 0 is Sunday. */
             weekday: number | null;
             paused: boolean;
+            /** @description Why the service paused it, if it did. */
+            pausedReason: string | null;
+            /** @description Why its target cannot be tested now. */
+            blockedReason: string | null;
             /** @description The member who created or last resumed it. */
             confirmedBy: string;
             /**
@@ -2586,6 +2652,17 @@ export interface components {
             resolved: number;
             regressed: number;
         };
+        RetestResultDto: {
+            /** Format: uuid */
+            findingId: string;
+            title: string;
+            /** @enum {string} */
+            outcome: "pending" | "fixed" | "present" | "inconclusive" | "already-resolved";
+            /** @description Why it is inconclusive. */
+            reason: string | null;
+            /** @description Whether the finding is resolved now, after any later runs. */
+            resolvedNow: boolean;
+        };
         RunPolicyDto: {
             /** @enum {string} */
             mode: "advisory" | "enforced";
@@ -2708,6 +2785,8 @@ export interface components {
             startedAt: string | null;
             /** Format: date-time */
             finishedAt: string | null;
+            /** @description Empty unless it is a retest. */
+            retestResults: components["schemas"]["RetestResultDto"][];
             policy: components["schemas"]["RunPolicyDto"];
             /** @description Its lists are empty until the checks have run. */
             report: components["schemas"]["RunReportDto"];
@@ -6592,6 +6671,8 @@ export interface operations {
                 total?: boolean;
                 verification?: "pending" | "verified" | "revoked";
                 enabled?: boolean;
+                /** @description Only those that the alert `lapsedVerifications` counts. */
+                lapsed?: boolean;
                 /** @description Adds each target's `standing`. */
                 standing?: boolean;
             };
@@ -7004,6 +7085,10 @@ export interface operations {
                 lifecycle?: "new" | "recurring" | "resolved" | "regressed";
                 triage?: "open" | "confirmed" | "false_positive" | "accepted_risk";
                 checkId?: string;
+                /** @description Only those that `overdueCriticalFindings` counts. */
+                overdue?: boolean;
+                /** @description Whole days since it was opened, or last came back. */
+                age?: "0-7" | "8-30" | "31-90" | "91-180" | "181+";
                 /** @description All unless given. `unfixed` is `open` and `suppressed`. */
                 state?: "open" | "suppressed" | "unfixed" | "resolved";
                 /** @description Newest first unless given. */
@@ -7088,7 +7173,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PentestFindingDto"];
+                    "application/json": components["schemas"]["PentestFindingDetailsDto"];
                 };
             };
             /** @description The request is not valid. */
@@ -7220,6 +7305,8 @@ export interface operations {
                 total?: boolean;
                 targetId?: string;
                 paused?: boolean;
+                /** @description Only those that the alert `missedSchedules` counts. */
+                missed?: boolean;
             };
             header?: never;
             path?: never;
@@ -7575,7 +7662,7 @@ export interface operations {
                 windowHours?: number;
                 /** @description The share of failed runs among completed and failed ones. It fires above 0.2 unless given. */
                 failureRate?: number;
-                /** @description Runs with no heartbeat for 2 minutes, or running for over 60. It fires above 0 unless given. */
+                /** @description Runs with no heartbeat for 2 minutes, or running for over 60 minutes. It fires above 0 unless given. */
                 stuckRuns?: number;
                 /** @description Seconds that the oldest queued run has waited. It fires above 900 unless given. */
                 queueWaitSeconds?: number;
@@ -7938,6 +8025,11 @@ export interface operations {
                 targetId?: string;
                 status?: "queued" | "running" | "completed" | "failed" | "cancelled";
                 trigger?: "ci" | "manual" | "retest" | "schedule";
+                coverageStatus?: "pending" | "complete" | "partial" | "none";
+                /** @description Leaves out runs that ended earlier. */
+                windowHours?: number;
+                /** @description Only those that the alert `stuckRuns` counts. */
+                stuck?: boolean;
             };
             header?: never;
             path?: never;

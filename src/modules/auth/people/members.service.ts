@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Failure } from '../../../core/model/errors.js';
 import { refuseNarrowedKey } from '../../../platform/access/access-rule.js';
 import type { Principal } from '../../../platform/access/principal.js';
+import { RoleChanges } from '../../../platform/access/role-changes.js';
 import { ROLE_SCOPES, type Role } from '../../../platform/access/scopes.js';
 import { recordActivity } from '../../../platform/activity/activity.entity.js';
 import { Database } from '../../../platform/database/database.js';
@@ -21,6 +22,7 @@ export class MembersService {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
+    private readonly roleChanges: RoleChanges,
   ) {}
 
   async create(creation: CreationRequest, { email, role, password }: CreateMemberDto): Promise<MemberDto> {
@@ -62,6 +64,8 @@ export class MembersService {
         recordActivity(em, caller, 'member.changed', subjectOf(member), { before, after });
         await flushEmail(em);
       }
+      if (after.role !== before.role)
+        await this.roleChanges.announce(em, { by: caller, memberId: id, role: after.role });
       return viewOfMember(member);
     });
   }
@@ -70,6 +74,7 @@ export class MembersService {
     return this.withMember(caller, id, async (em, member) => {
       await stepDown(em, caller, member);
       recordActivity(em, caller, 'member.removed', subjectOf(member), { role: member.role });
+      await this.roleChanges.announce(em, { by: caller, memberId: id, role: null });
       em.remove(member);
     });
   }

@@ -1,0 +1,27 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { Injectable } from '@nestjs/common';
+import type { Principal } from './principal.js';
+import type { Role } from './scopes.js';
+
+export interface RoleChange {
+  readonly by: Principal;
+  readonly memberId: string;
+  /** Null when the member is removed. */
+  readonly role: Role | null;
+}
+
+type Subscriber = (transaction: EntityManager, change: RoleChange) => Promise<void>;
+
+/** Lets a module end what runs on a member's authority, in the transaction that takes that authority away. */
+@Injectable()
+export class RoleChanges {
+  private readonly subscribers: Subscriber[] = [];
+
+  subscribe(subscriber: Subscriber): void {
+    this.subscribers.push(subscriber);
+  }
+
+  async announce(transaction: EntityManager, change: RoleChange): Promise<void> {
+    for (const subscriber of this.subscribers) await subscriber(transaction, change);
+  }
+}
