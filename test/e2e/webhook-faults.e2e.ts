@@ -29,6 +29,27 @@ it('loses no event to kill -9, whether it was being sent or had only been commit
 });
 
 if (process.env.TEST_REDIS) {
+  it('adds the jobs of all queues through one connection, so that one silence is waited out once', async () => {
+    const redis = new Redis(service.env.REDIS_URL);
+    const monitor = await redis.monitor();
+    try {
+      const senders = new Map();
+      monitor.on('monitor', (_, words, source) => {
+        const queue = source !== 'lua' && words.find((word) => /^lockwarden:[\w-]+:id$/.test(word));
+        if (queue) senders.set(queue, source);
+      });
+      const hook = await receiver.hook(service.admin);
+      await scanNewProject(service.admin, 'one connection');
+      await eventually(async () => expect(await statuses(hook)).toEqual(['delivered']));
+      await hook.delete();
+      expect(senders.size).toBeGreaterThan(1);
+      expect(new Set(senders.values()).size).toBe(1);
+    } finally {
+      monitor.disconnect();
+      redis.disconnect();
+    }
+  });
+
   it('loses no event when Redis is emptied while it holds them', async () => {
     const redis = new Redis(service.env.REDIS_URL);
     const [events, deliveries] = ['events', 'deliveries'].map(

@@ -10,6 +10,7 @@ import { Poller } from '../jobs/poller.js';
 import { Log } from '../logging/log.js';
 import { OutboxTask } from './outbox-task.entity.js';
 import { hasDueTask, type Room, takeDue } from './outbox.queries.js';
+import type { RedisServer } from './redis-queue.js';
 import { LocalQueue, type TaskQueue } from './task-queue.js';
 import { TaskWorker } from './task-worker.js';
 import type { TaskTicket } from './task.js';
@@ -28,6 +29,7 @@ const LONGEST_TIMER_MS = 10_000;
 export class OutboxRelay implements OnApplicationBootstrap, BeforeApplicationShutdown {
   readonly queues: TaskQueue[] = [];
   private readonly timers = new Set<number>();
+  private redis: RedisServer | undefined;
   private wanted = false;
   private relaying = false;
   /** It is bound, so that tasks do not inherit the context of the transaction that woke the relay. */
@@ -43,8 +45,10 @@ export class OutboxRelay implements OnApplicationBootstrap, BeforeApplicationShu
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
+    const { redisUrl } = this.settings;
+    if (redisUrl) this.redis = new (await import('./redis-queue.js')).RedisServer(redisUrl, this.log);
     for (const provider of new Set(this.discovery.getProviders().map(({ instance }): unknown => instance))) {
-      if (provider instanceof TaskWorker) this.queues.push(await this.queueFor(provider));
+      if (provider instanceof TaskWorker) this.queues.push(this.queueFor(provider));
     }
     if (this.settings.role === 'api') return;
     this.poller.add({
@@ -58,6 +62,7 @@ export class OutboxRelay implements OnApplicationBootstrap, BeforeApplicationShu
 
   async beforeApplicationShutdown(): Promise<void> {
     await Promise.all(this.queues.map((queue) => queue.close()));
+    this.redis?.close();
   }
 
   @Interval(HOUR_MS)
@@ -66,17 +71,15 @@ export class OutboxRelay implements OnApplicationBootstrap, BeforeApplicationShu
     return this.background.run('prune the outbox', () => this.database.system().nativeDelete(OutboxTask, done));
   }
 
-  private async queueFor(worker: TaskWorker<unknown>): Promise<TaskQueue> {
+  private queueFor(worker: TaskWorker<unknown>): TaskQueue {
     const { queue: name, concurrency } = worker.handling;
     const process = async (ticket: TaskTicket): Promise<void> => {
       const againInMs = await worker.process(ticket);
       if (againInMs !== undefined) this.wakeAt(Date.now() + Math.max(againInMs, TIMER_STEP_MS));
     };
-    const { redisUrl, role } = this.settings;
-    if (!redisUrl) return new LocalQueue(name, concurrency, process, this.wake);
-    const { RedisQueue } = await import('./redis-queue.js');
-    const queue = new RedisQueue(name, redisUrl, this.log);
-    if (role !== 'api') queue.work(concurrency, process);
+    if (!this.redis) return new LocalQueue(name, concurrency, process, this.wake);
+    const queue = this.redis.queue(name);
+    if (this.settings.role !== 'api') queue.work(concurrency, process);
     return queue;
   }
 
