@@ -182,6 +182,10 @@ test('Back after a deletion does not show the deleted record', async () => {
   dashboard.expectStatus(404);
   const { id } = (await dashboard.service.admin.post('/api/projects', { name: 'doomed' })).body;
   const page = await dashboard.open(`/projects/${id}`);
+  // Deleting replaces the project's entry in the history, so Back has to reach an earlier visit.
+  await page.getByRole('heading', { name: 'doomed' }).waitFor();
+  await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Projects' }).click();
+  await page.getByRole('table').getByRole('link', { name: 'doomed' }).click();
   await page.getByRole('tab', { name: 'Settings' }).click();
   await button('Delete project').click();
   await page
@@ -196,7 +200,7 @@ test('Back after a deletion does not show the deleted record', async () => {
   const released = new Promise((resolve) => (release = resolve));
   await page.route(`**/api/projects/${id}`, (route) => released.then(() => route.fallback()));
   const asked = page.waitForRequest(`**/api/projects/${id}`);
-  await page.goBack();
+  await page.evaluate('history.go(-2)');
   await asked;
   expect(await page.getByText('doomed').count()).toBe(0);
   release();
