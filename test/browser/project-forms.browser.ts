@@ -142,6 +142,20 @@ it('says why a scan of an outdated upload left the report as it was', async () =
   await see('The upload is older than the files');
 });
 
+it('shows the end of an ignore in UTC, as every expiry is shown', async () => {
+  const ignore = "{ id: GHSA-p6mc-m468-83gw, reason: unused, expires: '2099-03-31' }";
+  const manifests = [
+    { path: 'package.json', content: '{ "dependencies": { "lodash": "4.17.4" } }' },
+    { path: '.service.yml', content: `policy:\n  ignore: [${ignore}]\n` },
+  ];
+  const project = await createProject(dashboard.service, { manifest: { manifests } });
+  await project.scan();
+  const page = await dashboard.openSession(`/projects/${project.id}?tab=policy`, undefined, {
+    timezoneId: 'Asia/Tokyo',
+  });
+  await see(/Mar 31, 2099,\s11:59\sPM UTC/, page);
+});
+
 it('keeps the lockfiles of several folders, and text that was only pasted', async () => {
   const page = await dashboard.open('/projects');
   await fillNewProject('folders');
@@ -173,6 +187,10 @@ it('replaces and removes stored files alone, and then shows the new report', asy
   const { scan } = (await project.scan()).body;
   const page = await dashboard.open(`/projects/${project.id}?scan=${scan.id}&view=settings`);
   await button('Upload files').click();
+  await button('Remove stored c/package-lock.json').waitFor();
+  await page.getByLabel('Project folder').setInputFiles(folderWithLock('c', '9.0.0'));
+  await see('This replaces the stored c/package-lock.json');
+  await button('Remove all').click();
   await button('Remove stored a/package-lock.json').click();
   const [chooser] = await Promise.all([
     page.waitForEvent('filechooser'),

@@ -69,7 +69,7 @@ it('goes from an upload through its scan to triage and the fix, with markup show
   await see('1 suppressed');
   await page.getByRole('img', { name: 'Grade A' }).first().waitFor();
   await button('Triage GHSA-npm').click();
-  await button('Take back the present decision').click();
+  await button('Remove this project’s own decision').click();
   await see('1 vulnerability in 1 of 1 package');
 
   await button('Upload files').click();

@@ -2,9 +2,10 @@ import { FileText, FileUp, Undo2, X } from 'lucide-react';
 import { useRef, useState, type ChangeEvent, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { decodeText } from '../../../../src/core/model/decode-text';
+import { listSome } from '../../../../src/core/model/excerpt';
 import { normalizePath } from '../../../../src/core/model/paths';
 import { api, unwrap } from '../../api';
-import { Badge, Button, FormDialog, plural, QueryState, Row, Stack } from '../../ui';
+import { Badge, Button, FormDialog, Notice, plural, QueryState, Row, Stack } from '../../ui';
 import { FilePicker } from '../audit/files/FilePicker';
 import styles from '../audit/files/FilePicker.module.css';
 import { useFileSelection } from '../audit/files/selection';
@@ -24,6 +25,8 @@ interface ListProps {
 function StoredFiles({ paths, added, changes, onChange }: ListProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const replacing = useRef('');
+  // The list scrolls, so its badges may be out of view.
+  const overwritten = paths.filter((path) => added.has(normalizePath(path)));
   const toggle = (path: string): void =>
     onChange(new Map(changes.has(path) ? [...changes].filter(([each]) => each !== path) : [...changes, [path, null]]));
 
@@ -35,6 +38,7 @@ function StoredFiles({ paths, added, changes, onChange }: ListProps): ReactNode 
 
   return (
     <Stack gap={2}>
+      {overwritten.length > 0 && <Notice tone="warning">This replaces the stored {listSome(overwritten)}.</Notice>}
       <Row spread>
         <span className="muted">{plural(paths.length, 'stored file')}</span>
         <Button size="sm" variant="ghost" onClick={() => onChange(new Map(paths.map((path) => [path, null])))}>
