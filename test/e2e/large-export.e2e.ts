@@ -81,7 +81,8 @@ it('refuses a zip in which a thread finds damage', async () => {
 it.each([
   ['a web page', () => '<html>', 'is not Lockwarden'],
   ['a later format', () => gzipSync('{"format":2}\n'), 'another format'],
-  ['a part of the records', () => gzipSync('{"format":1,"name":"npm","count":2}\nA\t1\t[]\ta\n'), 'incomplete'],
+  ['a part of the records', () => gzipSync('{"format":1,"name":"npm","count":2}\nA\t1\t[]\ta\n.\n'), 'incomplete'],
+  ['cut off between two feeds', () => gzipSync('{"format":1,"name":"npm","count":1}\nA\t1\t[]\ta\n'), 'incomplete'],
 ])('keeps the cache when the download is %s', async (_, body, cause) => {
   const cache = join(scratchFolder(), 'cache');
   mkdirSync(cache);

@@ -12,7 +12,7 @@ import type { Ecosystem } from '../../core/model/ecosystem.js';
 import { Failure } from '../../core/model/errors.js';
 import type { PackageName } from '../../core/triage/triage.js';
 import { Database } from '../../platform/database/database.js';
-import { zipDescription } from '../../upstream/feeds/feed-download.js';
+import { zipDescription, zipEnd } from '../../upstream/feeds/feed-download.js';
 import { isExploitation } from '../../upstream/feeds/feeds.js';
 import { advisoryOf } from '../../upstream/feeds/packed-records.js';
 import { pagesOf, readBucketRows, recordsNamed } from './advisory-bucket.queries.js';
@@ -81,7 +81,7 @@ export class AdvisoriesService {
       cursor && syncedAt && content ? [zipDescription({ name, cursor, count, syncedAt }), ...content] : [],
     );
     if (parts.length === 0) throw new Failure('conflict', 'The service has not loaded any feed. See /api/health.');
-    return Buffer.concat(parts);
+    return Buffer.concat([...parts, zipEnd()]);
   }
 
   /** Every record that aliases lead to from these ids: it takes them all to tell which flaw an id names. */
