@@ -23,6 +23,7 @@ import { OutboxAsQueue } from './0022-outbox-as-queue.js';
 import { AdvisoryBuckets } from './0023-advisory-buckets.js';
 import { SchedulePausedReason } from './0024-schedule-paused-reason.js';
 import { WebhookStatus } from './0025-webhook-status.js';
+import { AdvisoryVersion } from './0026-advisory-version.js';
 
 /** In order. Databases record these names, so a released migration is never renamed or edited. */
 export const MIGRATIONS = [
@@ -51,4 +52,5 @@ export const MIGRATIONS = [
   { name: '0023-advisory-buckets', class: AdvisoryBuckets },
   { name: '0024-schedule-paused-reason', class: SchedulePausedReason },
   { name: '0025-webhook-status', class: WebhookStatus },
+  { name: '0026-advisory-version', class: AdvisoryVersion },
 ];

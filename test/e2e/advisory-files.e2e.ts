@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runCli } from '../support/cli.js';
 import { osvRecord, writeOsvExport } from '../support/osv-export.js';
 import { eventually, TestService } from '../support/service.js';
-import { onServer, scratchFolder } from '../support/storage.js';
+import { createStorage, onServer, scratchFolder } from '../support/storage.js';
 
 const NAMES = ['left-pad', 'is-odd', 'is-even', 'pad-left'];
 const RECORDS = NAMES.map((name) => osvRecord({ id: `GHSA-${name}`, name }));
@@ -98,6 +98,33 @@ it('does not take a file once its feed has changed', async () => {
   expect(await runCli(['advisories', 'sync'], { env })).toMatchObject({ status: 0 });
   await service.restart({ OSV_URL: '' });
   expect(await audit('late')).toEqual(['GHSA-late']);
+});
+
+it('follows a database that is replaced by one with other advisories under the same generation', async () => {
+  const other = await createStorage();
+  const records = [osvRecord({ id: 'GHSA-other', name: 'other' }), ...RECORDS];
+  const path = await writeOsvExport(scratchFolder(), records);
+  expect(await runCli(['advisories', 'import', path], { env: other.env })).toMatchObject({ status: 0 });
+  const [{ feed, buckets }] = await service.sql.call(
+    other,
+    `select (select to_jsonb(feed) from advisory_feed feed where ecosystem = 'npm') as feed,
+            (select jsonb_agg(stored) from advisory_bucket stored where ecosystem = 'npm')::text as buckets`,
+  );
+  await other.remove();
+
+  const [{ generation }] = await service.sql("select generation from advisory_feed where ecosystem = 'npm'");
+  await service.sql("delete from advisory_bucket where ecosystem = 'npm'");
+  await service.sql('insert into advisory_bucket select * from jsonb_populate_recordset(null::advisory_bucket, $1)', [
+    buckets,
+  ]);
+  await service.sql(
+    `with removed as (delete from advisory_feed where ecosystem = 'npm' returning 1)
+     insert into advisory_feed select feed.* from removed, jsonb_populate_record(null::advisory_feed, $1) feed`,
+    [{ ...feed, generation }],
+  );
+  await eventually(async () => expect(await audit('other')).toEqual(['GHSA-other']));
+  await service.restart();
+  expect([await audit('other'), await audit('late')]).toEqual([['GHSA-other'], []]);
 });
 
 it('uses the data folder when the temporary one cannot be written', async () => {

@@ -75,7 +75,7 @@ export class AdvisoryCatalog implements OnModuleInit, OnApplicationShutdown {
     for (const folder of this.folders) {
       for (const name of FEED_NAMES) {
         const loaded = feeds[name]?.loaded;
-        if (loaded) await folder.leave(loaded.path, { name, version: versions[name], syncedAt: loaded.syncedAt });
+        if (loaded) await folder.leave(loaded.path, { name, version: versions[name] });
       }
       await folder.clear();
     }

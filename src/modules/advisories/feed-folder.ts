@@ -14,11 +14,10 @@ const LEFT_SUFFIX = '.left';
 /** How long a file waits for the next start. */
 const LEFT_EXPIRY_MS = 600_000;
 
-/** Tells one state of a feed from all others. Versions start anew in each database, so the time is part of it. */
+/** Tells one state of a feed's data from all others. */
 export interface FeedEdition {
   readonly name: FeedName;
   readonly version: string | null | undefined;
-  readonly syncedAt: number | null;
 }
 
 /**
@@ -71,8 +70,8 @@ export class FeedFolder {
     await Promise.allSettled((await this.list(this.ownPrefix)).map((path) => unlink(path)));
   }
 
-  private leftPath({ name, version, syncedAt }: FeedEdition): string {
-    return join(this.path, `${PREFIX}${name}-${version}-${syncedAt}${LEFT_SUFFIX}`);
+  private leftPath({ name, version }: FeedEdition): string {
+    return join(this.path, `${PREFIX}${name}-${version}${LEFT_SUFFIX}`);
   }
 
   private async list(prefix: string): Promise<string[]> {

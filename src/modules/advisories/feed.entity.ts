@@ -38,6 +38,10 @@ export class AdvisoryFeed extends FeedEntity<OsvCursor> {
   @Property({ type: 'integer', default: 0 })
   generation: number & Opt = 0;
 
+  /** Changes with `generation`, whose numbers recur in another database and after a restore. */
+  @Property({ type: 'uuid', defaultRaw: 'gen_random_uuid()' })
+  version!: string & Opt;
+
   @Property({ type: 'integer', default: 0 })
   liveCount: number & Opt = 0;
 }

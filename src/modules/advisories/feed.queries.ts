@@ -18,7 +18,7 @@ export interface StoredFeed extends LastAttempt {
   readonly name: FeedName;
   /** It is 0 for KEV and EPSS. */
   readonly generation: number;
-  /** Changes with the feed's data. It is null until there is any. */
+  /** Tells the feed's data from any other, even in another database. It is null until there is any. */
   readonly version: string | null;
   readonly count: number;
   readonly cursor: OsvCursor | ExploitationCursor | null;
@@ -37,7 +37,8 @@ export function readFeeds(em: Sql): Promise<StoredFeed[]> {
   const shared = `cursor, failures, error, (extract(epoch from synced_at) * 1000)::float8 as "syncedAt",
                   (extract(epoch from ended_at) * 1000)::float8 as "endedAt"`;
   return em.execute(
-    `select ecosystem as name, generation, nullif(generation, 0)::text as version, live_count as count, ${shared}
+    `select ecosystem as name, generation, case when generation > 0 then version::text end as version,
+            live_count as count, ${shared}
      from advisory_feed
      union all select name, 0, digest, coalesce((cursor ->> 'count')::int, 0), ${shared} from exploitation_feed`,
   );
@@ -112,8 +113,9 @@ export function publishGeneration(
   cursor: OsvCursor,
   { written, count }: { readonly written: number; readonly count: number },
 ): Promise<void> {
-  const values = [written > 0 ? attempt.number : 0, count];
-  return recordSuccess(em, attempt, cursor, 'generation = greatest(generation, ?), live_count = ?', values);
+  if (written === 0) return recordSuccess(em, attempt, cursor, 'live_count = ?', [count]);
+  const columns = 'generation = ?, version = gen_random_uuid(), live_count = ?';
+  return recordSuccess(em, attempt, cursor, columns, [attempt.number, count]);
 }
 
 /** Without `changed`, the stored content stays. */
