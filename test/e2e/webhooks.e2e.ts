@@ -92,6 +92,19 @@ describe('managing webhooks', () => {
     expect(await listed()).toMatchObject({ lastAttempt: { statusCode: 200, error: null }, nextAttemptAt });
   });
 
+  it('gives the end of a pause as the next attempt of a delivery that waits for it', async () => {
+    const hook = await receiver.hook(admin, { answer: status(429, { 'Retry-After': '240' }) });
+    await hook.test();
+    await eventually(async () => expect((await hook.log())[0].attempts).toHaveLength(1));
+    await hook.test();
+    await eventually(async () => {
+      const [waiting, refused] = await hook.log();
+      expect(waiting.attempts).toEqual([]);
+      expect(Date.parse(waiting.nextAttemptAt) - Date.parse(refused.attempts[0].at)).toBeGreaterThanOrEqual(240_000);
+    });
+    await hook.delete();
+  });
+
   it('makes no narrowed key that is only for webhooks, which it could not manage', async () => {
     const answer = await admin.post('/api/api-keys', { name: 'useless', scopes: ['webhooks.manage'], projectIds: [] });
     expect([answer.status, answer.body.error]).toEqual([400, expect.stringMatching(/narrowed.*webhooks.manage/)]);

@@ -85,6 +85,7 @@ export async function fillOrganization(owner, dns) {
       'POST /api/pentest': start,
       'POST /api/pentest/ci': start,
       'PATCH /api/pentest/findings/{id}': { triage: 'confirmed' },
+      'PATCH /api/pentest/findings/{id}/triage': { reason: 'Seen again.' },
       'PATCH /api/projects/{id}': { name: 'renamed' },
       'PUT /api/projects/{id}/manifest': MANIFEST,
       'PATCH /api/projects/{id}/manifest': { manifests: [{ path: MANIFEST.filename, content: MANIFEST.content }] },

@@ -16,6 +16,9 @@ export interface TriageDecision {
   expiresAt?: string;
 }
 
+/** An expiry that was removed is null. */
+export type TriageChanges = Partial<Omit<TriageDecision, 'expiresAt'> & { expiresAt: string | null }>;
+
 export const TRIAGE_LABELS: Record<TriageState, string> = {
   open: 'Open',
   confirmed: 'Confirmed',
@@ -36,7 +39,7 @@ interface Props {
   /** The decision as the server has it now. The fields follow it until they are edited. */
   current?: { state: TriageState; reason?: string | null; expiresAt?: string | null } | null;
   /** Saves the decision, for a vulnerability or a pentest finding. `changes` has what differs from `current`. */
-  onSubmit: (decision: TriageDecision, changes: Partial<TriageDecision>) => Promise<unknown>;
+  onSubmit: (decision: TriageDecision, changes: TriageChanges) => Promise<unknown>;
   onClose: () => void;
   /** More fields, such as where the decision holds. */
   children?: ReactNode;
@@ -51,7 +54,7 @@ export function TriageDialog({ subject, current, onSubmit, onClose, children }: 
 
   function submit(form: FormData, edits: Edits): Promise<unknown> {
     const decision = { state, reason: textOf(form, 'reason').trim(), expiresAt: expiryOf(form) };
-    const changes = edits.only({ reason: decision.reason, expiresAt: decision.expiresAt });
+    const changes = edits.only({ reason: decision.reason, expiresAt: decision.expiresAt ?? null });
     return onSubmit(decision, state === current?.state ? changes : { ...changes, state, reason: decision.reason });
   }
 

@@ -27,5 +27,5 @@ export { Table, type Column } from './Table';
 export { NavTabs, Tabs } from './Tabs';
 export { Time } from './Time';
 export { toast } from './toast-store';
-export { TriageBadge, TriageDialog, TRIAGE_LABELS, type TriageDecision } from './TriageDialog';
+export { TriageBadge, TriageDialog, TRIAGE_LABELS, type TriageChanges, type TriageDecision } from './TriageDialog';
 export { useUrlState } from './url-state';

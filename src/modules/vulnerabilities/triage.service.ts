@@ -4,6 +4,7 @@ import { ECOSYSTEMS, nameKey } from '../../core/ecosystems/lookup.js';
 import { Failure } from '../../core/model/errors.js';
 import { idsOf } from '../../core/exposure/finding.js';
 import { listSome } from '../../core/model/excerpt.js';
+import { amended, type Terms } from '../../core/triage/amend.js';
 import { covers, type DecisionScope, type TriageSubject } from '../../core/triage/decisions.js';
 import type { Principal } from '../../platform/access/principal.js';
 import { recordActivity } from '../../platform/activity/activity.entity.js';
@@ -21,7 +22,6 @@ import type { ChangeTriageDto, TriageRequestDto, TriageScopeDto } from './vulner
 import { lockTriage } from './watched-project.queries.js';
 
 type Subject = TriageSubject & { readonly projectId: string };
-type Terms = Pick<TriageDecision, 'state' | 'reason' | 'expiresAt'>;
 
 @Injectable()
 export class TriageService {
@@ -134,15 +134,6 @@ function end(em: EntityManager, caller: Principal, id: string, decision: TriageD
   const { projectId, ecosystem, package: name } = decision;
   decision.endedAt = new Date();
   recordActivity(em, caller, 'vulnerability.untriaged', { id, name: id }, { projectId, ecosystem, package: name });
-}
-
-/** A reason explains one state, and no expiry is carried into or out of the state `open`. */
-function amended(stored: Terms, { state: given, reason, expiresAt }: ChangeTriageDto): Terms {
-  const state = given ?? stored.state;
-  const isAnother = state !== stored.state;
-  if (isAnother && !reason) throw new Failure('invalid', 'reason is required with another state.');
-  const kept = isAnother && [state, stored.state].includes('open') ? null : stored.expiresAt;
-  return { state, reason: reason ?? stored.reason, expiresAt: expiresAt === undefined ? kept : expiresAt };
 }
 
 function scopeOf(caller: Principal, request: TriageScopeDto): DecisionScope {

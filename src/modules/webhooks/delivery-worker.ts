@@ -47,7 +47,13 @@ export class DeliveryWorker extends TaskWorker<PlannedAttempt> {
     const limiter = this.limiters.get(webhook.id) ?? new DeliveryLimiter(webhook.type === 'generic' ? 0 : CHAT_GAP_MS);
     this.limiters.set(webhook.id, limiter);
     const postponeMs = limiter.acquire(Date.now());
-    if (postponeMs > 0) return { postponeMs };
+    if (postponeMs > 0) {
+      const nextAttemptAt = new Date(Date.now() + postponeMs);
+      // A delivery that has ended has no next attempt, and a repeated task must not bring a later one forward.
+      const waiting = { id: plan.deliveryId, nextAttemptAt: { $lt: nextAttemptAt } };
+      await em.nativeUpdate(WebhookDelivery, waiting, { nextAttemptAt });
+      return { postponeMs };
+    }
     try {
       const due = await em.findOne(WebhookDelivery, plan.deliveryId, { populate: ['body'] });
       if (due?.attempts.length === plan.attemptsMade) await this.attempt(plan, webhook, due, limiter);

@@ -5,7 +5,7 @@ import type { Webhook } from './webhook-names';
 
 const isPast = (time: string): boolean => Date.parse(time) <= Date.now();
 
-/** An attempt that is overdue is under way, or waits because the receiver asked for a pause. */
+/** An attempt that is overdue is under way, or about to start. */
 export function NextAttempt({ at }: { at: string | null }): ReactNode {
   if (!at) return null;
   return <div className="muted small">Next attempt: {isPast(at) ? 'due now' : <Time value={at} />}</div>;

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { api, ApiError, unwrap, useAction, type Schemas } from '../../api';
-import { Button, Field, Notice, Select, TRIAGE_LABELS, TriageDialog, type TriageDecision } from '../../ui';
+import { Button, Field, Notice, Select, TRIAGE_LABELS, TriageDialog, type TriageChanges, type TriageDecision } from '../../ui';
 import { useAdvisory, type Finding, type Triage } from './queries';
 import styles from './vulnerabilities.module.css';
 
@@ -47,13 +47,9 @@ const scopeOf = (triage: Triage): Pick<Schemas['ChangeTriageDto'], 'projectId' |
   ecosystem: triage.ecosystem ?? undefined,
 });
 
-async function amend(id: string, triage: Triage, changes: Partial<TriageDecision>): Promise<void> {
+async function amend(id: string, triage: Triage, changes: TriageChanges): Promise<void> {
   if (Object.keys(changes).length === 0) return;
-  const body = {
-    ...scopeOf(triage),
-    ...changes,
-    ...('expiresAt' in changes && { expiresAt: changes.expiresAt ?? null }),
-  };
+  const body = { ...scopeOf(triage), ...changes };
   await unwrap(api.PATCH('/api/vulnerabilities/{id}/triage', { params: { path: { id } }, body }));
 }
 
@@ -84,7 +80,7 @@ export function FindingTriage({ finding: listed, onClose }: { finding: Finding; 
   // Trying again must not remove the wider decision that has taken the first one's place meanwhile.
   const removable = removal.variables ?? triage ?? finding.expiredTriage;
 
-  function save(decision: TriageDecision, changes: Partial<TriageDecision>): Promise<unknown> {
+  function save(decision: TriageDecision, changes: TriageChanges): Promise<unknown> {
     if (triage && rankOf(reachOf(triage)) === rankOf(reach)) return amend(id, triage, changes);
     const body = {
       ...decision,
