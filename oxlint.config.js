@@ -7,6 +7,9 @@ const [errors, off] = [setTo('error'), setTo('off')];
 /** These mislead where code has no type annotations. */
 const NEED_ANNOTATIONS =
   'await-thenable no-base-to-string no-implied-eval restrict-template-expressions unbound-method';
+/** The dashboard's helper for each element. */
+const HELPERS = { form: 'Form', dialog: 'Dialog', select: 'Select', textarea: 'Textarea' };
+const SENDERS = ['fetch', 'XMLHttpRequest', 'sendBeacon'];
 
 export default defineConfig({
   ignorePatterns: ['dist', 'coverage', '.lockwarden', '.cache'],
@@ -67,12 +70,22 @@ export default defineConfig({
         'react/forbid-elements': [
           'error',
           {
-            forbid: Object.entries({ form: 'Form', dialog: 'Dialog', select: 'Select', textarea: 'Textarea' }).map(
-              ([element, helper]) => ({ element, message: `Use ${helper} from ui.` }),
-            ),
+            forbid: Object.entries(HELPERS).map(([element, helper]) => ({
+              element,
+              message: `Use ${helper} from ui.`,
+            })),
           },
         ],
-        'no-restricted-globals': ['error', { name: 'fetch', message: 'Use api or download.' }],
+        'no-restricted-globals': ['error', ...SENDERS.map((name) => ({ name, message: 'Use api or download.' }))],
+        'no-restricted-properties': [
+          'error',
+          ...SENDERS.map((property) => ({ property, message: 'Use api or download.' })),
+        ],
+        // A handler can start a write only by dropping its promise. Form and useAction take that promise.
+        'typescript/no-floating-promises': [
+          'error',
+          { ignoreVoid: false, allowForKnownSafeCalls: ['navigate', 'refetch', 'invalidateQueries', 'rereadSession'] },
+        ],
         'no-restricted-imports': [
           'error',
           {

@@ -72,6 +72,22 @@ test('untouched fields follow the server, and edited ones keep what was entered'
   expect(patches).toEqual([{ email }]);
 });
 
+test("a look at another tab keeps what was typed in a project's settings", async () => {
+  const { admin } = dashboard.service;
+  const { id } = (await admin.post('/api/projects', { name: 'half edited' })).body;
+  const page = await dashboard.open(`/projects/${id}?view=settings`);
+  await field('Target framework').fill('net8.0');
+  await page.getByRole('tab', { name: 'Scans' }).click();
+  await field('Target framework').waitFor({ state: 'hidden' });
+  await admin.patch(`/api/projects/${id}`, { name: 'renamed meanwhile' });
+  await page.getByRole('tab', { name: 'Settings' }).click();
+  const patches = sent('PATCH');
+  await button('Save settings').click();
+  await page.getByText('Settings saved').waitFor();
+  expect(patches).toEqual([{ targetFramework: 'net8.0' }]);
+  await eventually(async () => expect(await field('Project name').inputValue()).toBe('renamed meanwhile'));
+});
+
 test('a double click sends one request, and a repeat after a lost answer creates no second record', async () => {
   const page = await dashboard.open('/settings/members');
   const posts = sent('POST');

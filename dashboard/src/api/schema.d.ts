@@ -797,6 +797,23 @@ export interface paths {
         patch: operations["triagePentestFinding"];
         trace?: never;
     };
+    "/api/pentest/findings/{id}/triage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change some terms of a pentest finding's triage, and keep the others */
+        patch: operations["changePentestTriage"];
+        trace?: never;
+    };
     "/api/pentest/schedules": {
         parameters: {
             query?: never;
@@ -2415,6 +2432,17 @@ export interface components {
              * @description Never, unless given.
              */
             expiresAt?: string;
+        };
+        ChangePentestTriageDto: {
+            /** @enum {string} */
+            state?: "open" | "confirmed" | "false_positive" | "accepted_risk";
+            /** @description Required with another `state`. */
+            reason?: string;
+            /**
+             * Format: date-time
+             * @description Null means never.
+             */
+            expiresAt?: string | null;
         };
         CreateScheduleDto: {
             /** @description 1 is Monday; 0 and 7 are Sunday. A name will do too. */
@@ -7276,6 +7304,86 @@ export interface operations {
             };
             /** @description No such finding. */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The database is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+        };
+    };
+    changePentestTriage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangePentestTriageDto"];
+            };
+        };
+        responses: {
+            /** @description Change some terms of a pentest finding's triage, and keep the others */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PentestFindingDto"];
+                };
+            };
+            /** @description The request is not valid. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The credential is missing or not valid. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description The caller lacks the scope or role. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description No such finding. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDto"];
+                };
+            };
+            /** @description An expiry was given for a finding that is open. */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -21,6 +21,9 @@ export function Dialog({ title, description, wide, locked, onClose, children }: 
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    // Browsers start on a group's first radio button, where Space would change the choice.
+    const first = dialog?.querySelector(':focus[type=radio]');
+    first?.closest('fieldset')?.querySelector<HTMLElement>(':checked')?.focus();
     return () => dialog?.close();
   }, []);
 

@@ -40,7 +40,7 @@ export function AuditPage(): ReactNode {
     setLast(done);
     setEditing(false);
     // An earlier report's filters would hide this one's findings.
-    void navigate({ search: '' }, { replace: true });
+    navigate({ search: '' }, { replace: true });
   }
 
   const actions = audit && (

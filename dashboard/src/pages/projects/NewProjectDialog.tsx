@@ -35,7 +35,9 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }): ReactNod
       title="New project"
       submitLabel="Create and scan"
       onSubmit={create}
-      onDone={({ id }) => void navigate(`/projects/${id}`)}
+      onDone={({ id }) => {
+        navigate(`/projects/${id}`);
+      }}
       undo={canDelete ? deleteProject : undefined}
       onClose={close}
     >

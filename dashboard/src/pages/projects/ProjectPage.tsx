@@ -1,5 +1,5 @@
 import { RotateCw, ScanSearch } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Activity, useState, type ReactNode } from 'react';
 import { useParams } from 'react-router';
 import { ApiError, download, useAction, type PagedList } from '../../api';
 import { Button, ButtonLink, Card, Empty, Notice, Page, QueryState, Tabs, Time, useCan, useUrlState } from '../../ui';
@@ -124,6 +124,9 @@ function ProjectView({ project, scans, readError }: ViewProps): ReactNode {
     'report',
     views.map((each) => each.id),
   );
+  // Once opened, the settings stay, so that a look at another tab does not lose what was typed.
+  const [keepsSettings, setKeepsSettings] = useState(false);
+  if (view === 'settings' && !keepsSettings) setKeepsSettings(true);
   const [scanId] = useUrlState('scan', lastScan?.id);
   const source = JSON.stringify([project.repository, project.manifest, project.defaultRef]);
   const scan = useAction(async () => ({ source, ...(await startScan(id)) }), { onSuccess: useShowCurrent() });
@@ -178,7 +181,11 @@ function ProjectView({ project, scans, readError }: ViewProps): ReactNode {
         {view === 'report' &&
           (scanId ? <ScanReport project={project} scanId={scanId} /> : <NotScanned project={project} />)}
         {view === 'scans' && <ScanHistory scans={scans} />}
-        {view === 'settings' && <ProjectSettings project={project} />}
+        {keepsSettings && (
+          <Activity mode={view === 'settings' ? 'visible' : 'hidden'}>
+            <ProjectSettings project={project} />
+          </Activity>
+        )}
       </Tabs>
     </Page>
   );

@@ -124,7 +124,9 @@ export function ProjectSettings({ project }: { project: Project }): ReactNode {
           success="Project deleted"
           refresh={false}
           onSubmit={() => deleteProject(project)}
-          onDone={() => void navigate('/projects', { replace: true })}
+          onDone={() => {
+            navigate('/projects', { replace: true });
+          }}
           onClose={() => setDeleting(false)}
         />
       )}

@@ -115,7 +115,9 @@ export function UploadDialog({ project, onClose }: { project: Project; onClose: 
       submitLabel="Upload and scan"
       onSubmit={upload}
       // Another tab, an earlier scan or a filter would hide the new report.
-      onDone={() => void navigate({ search: '' }, { replace: true })}
+      onDone={() => {
+        navigate({ search: '' }, { replace: true });
+      }}
       onClose={onClose}
     >
       <FilePicker selection={selection} offersFolderName={project.manifest !== null} />

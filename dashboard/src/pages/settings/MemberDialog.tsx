@@ -46,7 +46,9 @@ export function MemberDialog({ member, onClose }: { member?: Member; onClose: ()
       success={member ? 'Member saved' : 'Member added'}
       onSubmit={save}
       undo={member ? undefined : removeMember}
-      onDone={() => void rereadSession()}
+      onDone={() => {
+        rereadSession();
+      }}
       onClose={onClose}
     >
       <Field label="Email">

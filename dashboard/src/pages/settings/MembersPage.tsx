@@ -86,7 +86,9 @@ export function MembersPage(): ReactNode {
           submitLabel="Remove member"
           success="Member removed"
           onSubmit={() => removeMember(removing)}
-          onDone={() => void rereadSession()}
+          onDone={() => {
+            rereadSession();
+          }}
           onClose={() => setRemoving(undefined)}
         />
       )}

@@ -12,7 +12,12 @@ export function Coverage({ projectId }: { projectId?: string }): ReactNode {
       tone="warning"
       title="It is unknown whether everything was checked"
       action={
-        <Button size="sm" onClick={() => void refetch()}>
+        <Button
+          size="sm"
+          onClick={() => {
+            refetch();
+          }}
+        >
           Try again
         </Button>
       }

@@ -1,6 +1,15 @@
 import { useState, type ReactNode } from 'react';
 import { api, ApiError, unwrap, useAction, type Schemas } from '../../api';
-import { Button, Field, Notice, Select, TRIAGE_LABELS, TriageDialog, type TriageChanges, type TriageDecision } from '../../ui';
+import {
+  Button,
+  Field,
+  Notice,
+  Select,
+  TRIAGE_LABELS,
+  TriageDialog,
+  type TriageChanges,
+  type TriageDecision,
+} from '../../ui';
 import { useAdvisory, type Finding, type Triage } from './queries';
 import styles from './vulnerabilities.module.css';
 

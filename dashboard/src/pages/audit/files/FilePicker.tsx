@@ -64,35 +64,38 @@ export function FilePicker({ selection, offersFolderName }: Props): ReactNode {
     if (replaced.some((file) => contents.get(fullPathOf(file)) !== file.content)) setClash({ batch, replaced });
   }
 
-  async function take(picking: PickedFile[] | Promise<PickedFile[]>): Promise<void> {
+  async function read(picking: PickedFile[] | Promise<PickedFile[]>): Promise<void> {
+    const picked = await picking;
+    const folder = picked[0]?.folder;
+    add((await readFiles(picked)).map((file) => ({ ...file, ...(folder ? { folder } : splitFolder(file.path)) })));
+  }
+
+  function take(picking: PickedFile[] | Promise<PickedFile[]>): void {
     setError('');
     update(() => ({ isReading: true }));
-    try {
-      const picked = await picking;
-      const folder = picked[0]?.folder;
-      add((await readFiles(picked)).map((file) => ({ ...file, ...(folder ? { folder } : splitFolder(file.path)) })));
-    } catch (failure) {
-      setError(failure instanceof Error ? failure.message : 'The files could not be read.');
-    }
-    update(() => ({ isReading: false }));
+    read(picking)
+      .finally(() => update(() => ({ isReading: false })))
+      .catch((failure: unknown) =>
+        setError(failure instanceof Error ? failure.message : 'The files could not be read.'),
+      );
   }
 
   function choose({ target }: ChangeEvent<HTMLInputElement>): void {
     if (!target.files?.length) return;
-    void take(filesChosen([...target.files]));
+    take(filesChosen([...target.files]));
     target.value = '';
   }
 
   function hover(event: DragEvent): void {
     event.preventDefault();
     setHovered(event.type === 'dragover');
-    if (event.type === 'drop') void take(filesDropped(event.dataTransfer));
+    if (event.type === 'drop') take(filesDropped(event.dataTransfer));
   }
 
   const startDraft = (content: string): void => update(() => ({ draft: { content } }));
 
   function paste({ clipboardData }: ClipboardEvent): void {
-    if (clipboardData.files.length > 0) void take(filesDropped(clipboardData));
+    if (clipboardData.files.length > 0) take(filesDropped(clipboardData));
     else startDraft(clipboardData.getData('text/plain'));
   }
 
