@@ -223,6 +223,14 @@ test('Back after a deletion does not show the deleted record', async () => {
   await page.getByText('Not found').first().waitFor();
 });
 
+test("Escape in the phone's menu gives the focus back to its button", async () => {
+  await dashboard.page.setViewportSize({ width: 375, height: 800 });
+  const page = await dashboard.open('/settings/password');
+  await button('Menu').press('Enter');
+  await page.getByRole('link', { name: 'Overview' }).press('Escape');
+  expect(await page.locator(':focus').getAttribute('aria-expanded')).toBe('false');
+});
+
 test("long names leave a row's actions in view, and break no short word", async () => {
   const { email } = await addMember('x'.repeat(230), 'member');
   const page = await dashboard.open('/settings/members');

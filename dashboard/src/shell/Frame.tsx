@@ -19,6 +19,12 @@ export function Frame(): ReactNode {
   if (menuOpenedAt !== null && menuOpenedAt !== key) setMenuOpenedAt(null);
   const menuOpen = menuOpenedAt === key;
 
+  const toggle = useRef<HTMLButtonElement>(null);
+  function closeMenu(): void {
+    setMenuOpenedAt(null);
+    toggle.current?.focus();
+  }
+
   // Keyboards and screen readers go on from the new page, not from the link that led to it.
   const shownPath = useRef(pathname);
   useEffect(() => {
@@ -34,11 +40,12 @@ export function Frame(): ReactNode {
       <header
         className={styles.sidebar}
         data-open={menuOpen || undefined}
-        onKeyDown={(event) => event.key === 'Escape' && setMenuOpenedAt(null)}
+        onKeyDown={(event) => event.key === 'Escape' && menuOpen && closeMenu()}
       >
         <div className={styles.top}>
           <Brand />
           <Button
+            ref={toggle}
             className={styles.toggle}
             variant="ghost"
             icon={menuOpen ? X : Menu}
