@@ -65,12 +65,13 @@ async function install(line, env) {
   writeFileSync(join(prefix, 'package.json'), '{}');
   const isGlobal = line.includes('--global');
   await shell(line, prefix, { ...env, ...(isGlobal && { npm_config_prefix: prefix }) });
-  if (!isGlobal) assert.match(await shell('npx --no lockwarden scan --help', prefix, env), /--fail-on/);
   const installed = join(prefix, isGlobal ? 'lib' : '', 'node_modules/lockwarden');
   const command = join(prefix, isGlobal ? 'bin' : 'node_modules/.bin', 'lockwarden');
   console.log(`npm ${await shell('npm --version', prefix, env)} ran: ${line}`);
+  // This comes before any command, since a command stores its compiled code in the package's folder.
   checkContents(installed);
   checkVersions(installed);
+  if (!isGlobal) assert.match(await shell('npx --no lockwarden scan --help', prefix, env), /--fail-on/);
   await checkCommands(command, dirname(process.execPath));
   if (options['also-on']) await checkCommands(command, options['also-on']);
   rmSync(prefix, { recursive: true });
