@@ -255,7 +255,7 @@ it('shows no failure or next scan once unlinked, and no project once it is delet
   await see('The scan failed');
   await button('Unlink').click();
   await page.getByRole('dialog').getByRole('button', { name: 'Unlink' }).click();
-  await see('No source yet');
+  await see('No source');
   expect(await page.getByText(/The scan failed|· next/).count()).toBe(0);
 
   await page.getByRole('main').getByRole('link', { name: 'Projects' }).click();
