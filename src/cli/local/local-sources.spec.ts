@@ -104,7 +104,7 @@ test('is incomplete without advisories, and tries again on the next run', async 
 describe.each([
   ['a changed row', (text) => text.replace('left-pad\n', 'left-pat\n')],
   ['a cut file', (text) => text.slice(0, text.indexOf('left-pad\n'))],
-  ['another format', (text) => text.replace('LWCACHE2', 'LWCACHE9')],
+  ['another format', (text) => text.replace(/^LWCACHE./, 'LWCACHE0')],
 ])('%s', (_, damage) => {
   beforeEach(async () => {
     await audit();
