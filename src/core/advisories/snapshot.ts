@@ -61,6 +61,7 @@ export function createSnapshot(
     return unreadable === 'too-many' ? undefined : unreadable;
   };
   const newestAt = Math.max(...ecosystems.map((ecosystem) => loadedOf(ecosystem)?.newestAt ?? 0));
+  const kevSyncedAt = exploitation.feeds.find(({ name }) => name === 'kev')?.syncedAt;
   return {
     status: {
       source: ecosystems.every(loadedOf) ? 'osv' : 'starter',
@@ -72,6 +73,7 @@ export function createSnapshot(
       feeds: [...ecosystems.map((ecosystem) => feedStatus(ecosystem, feeds[ecosystem] ?? {})), ...exploitation.feeds],
     },
     exploitationLoaded: { kev: !!exploitation.tables.kev, epss: !!exploitation.tables.epss },
+    isKevStale: !!kevSyncedAt && isOld(Date.parse(kevSyncedAt), freshness),
     gaps(ecosystem, packages) {
       const loaded = loadedOf(ecosystem);
       if (!loaded) return [starterGap(definitions[ecosystem], freshness)];
@@ -118,6 +120,10 @@ function starterGap(
   };
 }
 
+function isOld(time: number, { now, maxAgeDays }: Freshness): boolean {
+  return maxAgeDays > 0 && now - time > maxAgeDays * DAY_MS;
+}
+
 /** The newest record counts across ecosystems: NuGet alone can go quiet for a week. */
 function staleGaps(
   { osvName }: EcosystemDefinition,
@@ -125,17 +131,16 @@ function staleGaps(
   newestAt: number,
   freshness: Freshness,
 ): AdvisoryGap[] {
-  const { now, maxAgeDays, shownIn = HEALTH_ROUTE } = freshness;
-  const isOld = (time: number): boolean => maxAgeDays > 0 && now - time > maxAgeDays * DAY_MS;
+  const { shownIn = HEALTH_ROUTE } = freshness;
   const day = (time: number): string => new Date(time).toISOString().slice(0, 10);
   const stale = (cause: string, advice: string): AdvisoryGap[] => [
     { code: 'stale-data', message: `${cause}, so newer vulnerabilities may be missing. ${advice}` },
   ];
-  if (isOld(syncedAt)) {
+  if (isOld(syncedAt, freshness)) {
     const cause = `The ${osvName} advisories were last synced on ${day(syncedAt)}`;
     return stale(cause, `See the feeds in ${shownIn} for the cause.`);
   }
-  if (!isOld(newestAt)) return [];
+  if (!isOld(newestAt, freshness)) return [];
   const cause = newestAt ? `The newest advisory is from ${day(newestAt)}` : 'No advisory has a valid date';
   return stale(cause, 'Point OSV_URL at a current export.');
 }

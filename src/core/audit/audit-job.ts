@@ -53,8 +53,8 @@ export async function auditJob(asked: AuditJob, sources: AuditSources): Promise<
   const suppressed = triage
     ? suppressionsIn(result, new Decisions(triage.decisions).lookupFor(triage.projectId, now))
     : [];
-  const { exploitationLoaded } = sources.advisories;
-  const policy = applyPolicy(job, result, { now, exploitationLoaded, triage: lookupOf(suppressed) });
+  const { exploitationLoaded, isKevStale } = sources.advisories;
+  const policy = applyPolicy(job, result, { now, exploitationLoaded, isKevStale, triage: lookupOf(suppressed) });
   const verdict = { ...(policy && { policy }), ...(suppressed.length > 0 && { suppressed }) };
   return { inventory: withMisnamedPackages(inventory, audited.warnings), result, verdict, rules: appliedPolicy(job) };
 }

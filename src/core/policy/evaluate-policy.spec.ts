@@ -196,6 +196,13 @@ describe('missing data', () => {
     expect(faults(policy)).toEqual(['failOnKnownExploited']);
   });
 
+  it('passes no vulnerability on a stale KEV feed, and still names those that it lists', async () => {
+    const faultsOf = async (found) =>
+      faults(await evaluateOnly('failOnKnownExploited: true', { advisories: found }, { isKevStale: true }));
+    expect(await faultsOf(advisories)).toEqual(['failOnKnownExploited a', 'failOnKnownExploited']);
+    expect(await faultsOf({})).toEqual([]);
+  });
+
   it.each([
     ['unavailable', ['failOnOutdatedMajor', 'failOnIncomplete'], ['unknown-licenses']],
     ['not-found', [], ['unknown-licenses', 'unknown-latest-versions']],

@@ -21,6 +21,7 @@ export const FINDING_RULES: readonly PolicyRule[] = [
 export interface PolicyContext {
   readonly now: number;
   readonly exploitationLoaded: { readonly kev: boolean; readonly epss: boolean };
+  readonly isKevStale: boolean;
   readonly triage?: TriageLookup;
 }
 
@@ -104,16 +105,23 @@ function malwareViolations(
     .map((finding) => violationOf(finding, 'failOnMalware', `is malware (${finding.vulnerability.id})`));
 }
 
-function exploitedViolations(findings: readonly PolicyFinding[], { exploitationLoaded }: PolicyContext): Violation[] {
+function exploitedViolations(
+  findings: readonly PolicyFinding[],
+  { exploitationLoaded, isKevStale }: PolicyContext,
+): Violation[] {
   const rule = 'failOnKnownExploited';
   // The feed may have loaded since the audit was made.
   if (!exploitationLoaded.kev || findings.some(({ vulnerability }) => vulnerability.knownExploited === null)) {
     const message = 'The KEV feed had not loaded, so known exploitation could not be checked. See KEV_URL.';
     return [{ rule, message }];
   }
-  return findings
+  const violations = findings
     .filter(({ vulnerability }) => vulnerability.knownExploited)
     .map((finding) => violationOf(finding, rule, `has ${finding.vulnerability.id}, known to be exploited`));
+  if (!isKevStale || violations.length === findings.length) return violations;
+  const message =
+    'The KEV feed is older than ADVISORY_MAX_AGE_DAYS, so newer exploitation could not be checked. Sync or import it again.';
+  return [...violations, { rule, message }];
 }
 
 function totalViolations(

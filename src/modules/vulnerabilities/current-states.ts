@@ -20,7 +20,11 @@ export class CurrentStates {
     const { snapshot, generation } = this.catalog.versionedSnapshot();
     const hasAllAdvisories = ECOSYSTEMS.every((ecosystem) => snapshot.gaps(ecosystem, []).length === 0);
     const projects = await readOpenFindings(em, { organizationId, projectIds });
-    const context = { now: Date.now(), exploitationLoaded: snapshot.exploitationLoaded };
+    const context = {
+      now: Date.now(),
+      exploitationLoaded: snapshot.exploitationLoaded,
+      isKevStale: snapshot.isKevStale,
+    };
     return new Map(
       projects.map((project) => {
         const complete = project.complete && hasAllAdvisories && project.generation >= generation;
