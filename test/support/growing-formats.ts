@@ -1,4 +1,4 @@
-// More shapes like those of growing-inputs.ts, for the formats of Deno, LibMan and Paket, and for .NET's tools and output.
+// More shapes like those of growing-inputs.ts, for the less common formats.
 import { table, times } from './growing-inputs.js';
 
 const lines = (count, make) => times(count, make).join('\n');
@@ -67,6 +67,18 @@ export const MORE_MANIFEST_SHAPES = {
   'dotnet-tools.json': {
     tools: (n) => [{ tools: table(n, (i) => [`p${i}`, { version: '1.0.0' }]) }],
     'tools without versions': (n) => [{ tools: table(n, (i) => [`p${i}`, {}]) }],
+  },
+  'project.json': {
+    dependencies: (n) => [{ dependencies: table(n, (i) => [`P${i}`, '1.0.0']), frameworks: {} }],
+    frameworks: (n) => [{ frameworks: table(n, (i) => [`net${i}`, { dependencies: { A: `1.0.${i}` } }]) }],
+  },
+  'package.json5': {
+    versions: (n) => [{ dependencies: table(n, (i) => [`p${i}`, '1.0.0']) }],
+    ranges: (n) => [{ dependencies: table(n, (i) => [`p${i}`, '^1.0.0']) }],
+  },
+  'package.yaml': {
+    versions: (n) => [`dependencies:\n${times(n, (i) => `  p${i}: 1.0.0\n`).join('')}`],
+    ranges: (n) => [`dependencies:\n${times(n, (i) => `  p${i}: ^1.0.0\n`).join('')}`],
   },
   'App.deps.json': {
     'a random graph': (n, pick) => [

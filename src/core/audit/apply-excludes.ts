@@ -12,12 +12,13 @@ import { policyIn } from '../policy/evaluate-policy.js';
 import { EXCLUDE_LIMITS, Excludes, isPolicyPath, type ExcludeList } from '../policy/excludes.js';
 import type { PolicyFile } from '../policy/find-policy-file.js';
 import { literalPattern } from '../policy/path-pattern.js';
+import { PNPM_MANIFESTS } from '../ecosystems/npm/pnpm-manifests.js';
 import { likelyImports } from './collect-tree.js';
 import { FILE_RULES } from './parse-manifest.js';
 
 /** Bounds the product of the paths' and the patterns' characters, which the work of matching never exceeds. */
 const MAX_MATCHING_STEPS = 4e9;
-const wantsLockfile = pathMatcher(['package.json', 'deno.json', 'deno.jsonc']);
+const wantsLockfile = pathMatcher([...PNPM_MANIFESTS, 'deno.json', 'deno.jsonc']);
 const SOURCES = { policy: 'the policy file', project: "the project's settings", option: '--exclude' };
 
 export interface ExcludeInput extends PolicyInput {

@@ -7,7 +7,7 @@ import type { Inventory } from '../model/inventory.js';
 
 const NAMED_IN_FULL = 20;
 const MSBUILD_IMPORT = /\.(?:props|targets)$/i;
-const PROJECT = /(?:proj|\.cs)$/i;
+const PROJECT = /(?:proj|\.msbuild|\.cs)$/i;
 
 /**
  * Makes an inventory own up to skipped files. MSBuild reads some files without a project naming them, so the projects

@@ -40,7 +40,7 @@ const tea = {
   parsers: [
     { files: ['Teafile'], companions: ['*.leaves'], outputFolders: ['brewed'], installFolders: ['caddy'], extract },
     { files: ['brewed/tea.assets'], extract },
-    { files: ['*.script'], containing: ['#leaf'], extract },
+    { files: ['*.script'], containing: '#leaf', extract },
   ],
 };
 

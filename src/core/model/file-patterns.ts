@@ -10,8 +10,8 @@ import { baseName, folderOf, normalizePath } from './paths.js';
 export interface FilePatterns {
   /** The parser's own manifests. A pattern such as `obj/name` also finds its file in an output folder. */
   readonly files: readonly string[];
-  /** When this is set, one of `files` is a manifest only if it contains one of these texts. */
-  readonly containing?: readonly string[];
+  /** When this is set, one of `files` is a manifest only if its text matches this regular expression. */
+  readonly containing?: string;
   /** When this is set, `files` are source code, and one is a manifest only if a line at its top starts with this. */
   readonly directive?: string;
   /** Files that the parser looks up while it reads a manifest. */
@@ -74,7 +74,7 @@ export class FileRules<Parser extends FilePatterns = FilePatterns> {
     const fits = ({ containing, directive }: Parser): boolean => {
       if (content === undefined) return true;
       if (directive !== undefined) return leadingDirectives(content, directive).directives.length > 0;
-      return !containing || containing.some((text) => content.includes(text));
+      return !containing || new RegExp(containing).test(content);
     };
     return this.formats.find(({ parser, owns }) => owns(path) && fits(parser))?.parser;
   }

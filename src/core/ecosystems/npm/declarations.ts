@@ -1,6 +1,8 @@
+import JSON5 from 'json5';
 import type { SourceFile } from '../../model/audit-request.js';
-import { shapeFailure } from '../../model/file-failures.js';
+import { shapeFailure, syntaxFailure } from '../../model/file-failures.js';
 import { isJsonObject, readJson, type JsonObject } from '../../model/read-json.js';
+import { readYaml } from '../../model/read-yaml.js';
 
 export const SECTIONS = ['optionalDependencies', 'dependencies', 'devDependencies', 'peerDependencies'] as const;
 export type Section = (typeof SECTIONS)[number];
@@ -31,8 +33,19 @@ export function declarationsOf(manifest: JsonObject): Declaration[] {
   return declarations;
 }
 
+function readDocument(file: SourceFile): unknown {
+  if (/\.yaml$/i.test(file.path)) return readYaml(file).documents[0];
+  if (!/\.json5$/i.test(file.path)) return readJson(file);
+  try {
+    return JSON5.parse(file.content);
+  } catch (error) {
+    throw syntaxFailure(file, 'JSON5', 'a syntax error', (error as { lineNumber?: number }).lineNumber);
+  }
+}
+
+/** It also reads the package.yaml and package.json5 that pnpm takes. */
 export function readPackageJson(file: SourceFile): JsonObject {
-  const manifest = readJson(file);
+  const manifest = readDocument(file);
   const wrong = (cause: string): Error => shapeFailure(file, 'a package.json', cause);
   if (!isJsonObject(manifest)) throw wrong('it is not a JSON object');
   if ('lockfileVersion' in manifest) throw wrong('it is a lockfile, so name it package-lock.json');

@@ -11,6 +11,7 @@ import { denoCoverage } from './deno-workspace.js';
 import { libmanParser } from './libman.js';
 import { LOCKFILE_PARSERS } from './lockfiles.js';
 import { packageJsonParser } from './package-json.js';
+import { OTHER_PNPM_MANIFESTS, PNPM_MANIFESTS } from './pnpm-manifests.js';
 import { exactVersion, isPackageName, MAX_RANGE_LENGTH } from './specifier.js';
 import { STARTER_ADVISORIES } from './starter-advisories.js';
 import { NpmTyposquats } from './typosquats.js';
@@ -40,6 +41,7 @@ export const npm: EcosystemDefinition = {
   parsers: [
     ...LOCKFILE_PARSERS,
     { ...packageJsonParser, installFolders: ['node_modules'], validate: readPackageJson },
+    ...OTHER_PNPM_MANIFESTS.map((patterns) => ({ ...packageJsonParser, ...patterns, validate: readPackageJson })),
     denoLockParser,
     denoJsonParser,
     libmanParser,
@@ -54,6 +56,8 @@ const SUPERSEDED_BY = new Map([
 ]);
 const isLockfile = pathMatcher(LOCKFILE_PARSERS.flatMap(({ files }) => files).filter((name) => name !== 'bun.lockb'));
 const nameOf = (path: string): string => baseName(path).toLowerCase();
+const takes = (lockfile: string, manifest: string): boolean =>
+  nameOf(manifest) === 'package.json' || nameOf(lockfile) === 'pnpm-lock.yaml';
 
 /** Lockfiles of different package managers never cover one another, since any of them may be the one in use. */
 function coverage(paths: readonly string[], tree: FileTree): Coverage {
@@ -74,9 +78,9 @@ function coverage(paths: readonly string[], tree: FileTree): Coverage {
     memberTests.set(lockfile, isMember);
     return isMember(root === '' ? folder : folder.slice(root.length + 1));
   };
-  for (const path of paths.filter((each) => nameOf(each) === 'package.json')) {
+  for (const path of paths.filter((each) => PNPM_MANIFESTS.includes(nameOf(each)))) {
     const candidates = [...foldersAbove(path), ''].flatMap((folder) => lockfiles.get(folder) ?? []);
-    const lockfile = candidates.find((each) => locks(each, folderOf(path)));
+    const lockfile = candidates.find((each) => takes(each, path) && locks(each, folderOf(path)));
     if (lockfile) covered.set(path, lockfile);
   }
   return covered;

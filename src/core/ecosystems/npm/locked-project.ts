@@ -8,6 +8,7 @@ import { isJsonObject, readJsonc, type JsonObject } from '../../model/read-json.
 import { readYaml } from '../../model/read-yaml.js';
 import { readPackageJson } from './declarations.js';
 import type { Locked } from './lock-entry.js';
+import { PNPM_MANIFESTS } from './pnpm-manifests.js';
 import { rushLayoutOf, rushProjects, type RushLayout, type RushProject } from './rush.js';
 import { specifierKind } from './specifier.js';
 import { isBerryLock, workspaceTest } from './workspace-members.js';
@@ -43,6 +44,7 @@ export class LockedProject {
   readonly folders: LockedFolder[] = [];
   readonly notices: Notice[] = [];
   private readonly installFolder: string;
+  private readonly manifestNames: readonly string[];
   private readonly seen = new Set<SourceFile>();
   private rushProjects: { byTempName: Map<string, RushProject>; names: Set<string> } | undefined;
 
@@ -54,6 +56,7 @@ export class LockedProject {
     this.rush = rushLayoutOf(lockfile);
     this.installFolder = this.rush?.installFolder ?? folderOf(lockfile.path);
     this.installCommand = this.rush ? 'rush update' : `${manager} install`;
+    this.manifestNames = manager === 'pnpm' ? PNPM_MANIFESTS : ['package.json'];
     this.isLeftover = isLeftover(lockfile, tree);
   }
 
@@ -128,13 +131,18 @@ export class LockedProject {
   }
 
   private packageJsonIn(folder: string): SourceFile | undefined {
-    return this.tree.find(`${this.installFolder}/${folder}/package.json`);
+    return this.tree.find(this.manifestPathIn(folder));
+  }
+
+  private manifestPathIn(folder: string): string {
+    const paths = this.manifestNames.map((name) => normalizePath(`${this.installFolder}/${folder}/${name}`));
+    return paths.find((path) => this.tree.has(path)) ?? paths[0]!;
   }
 
   private auditedAt(address: string): SourceFile | undefined {
     const folder = address.replace(/^(?:file|link|portal):/i, '');
     if (/^(?:~?[\\/]|[a-z]:)/i.test(folder)) return undefined;
-    const path = normalizePath(`${this.installFolder}/${folder}/package.json`);
+    const path = this.manifestPathIn(folder);
     return manifestsOf(this.tree).has(path) ? this.unlessBroken(path, () => this.tree.find(path)) : undefined;
   }
 

@@ -16,7 +16,7 @@ const manager = (name: string, lockfile: string, ...otherFiles: string[]) =>
 
 const NPM = manager('npm', 'package-lock.json', 'npm-shrinkwrap.json');
 const MANAGERS = [
-  manager('pnpm', 'pnpm-lock.yaml', 'pnpm-workspace.yaml'),
+  manager('pnpm', 'pnpm-lock.yaml', 'pnpm-workspace.yaml', 'package.json5', 'package.yaml'),
   manager('yarn', 'yarn.lock', '.yarnrc.yml'),
   manager('bun', 'bun.lock', 'bun.lockb'),
   NPM,

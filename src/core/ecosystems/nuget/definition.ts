@@ -14,6 +14,7 @@ import { paketDependenciesParser } from './paket-dependencies.js';
 import { paketCoverage, paketLockParser } from './paket-lock.js';
 import { projectAssetsParser } from './project-assets.js';
 import { otherProjectParser, PROJECT_FILES, projectFileParser } from './project-file.js';
+import { projectJsonParser } from './project-json.js';
 import { readLockFile, readProject } from './restored/read-project.js';
 import { restoreFilesIn } from './restored/restore-files.js';
 import { scriptParser } from './scripts.js';
@@ -51,6 +52,7 @@ export const nuget: EcosystemDefinition = {
     dotnetToolsParser,
     depsJsonParser,
     scriptParser,
+    projectJsonParser,
   ],
   coverage,
   hasTargetFrameworks: true,

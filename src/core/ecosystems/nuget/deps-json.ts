@@ -16,7 +16,7 @@ const IN_BUILD_FOLDER = /(?:^|\/)(?:bin|obj)\//i;
 export const depsJsonParser: ManifestParser = {
   files: ['*.deps.json'],
   // Tools that have nothing to do with .NET use the same ending.
-  containing: ['"runtimeTarget"', '"libraries"'],
+  containing: '"runtimeTarget"|"libraries"',
   ignoresFramework: true,
   extract,
 };

@@ -188,3 +188,8 @@ describe('other kinds of project', () => {
     expect([alone.complete, alone.warnings[0].message]).toEqual([false, expect.stringContaining('paket.lock')]);
   });
 });
+
+it('reads a project whose extension is .msbuild', async () => {
+  const content = '<Project><ItemGroup><PackageDownload Include="A" Version="[1.0]" /></ItemGroup></Project>';
+  expect(packagesOf(await audit('build.msbuild', content))).toEqual(['A@1.0.0']);
+});

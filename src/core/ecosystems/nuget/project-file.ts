@@ -27,8 +27,8 @@ export const projectFileParser: ManifestParser = {
 
 /** MSBuild takes any such name. The exceptions are other programs' files, which can be too large to open. */
 export const otherProjectParser: ManifestParser = {
-  files: ['*.*proj', ...['pbx', 'xcode', 'l', 'vd', 'pr', 'cam', 'tsc'].map((kind) => `!*.${kind}proj`)],
-  containing: ['<Project'],
+  files: ['*.*proj', '*.msbuild', ...['pbx', 'xcode', 'l', 'vd', 'pr', 'cam', 'tsc'].map((kind) => `!*.${kind}proj`)],
+  containing: '<Project',
   label: 'any other MSBuild project',
   extract: resolveProject,
 };

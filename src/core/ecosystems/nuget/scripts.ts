@@ -9,7 +9,7 @@ import { normalizeNugetVersion } from './version.js';
 
 export const scriptParser: ManifestParser = {
   files: SCRIPT_FILES,
-  containing: ['nuget:', 'dotnet:'],
+  containing: 'nuget:|dotnet:',
   label: 'an F#, C# or Cake script',
   ignoresFramework: true,
   extract,
