@@ -48,3 +48,8 @@ export async function createProject({ admin }, fields = {}) {
       }, 50_000),
   };
 }
+
+export async function eventsOf(service, { id }) {
+  const tasks = await service.sql("select payload from outbox_task where queue = 'events' order by created_at");
+  return tasks.map(({ payload }) => JSON.parse(payload)).filter(({ data }) => data.projectId === id);
+}
