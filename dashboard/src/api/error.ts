@@ -8,6 +8,11 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the record has been deleted, or the member may no longer see it. */
+export function isGone(error: unknown): error is ApiError {
+  return error instanceof ApiError && [403, 404].includes(error.status);
+}
+
 /** These refusals are written for programs. Members have roles and sessions, and know nothing of scopes or headers. */
 const REFUSALS: [RegExp, string][] = [
   [

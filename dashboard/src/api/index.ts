@@ -1,6 +1,6 @@
 export { useAction } from './action';
 export { api, download, saveFile, unwrap, type Schemas } from './client';
-export { ApiError } from './error';
+export { ApiError, isGone } from './error';
 export { allPages, usePagedList, type PagedList } from './paging';
 export { NOT_POLLED, usualPoll } from './query-client';
 export { useCan, useIdentity, type Scope } from './session';

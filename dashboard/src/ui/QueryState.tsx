@@ -1,6 +1,6 @@
 import { CircleAlert, RotateCw, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ApiError } from '../api/error';
+import { ApiError, isGone } from '../api/error';
 import type { PagedList } from '../api/paging';
 import { Button } from './Button';
 import { Empty } from './Empty';
@@ -20,8 +20,7 @@ export function QueryState<Data>({ query, empty, children }: Props<Data>): React
   const { data, error } = query;
   const retry = (): void => void query.refetch();
   // What has been deleted or forbidden since it was read must not stay on screen.
-  if (error instanceof ApiError && [403, 404].includes(error.status))
-    return <ErrorState error={error} onRetry={retry} />;
+  if (isGone(error)) return <ErrorState error={error} onRetry={retry} />;
   if (data === undefined) return error ? <ErrorState error={error} onRetry={retry} /> : <Loading />;
   const isEmpty = Array.isArray(data) && data.length === 0;
   // An empty result for the previous filter must not be shown while this one loads.

@@ -48,7 +48,7 @@ export class EditTracker {
   }
 
   /** The server's value has changed under an edit, so going back to the earlier value is an edit too. */
-  unsettle(field: string): void {
+  forgetOriginal(field: string): void {
     this.unedited.delete(field);
   }
 
@@ -96,7 +96,7 @@ export function useServerValue<Control extends HTMLInputElement | HTMLTextAreaEl
   useLayoutEffect(() => {
     const control = ref.current;
     if (!control?.form || !tracker) return;
-    if (tracker.isEdited(control.name)) return tracker.unsettle(control.name);
+    if (tracker.isEdited(control.name)) return tracker.forgetOriginal(control.name);
     if (value !== undefined) Object.assign(control, { [property]: value });
     tracker.settle(new FormData(control.form), control.name);
   }, [property, value, tracker, saves]);

@@ -15,7 +15,7 @@ const LEFT_SUFFIX = '.left';
 const LEFT_EXPIRY_MS = 600_000;
 
 /** Tells one state of a feed's data from all others. */
-export interface FeedEdition {
+export interface FeedVersion {
   readonly name: FeedName;
   readonly version: string | null | undefined;
 }
@@ -46,16 +46,16 @@ export class FeedFolder {
   }
 
   /** Leaves a file for the next process that starts, if it is in this folder. */
-  async leave(path: string, edition: FeedEdition): Promise<void> {
+  async leave(path: string, feed: FeedVersion): Promise<void> {
     if (path.startsWith(join(this.path, this.ownPrefix)))
-      await rename(path, this.leftPath(edition)).catch(() => undefined);
+      await rename(path, this.leftPath(feed)).catch(() => undefined);
   }
 
-  /** Moves the file that was left for this edition to `path`. Returns false if there is none, or another user made it. */
-  async take(edition: FeedEdition, path: string): Promise<boolean> {
+  /** Moves the file that was left for this version to `path`. Returns false if there is none, or another user made it. */
+  async take(feed: FeedVersion, path: string): Promise<boolean> {
     try {
       const now = new Date();
-      await rename(this.leftPath(edition), path);
+      await rename(this.leftPath(feed), path);
       const stats = await lstat(path);
       if (!stats.isFile() || stats.uid !== (process.getuid?.() ?? stats.uid)) return false;
       await utimes(path, now, now);
@@ -70,7 +70,7 @@ export class FeedFolder {
     await Promise.allSettled((await this.list(this.ownPrefix)).map((path) => unlink(path)));
   }
 
-  private leftPath({ name, version }: FeedEdition): string {
+  private leftPath({ name, version }: FeedVersion): string {
     return join(this.path, `${PREFIX}${name}-${version}${LEFT_SUFFIX}`);
   }
 

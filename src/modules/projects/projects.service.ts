@@ -130,7 +130,7 @@ export class ProjectsService {
     );
     const matches = [...states].filter(
       ([, current]) =>
-        current.grade === (grade ?? current.grade) && current.complete === (complete ?? current.complete),
+        (grade === undefined || current.grade === grade) && (complete === undefined || current.complete === complete),
     );
     return [...conditions, { id: { $in: matches.map(([id]) => id) } }];
   }

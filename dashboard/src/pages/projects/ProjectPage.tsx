@@ -1,7 +1,7 @@
 import { RotateCw, ScanSearch } from 'lucide-react';
 import { Activity, useState, type ReactNode } from 'react';
 import { useParams } from 'react-router';
-import { ApiError, download, useAction, type PagedList } from '../../api';
+import { isGone, download, useAction, type PagedList } from '../../api';
 import { Button, ButtonLink, Card, Empty, Notice, Page, QueryState, Tabs, Time, useCan, useUrlState } from '../../ui';
 import { SbomButton } from '../audit/SbomButton';
 import {
@@ -37,9 +37,7 @@ export function ProjectPage(): ReactNode {
 function ProjectLoader({ id }: { id: string }): ReactNode {
   const scans = useScans(id);
   const project = useProject(id, scans);
-  const refusal = [project.error, scans.error].find(
-    (error) => error instanceof ApiError && [403, 404].includes(error.status),
-  );
+  const refusal = [project.error, scans.error].find(isGone);
   if (project.data && !refusal)
     return <ProjectView project={project.data} scans={scans} readError={scans.error ?? project.error} />;
   return (

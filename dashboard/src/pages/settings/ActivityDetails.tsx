@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { sentenceCase, Time } from '../../ui';
+import { WEEKDAYS } from '../pentest/model';
 import type { NameOf } from './record-names';
 import { TYPE_LABELS } from './webhook-names';
 
 type Details = Record<string, unknown>;
 
 const ID_FIELDS = ['projectId', 'projectIds', 'targetId', 'targetIds'];
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 /** What the dashboard's forms call the API's fields, where that differs. */
 const LABELS: Record<string, string> = {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { WHOLE_ORGANIZATION_SCOPES } from '../../../../src/platform/access/scopes';
 import { api, unwrap, useIdentity, type Schemas, type Scope } from '../../api';
 import { Checkbox, CheckboxGroup, Field, FieldError, FormDialog, Grid, Input } from '../../ui';
 import { ExpiryField, expiryOf } from '../../ui/ExpiryField';
@@ -20,9 +21,6 @@ const SCOPE_HINTS: Record<Scope, string> = {
 
 type CreatedKey = Schemas['CreatedApiKeyDto'];
 
-/** The service refuses a narrowed key on every route of these scopes. */
-const WHOLE_ORGANIZATION: Scope[] = ['webhooks.manage', 'pentest.admin', 'metrics.read'];
-
 export function revokeKey({ id }: { id: string }): Promise<unknown> {
   return unwrap(api.DELETE('/api/api-keys/{id}', { params: { path: { id } } }));
 }
@@ -31,7 +29,7 @@ async function createKey(form: FormData): Promise<CreatedKey> {
   const scopes = choicesOf<Scope>(form, 'scopes');
   if (scopes.length === 0) throw new FieldError('scopes', 'Choose at least one scope.');
   const [projectIds, targetIds] = [selectedIdsOf(form, 'projects'), selectedIdsOf(form, 'targets')];
-  const unusable = scopes.filter((scope) => WHOLE_ORGANIZATION.includes(scope));
+  const unusable = scopes.filter((scope) => WHOLE_ORGANIZATION_SCOPES.includes(scope));
   if ((projectIds || targetIds) && unusable.length > 0) {
     throw new FieldError(
       'scopes',
