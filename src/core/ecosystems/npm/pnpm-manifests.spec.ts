@@ -47,6 +47,7 @@ it('names the line of a syntax error in a package.json5', async () => {
 
 it.each([
   ['dependencies:\n  a: 1.0.0\n', true],
+  ['name: shop\rdependencies:\r  a: 1.0.0\r', true],
   ['name: shop\ndevDependencies: { a: 1.0.0 }\n', true],
   ['name: shop\ndependencies:\n- base >= 4\n', false],
   ['dependencies:\n  base: ">= 4"\nlibrary:\n  source-dirs: src\n', false],

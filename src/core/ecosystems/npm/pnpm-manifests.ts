@@ -10,5 +10,8 @@ const DEPENDENCY_MAP = String.raw`(?:d|devD|optionalD|peerD)ependencies *:(?!\s*
 export const OTHER_PNPM_MANIFESTS: readonly FilePatterns[] = [
   { files: ['package.json5'] },
   // Other programs have a package.yaml too, above all Haskell's hpack.
-  { files: ['package.yaml'], containing: String.raw`^(?!(?:[^]*\n)?${HASKELL_KEY})(?:[^]*\n)?${DEPENDENCY_MAP}` },
+  {
+    files: ['package.yaml'],
+    containing: String.raw`^(?!(?:[^]*[\r\n])?${HASKELL_KEY})(?:[^]*[\r\n])?${DEPENDENCY_MAP}`,
+  },
 ];
